@@ -1,0 +1,1 @@
+sources += files('arena.c', 'buffer.c', 'embedded.c', 'number.cpp', 'writer.c')

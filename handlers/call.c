@@ -1,0 +1,208 @@
+#include "handlers/call.h"
+
+#include <cblas.h>
+#include <sodium.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+enum {
+    DEFAULT_SEED = 42
+};
+
+static const size_t json_flags = JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL | JSON_DECODE_ANY;
+
+/* jansson's allocator hooks take no context. Parsing into the call's arena bounds the memory that
+ * a body can take, and saves freeing the tree node by node. */
+static _Thread_local Call *open_call;
+
+static void *json_alloc(size_t size) {
+    return arena_alloc(&open_call->arena, size);
+}
+
+static void json_keep(void *pointer) {
+    (void)pointer;
+}
+
+bool call_library_init(void) {
+    json_object_seed(0);
+    json_set_alloc_funcs(json_alloc, json_keep);
+    openblas_set_num_threads(1);
+    return sodium_init() >= 0;
+}
+
+bool call_fail(Call *call, Status status, const char *format, ...) {
+    if (!call_ok(call))
+        return false;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(call->problem.detail, sizeof call->problem.detail, format, arguments);
+    va_end(arguments);
+    call->problem.status = status;
+    return false;
+}
+
+bool call_out_of_memory(Call *call) {
+    return call_fail(call, STATUS_TOO_LARGE,
+                     "the request needs more memory than is free, or than the %zu MiB that one "
+                     "request may take; send it in parts",
+                     CALL_MEMORY_LIMIT / MIB);
+}
+
+void call_warn(Call *call, const char *format, ...) {
+    if (++call->warning_count > CALL_MAX_WARNINGS) {
+        if (call->warning_count == CALL_MAX_WARNINGS + 1)
+            write_text(&call->warnings, NULL, "further warnings are left out");
+        return;
+    }
+    char text[sizeof call->problem.detail];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    write_text(&call->warnings, NULL, text);
+}
+
+void *call_alloc(Call *call, size_t count, size_t size) {
+    size_t total;
+    void *memory =
+        __builtin_mul_overflow(count, size, &total) ? NULL : arena_alloc(&call->arena, total);
+    if (!memory) {
+        call_out_of_memory(call);
+        return NULL;
+    }
+    return memset(memory, 0, total);
+}
+
+void *call_reply_binary(Call *call, size_t size) {
+    call->binary_reply = true;
+    call->reply.size = 0;
+    char *bytes = buffer_reserve(&call->reply, size);
+    if (!bytes) {
+        call_out_of_memory(call);
+        return NULL;
+    }
+    buffer_end_at(&call->reply, bytes + size);
+    return bytes;
+}
+
+const Field *call_fields(Call *call, const char *names) {
+    field_object(call->root, names);
+    return &call->root;
+}
+
+uint64_t call_seed(Call *call) {
+    return (uint64_t)field_integer_or(field_at(&call->root, "random_seed"), DEFAULT_SEED, 0,
+                                      INT64_C(1) << 53);
+}
+
+bool call_admit(Call *call, double cost_us) {
+    if (call_ok(call) && call->caller.admit && !call->caller.admit(call->caller.context, cost_us))
+        call->deferred = true;
+    return call_ok(call);
+}
+
+BodyType body_type_of(const char *content_type) {
+    static const struct {
+        const char *ending;
+        BodyType type;
+    } types[] = {{"/csv", BODY_CSV},
+                 {"/tab-separated-values", BODY_CSV},
+                 {"/xml", BODY_XML},
+                 {"+xml", BODY_XML},
+                 {"/octet-stream", BODY_BINARY}};
+    size_t length = strcspn(content_type, "; \t");
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        size_t tail = strlen(types[i].ending);
+        if (length >= tail && strncasecmp(content_type + length - tail, types[i].ending, tail) == 0)
+            return types[i].type;
+    }
+    return BODY_JSON;
+}
+
+static const char *other_bodies_advice(unsigned accepted) {
+    if (accepted & BODY_CSV)
+        return "send a CSV file with -H 'Content-Type: text/csv' --data-binary @FILE";
+    if (accepted & BODY_XML)
+        return "send a URDF file with -H 'Content-Type: application/xml' --data-binary @FILE";
+    if (accepted & BODY_BINARY)
+        return "send the bulk form with -H 'Content-Type: application/octet-stream'";
+    return "this route takes a JSON object";
+}
+
+static json_t *parse_body(Call *call, unsigned accepted) {
+    const char *text = call->request.body;
+    size_t size = call->request.size;
+    if (size > JSON_BODY_LIMIT) {
+        call_fail(call, STATUS_TOO_LARGE, "a JSON body may hold %zu MiB; this one has %zu bytes",
+                  JSON_BODY_LIMIT / MIB, size);
+        return NULL;
+    }
+    if (size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0) {
+        text += 3;
+        size -= 3;
+    }
+    json_error_t error;
+    json_t *json = json_loadb(text, size, json_flags, &error);
+    if (call->arena.exhausted)
+        call_out_of_memory(call);
+    else if (!json)
+        call_fail(call, STATUS_UNREADABLE, "the body is not JSON: %s at line %d, column %d; %s",
+                  error.text, error.line, error.column, other_bodies_advice(accepted));
+    else if (!json_is_object(json))
+        call_fail(call, STATUS_INVALID, "the body must be a JSON object, as in {\"name\": ...}");
+    return call_ok(call) ? json : NULL;
+}
+
+/* A value in the query string is JSON where it reads as JSON, and text otherwise. */
+static void merge_query(Call *call) {
+    call->query = json_loads(call->request.query, json_flags, NULL);
+    if (!call->query)
+        call_fail(call, STATUS_UNREADABLE, "the query string repeats a name or holds a NUL");
+    const char *key;
+    json_t *text;
+    json_object_foreach(call->query, key, text) {
+        json_t *value = json_loads(json_string_value(text), json_flags, NULL);
+        if (json_object_get(call->root.json, key))
+            field_fail(field_at(&call->root, key), "is in both the body and the query string");
+        else if (json_object_set(call->root.json, key, value ? value : text) != 0)
+            call_out_of_memory(call);
+    }
+}
+
+bool call_open(Call *call, const Request *request, unsigned accepted, const Caller *caller) {
+    *call = (Call){.request = *request,
+                   .body_type = request->size ? body_type_of(request->content_type) : BODY_JSON,
+                   .caller = *caller,
+                   .task = {.span = 1},
+                   .root = {.call = call},
+                   .arena = {.limit = CALL_MEMORY_LIMIT},
+                   .outer = open_call};
+    open_call = call;
+    write_object(&call->reply, NULL);
+    if (!request->size && (accepted & body_type_of(request->content_type)))
+        call->body_type = body_type_of(request->content_type);
+    if (!(accepted & call->body_type))
+        return call_fail(call, STATUS_INVALID, "Content-Type '%.80s' does not suit this route: %s",
+                         request->content_type, other_bodies_advice(accepted));
+    bool has_json = call->body_type == BODY_JSON && request->size;
+    call->root.json = has_json ? parse_body(call, accepted) : json_object();
+    if (!call->root.json)
+        return call_out_of_memory(call);
+    if (*request->query)
+        merge_query(call);
+    call->shared = field_bool_or(field_at(&call->root, "shared"), false);
+    call_seed(call);
+    return call_ok(call);
+}
+
+void call_close(Call *call) {
+    for (size_t i = 0; i < call->resource_count; i++)
+        catalog_release(call->caller.catalog, call->resources[i]);
+    buffer_free(&call->reply);
+    buffer_free(&call->warnings);
+    buffer_free(&call->model);
+    arena_free(&call->arena);
+    open_call = call->outer;
+}

@@ -1,0 +1,8 @@
+sources += files('call.c', 'catalog.c', 'field.c', 'memory.c', 'model.c', 'operations.c',
+  'resource.c', 'suggest.c')
+subdir('table')
+subdir('nmpc')
+subdir('ik')
+subdir('weld')
+subdir('exercise')
+subdir('follow')

@@ -1,0 +1,52 @@
+project('robosolve', 'c', 'cpp',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=0.61',
+  default_options: ['c_std=c11', 'cpp_std=c++17', 'buildtype=release', 'warning_level=2',
+                    'werror=true'])
+
+cc = meson.get_compiler('c')
+add_project_arguments('-D_GNU_SOURCE', '-fno-math-errno', '-ffp-contract=fast', '-Wshadow',
+  '-Wvla', '-Wstrict-prototypes', '-Wmissing-prototypes',
+  cc.get_supported_arguments('-Wno-psabi', '-Wno-format-truncation'),
+  '-DROBOSOLVE_VERSION="@0@"'.format(meson.project_version()), language: 'c')
+
+libraries = [
+  cc.find_library('m'),
+  cc.find_library('mvec', required: false),
+  cc.find_library('csv'),
+  cc.find_library('svm'),
+  dependency('threads'),
+  dependency('expat'),
+  dependency('ipopt', include_type: 'system'),
+  dependency('jansson'),
+  dependency('lapacke'),
+  dependency('libcurl'),
+  dependency('libmicrohttpd'),
+  dependency('libsodium'),
+  dependency('libzstd'),
+  dependency('openblas', include_type: 'system'),
+  dependency('sqlite3'),
+]
+
+# Each folder adds its C files to `sources`, and files that the executable carries to `embedded`.
+sources = []
+embedded = []
+subdir('base')
+subdir('solvers')
+subdir('handlers')
+
+sources += custom_target('embedded',
+  input: embedded,
+  output: 'embedded.c',
+  command: [find_program('tools/embed.py'), meson.project_source_root(), '@OUTPUT@', '@INPUT@'])
+
+root = include_directories('.')
+core = declare_dependency(
+  link_whole: static_library('robosolve', sources, dependencies: libraries),
+  include_directories: root,
+  dependencies: libraries)
+
+if get_option('tests').allowed()
+  subdir('tests')
+endif

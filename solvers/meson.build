@@ -1,0 +1,7 @@
+sources += files('random.c', 'statistics.c', 'task.c')
+subdir('learn')
+subdir('nmpc')
+subdir('ik')
+subdir('weld')
+subdir('exercise')
+subdir('follow')

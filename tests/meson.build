@@ -1,0 +1,29 @@
+cmocka = dependency('cmocka', required: get_option('tests'))
+if not cmocka.found()
+  subdir_done()
+endif
+
+support = declare_dependency(
+  link_with: static_library('support', 'support/check.c', 'support/daemon.c',
+    c_args: '-DROBOSOLVE_PROGRAM="@0@"'.format(meson.project_build_root() / 'robosolve'),
+    dependencies: [libraries, cmocka, dependency('zlib')], include_directories: root,
+    build_by_default: false),
+  dependencies: [core, cmocka])
+
+# Each folder adds to `tests`: 'ik/solve' is the program tests/ik/solve_test.c. Further sources
+# that a folder's programs share go in `test_helpers`, under the folder's name.
+tests = []
+test_helpers = {}
+subdir('core')
+subdir('nmpc')
+subdir('ik')
+subdir('weld')
+subdir('exercise')
+subdir('follow')
+
+foreach name : tests
+  folder = name.split('/')[0]
+  program = executable(name.underscorify() + '_test', name + '_test.c',
+    test_helpers.get(folder, []), dependencies: support, build_by_default: false)
+  test(name, program, suite: folder, timeout: 600, workdir: meson.project_source_root())
+endforeach
