@@ -31,7 +31,7 @@ libraries = [
 
 # Each folder adds its C files to `sources`, and files that the executable carries to `embedded`.
 sources = []
-embedded = []
+embedded = files('LICENSE')
 subdir('base')
 subdir('solvers')
 subdir('handlers')
