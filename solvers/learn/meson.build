@@ -1,0 +1,1 @@
+sources += files('kernel.c', 'network.c', 'trainer.c')
