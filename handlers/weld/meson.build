@@ -1,0 +1,1 @@
+embedded += files('../../builtin/datasets/xiong2014.csv')

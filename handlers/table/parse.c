@@ -1,0 +1,201 @@
+#include "handlers/table/parse.h"
+
+#include "handlers/table/layout.h"
+#include "handlers/table/text.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+typedef struct {
+    Call *call;
+    Arena *arena;
+    Table *table;
+    size_t capacity;    /* in rows */
+    size_t named_count; /* columns up to the last with a name */
+    size_t short_rows;
+    unsigned first_short_line;
+} Parser;
+
+static void *allocate(Parser *parser, size_t size) {
+    void *memory = arena_alloc(parser->arena, size);
+    if (!memory)
+        call_out_of_memory(parser->call);
+    return memory;
+}
+
+static bool refuse_without_rows(Call *call, Span text) {
+    Span content = cell_trim(text);
+    if (!span_size(content))
+        return call_fail(call, STATUS_INVALID,
+                         "the table is empty: expected a header line and rows below it");
+    if (text_count_lines(text) == 1)
+        return call_fail(call, STATUS_INVALID,
+                         "the table is a single line, with no rows below a header. curl -d "
+                         "removes line ends: send the file with --data-binary @FILE");
+    return call_fail(call, STATUS_INVALID, "the table has no rows below its header");
+}
+
+static bool read_name(Parser *parser, Span name, size_t column) {
+    /* NumPy writes its header as a comment. */
+    if (column == 0 && span_size(name) > 2 && memcmp(name.begin, "# ", 2) == 0)
+        name = cell_trim((Span){name.begin + 2, name.end});
+    if (span_size(name) > TABLE_MAX_NAME)
+        return call_fail(parser->call, STATUS_INVALID,
+                         "line %u: the name of column %zu is longer than %d bytes; cells must be "
+                         "separated by commas, semicolons or tabs",
+                         parser->table->header_line, column + 1, TABLE_MAX_NAME);
+    char *text = allocate(parser, span_size(name) + 1);
+    if (!text)
+        return false;
+    *(char *)mempcpy(text, name.begin, span_size(name)) = '\0';
+    parser->table->columns[column] = (Column){.name = text};
+    if (*text)
+        parser->named_count = column + 1;
+    return true;
+}
+
+static bool read_header(Parser *parser, Record header, size_t lines_below) {
+    Table *table = parser->table;
+    size_t count = 0;
+    for (Cells cells = record_cells(header, table->separator); cells.at; cells_next(&cells))
+        if (++count > TABLE_MAX_COLUMNS)
+            return call_fail(parser->call, STATUS_TOO_LARGE, "line %u has more than %d columns",
+                             table->header_line, TABLE_MAX_COLUMNS);
+    parser->capacity = MIN(MIN(lines_below, TABLE_MAX_ROWS), TABLE_MAX_CELLS / MAX(count, 1));
+    /* A spare row takes a line that may turn out blank. An odd number of cache lines between the
+     * columns keeps them out of each other's cache sets. */
+    size_t stride = (parser->capacity / 8 + 1) * 8 | 8;
+    table->columns = allocate(parser, count * sizeof *table->columns);
+    table->records = allocate(parser, stride * sizeof *table->records);
+    double *values = allocate(parser, count * stride * sizeof *values);
+    if (!table->columns || !table->records || !values)
+        return false;
+    Cells cells = record_cells(header, table->separator);
+    for (size_t i = 0; i < count; i++) {
+        if (!read_name(parser, cells_next(&cells), i))
+            return false;
+        table->columns[i].values = values + i * stride;
+    }
+    table->column_count = count;
+    return true;
+}
+
+static bool is_blank(Cells cells) {
+    while (cells.at)
+        if (span_size(cells_next(&cells)))
+            return false;
+    return true;
+}
+
+static bool refuse_long_row(Parser *parser, Record record) {
+    const Table *table = parser->table;
+    return call_fail(
+        parser->call, STATUS_INVALID,
+        "line %u has more cells than the %zu of the header on line %u; %s", (unsigned)record.line,
+        table->column_count, table->header_line,
+        table->separator == ','
+            ? "put quotes around a text or a number that holds a comma"
+            : "name every column, and put quotes around a text that holds a separator");
+}
+
+static bool read_row(Parser *parser, Record record) {
+    Table *table = parser->table;
+    size_t row = table->row_count++;
+    table->records[row] = record;
+    Cells cells = record_cells(record, table->separator);
+    Column *column = table->columns, *last = column + table->column_count;
+    const char *at = cells.at, *const end = cells.end;
+    const char separator = cells.separator;
+    for (; column < last && at; column++) {
+        double *value = &column->values[row];
+        const char *stop = cell_plain_number(at, end, separator, value, &column->marks);
+        if (stop) {
+            at = stop < end ? stop + 1 : NULL;
+            continue;
+        }
+        cells.at = at;
+        if (!cell_number(cells_next(&cells), value, &column->marks)) {
+            *value = NAN;
+            column->non_numbers++;
+        }
+        at = cells.at;
+    }
+    if (column < table->columns + parser->named_count && !parser->short_rows++)
+        parser->first_short_line = record.line;
+    for (; column < last; column++) {
+        column->values[row] = NAN;
+        column->non_numbers++;
+    }
+    cells.at = at;
+    return is_blank(cells) || refuse_long_row(parser, record);
+}
+
+static bool read_records(Parser *parser, RecordReader *reader) {
+    Table *table = parser->table;
+    Record record = {0};
+    while (record_read(reader, &record)) {
+        if (record.line < table->header_line || is_blank(record_cells(record, table->separator)))
+            continue;
+        if (!table->columns) {
+            if (!read_header(parser, record, text_count_lines(reader->rest)))
+                return false;
+        } else if (table->row_count == parser->capacity) {
+            return call_fail(parser->call, STATUS_TOO_LARGE,
+                             "line %u is past the limit of %d rows or %d cells in a table",
+                             (unsigned)record.line, TABLE_MAX_ROWS, TABLE_MAX_CELLS);
+        } else if (!read_row(parser, record)) {
+            return false;
+        }
+    }
+    if (reader->bad_quotes)
+        return call_fail(parser->call, STATUS_UNREADABLE,
+                         "line %u opens a quote that is not closed; inside a quoted cell, write a "
+                         "quote twice",
+                         (unsigned)record.line);
+    return !reader->out_of_memory || call_out_of_memory(parser->call);
+}
+
+static void finish(Parser *parser, Layout layout) {
+    Table *table = parser->table;
+    /* Separators at the end of each line make no column. */
+    while (table->column_count > parser->named_count &&
+           table->columns[table->column_count - 1].non_numbers == table->row_count)
+        table->column_count--;
+    for (size_t i = 0; i < table->column_count; i++)
+        table->marks |= table->columns[i].marks;
+    if (layout.skips_numbers)
+        call_warn(parser->call, "the header is line %u; the lines above it are not read",
+                  table->header_line);
+    if (parser->short_rows)
+        call_warn(parser->call,
+                  "rows with fewer cells than the header (%zu, the first on line %u) count as "
+                  "ending in empty cells",
+                  parser->short_rows, parser->first_short_line);
+}
+
+bool table_parse(Call *call, Arena *arena, bool copy, Table *table) {
+    Span text;
+    if (!text_of_body(call, arena, copy, &text))
+        return false;
+    Span content = cell_trim(text);
+    if (!memchr(content.begin, '\n', span_size(content)) &&
+        !memchr(content.begin, '\r', span_size(content)))
+        return refuse_without_rows(call, text);
+    Layout layout = layout_detect(text);
+    *table = (Table){.separator = layout.separator, .header_line = layout.header_line};
+    Parser parser = {.call = call, .arena = arena, .table = table};
+    RecordReader reader;
+    record_reader_open(&reader, text, layout.separator, arena);
+    bool read = read_records(&parser, &reader);
+    record_reader_close(&reader);
+    if (!read)
+        return false;
+    if (!layout.header_line)
+        return call_fail(call, STATUS_INVALID,
+                         "the table has no header: put a line of column names above the numbers");
+    if (!table->row_count)
+        return refuse_without_rows(call, text);
+    finish(&parser, layout);
+    return true;
+}

@@ -1,0 +1,220 @@
+/* The table reader, in process. */
+#include "tests/support/check.h"
+
+#include "handlers/table/table.h"
+#include "solvers/random.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static Call call;
+static bool is_open;
+
+static int close_call(void **state) {
+    (void)state;
+    if (is_open)
+        call_close(&call);
+    is_open = false;
+    return 0;
+}
+
+static const Table *read_bytes(const char *body, size_t size, const char *content_type) {
+    close_call(NULL);
+    is_open = true;
+    call_open(&call, &(Request){body, size, content_type, ""}, BODY_CSV, &(Caller){.user = ""});
+    return call_body_table(&call);
+}
+
+static const Table *read_text(const char *text) {
+    return read_bytes(text, strlen(text), "text/csv");
+}
+
+static const double *numbers(const Table *table, const char *name) {
+    return table_numbers(&call, table, table_require(&call, table, name), -1e300, 1e300);
+}
+
+static void files_as_people_save_them_read_alike(void **state) {
+    (void)state;
+    static const char *const files[] = {
+        "x,bead_y\n1.5,-2\n3.125,40\n",
+        "x,bead_y\r\n1.5,-2\r\n3.125,40",
+        "x,bead_y\r1.5,-2\r3.125,40\r",
+        "\xEF\xBB\xBFx;bead_y\n1,5;-2\n3,125;40\n",
+        "x\tbead_y\n1,5\t-2\n3,125\t40\n",
+        "\"x\",\"bead_y\"\n\"1,5\",\"-2\"\n\"3,125\",\"40\"\n",
+        "\"x\";\"bead_y\"\r\n\"1.5\";\"-2\"\r\n\"3.125\";\"40\"\r\n",
+        "\n\nx,bead_y\n\n1.5,-2\n , \n3.125,40\n,\n\n",
+        "Beads, May, by the lab\nx,bead_y\n1.5,-2\n3.125,40\n",
+        "Beads, May\n\nx,bead_y\n1.5,-2\n3.125,40\n",
+        "Beads;\n;\nx;bead_y\n1,5;-2\n3,125;40\n",
+        "Beads 3, 4, 5\nx;bead_y\n1,5;-2\n3,125;40\n",
+        "sep=;\nx;bead_y\n1.5;-2\n3.125;40\n",
+        "Rate,50\nDevice,A\n\nx,bead_y\n1.5,-2\n3.125,40\n",
+        " Bead Y , X \n \xE2\x88\x92"
+        "2 , +15e-1\n4E1,\xC2\xA0"
+        "3.125\n",
+        "# x,bead_y,\n1.5,-2,\n3.125,40,\n",
+        "note,x,bead_y\n\"a, \"\"b\"\"\nc\",1.5,-2\n5\" tip; NA,3.125,40\n",
+        "x,bead_y,note\n1.5,-2\n3.125,40,#DIV/0!\n"};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        const Table *table = read_text(files[i]);
+        const double *x = numbers(table, "x"), *y = numbers(table, "bead_y");
+        if (!y)
+            fail_msg("file %zu: %s", i, call.problem.detail);
+        else
+            assert_true(table_rows(table) == 2 && x[0] == 1.5 && x[1] == 3.125 && y[0] == -2 &&
+                        y[1] == 40);
+    }
+}
+
+static void problems_name_their_cause(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"", "empty"},
+        {"x,y\n", "no rows"},
+        {"x,y1,23,4", "--data-binary"},
+        {"1,2\n3,4\n", "no header"},
+        {"PK\x03\x04\x14", ".xlsx"},
+        {"x,y\n1,2\n3,caf\xE9\n", "line 3 is not UTF-8"},
+        {"xx,y\n1,2\n", "nearest in its header, on line 1, is 'xx'"},
+        {"x,x\n1,2\n", "both named"},
+        {"Title\n\nx,y\n1,2\n\n,4\n",
+         "line 6, column 'x': expected a number, but the cell is empty"},
+        {"y,x\n\"a\nb\",2\n3,#DIV/0!\n", "line 4, column 'x': expected a number, not '#DIV/0!'"},
+        {"x,y\n1,2\ninf,3\n", "line 3"},
+        {"x,y\nmm,s\n1,2\n", "row of units"},
+        {"x,y\n1,5,2,5\n", "line 2 has more cells"},
+        {"x,y\n1,\"a\n2,b\n", "line 2 opens a quote"},
+        {"x,y\n1,\"a\n2,\"b\"\n3,c\n", "line 2 opens a quote"},
+        {"x,y\n\"1,234\",2.5\n", "could mean 1.234 or 1234"},
+        {"x,y\n\"1,234\",2\n999,3\n", "could mean"},
+        {"x;y\n1.234;2,5\n", "could mean 1.234 or 1234"},
+        {"x;y\n1.234,5;2,5\n", "thousands"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_null(numbers(read_text(cases[i][0]), "x"));
+        assert_contains(call.problem.detail, cases[i][1]);
+    }
+}
+
+static void a_declared_charset_is_converted(void **state) {
+    (void)state;
+    const char latin[] = "x,\xB5m\n1,2\n", wide[] = "\xFF\xFEx\0\n\0007\0";
+    const Table *table = read_bytes(latin, strlen(latin), "text/csv; charset=\"windows-1252\"");
+    assert_string_equal(table_name(table, 1), "\xC2\xB5m");
+    assert_near(numbers(read_bytes(wide, 8, "text/csv;charset=utf-16"), "x")[0], 7, 0);
+    assert_null(read_bytes(wide, 8, "text/csv"));
+    assert_contains(call.problem.detail, "charset=");
+    assert_null(read_bytes(latin, strlen(latin), "text/csv; charset=nonesuch"));
+    assert_contains(call.problem.detail, "nonesuch");
+}
+
+static void times_are_seconds_or_iso_8601(void **state) {
+    (void)state;
+    const Table *table = read_text("a;b;c;d\n"
+                                   "2024-02-29T12:00:00.25Z;1970-01-02 00:00;0,5;2023-02-29 00:00\n"
+                                   "20240229T133001,5+01:30;1970-01-02 00:00:07;1;1\n");
+    const double *a = table_times(&call, table, 0);
+    assert_near(a[0], 1709208000.25, 0);
+    assert_near(a[1], 1709208001.5, 0);
+    assert_near(table_times(&call, table, 1)[1], 86407, 0);
+    assert_near(table_times(&call, table, 2)[0], 0.5, 0);
+    assert_null(table_times(&call, table, 3));
+    assert_contains(call.problem.detail, "line 2, column 'd'");
+    assert_null(table_times(&call, read_text("t\n2024-01-01T00:00Z\n2024-01-01T00:01\n"), 0));
+    assert_contains(call.problem.detail, "zone");
+}
+
+static void labels_stay_as_written(void **state) {
+    (void)state;
+    const Table *table = read_text("v,V,who,label\n1,2,007,a\n3,4,007,\n5,x,\"1.50\",b\n");
+    const char *const *who = table_texts(&call, table, 2);
+    assert_string_equal(who[0], "007");
+    assert_ptr_equal(who[0], who[1]);
+    assert_string_equal(who[2], "1.50");
+    assert_int_equal(table_find(table, "V"), 1);
+    assert_true(table_is_numeric(table, 1) && !table_is_numeric(table, 3));
+    assert_null(table_texts(&call, table, 3));
+    assert_contains(call.problem.detail, "line 3, column 'label'");
+}
+
+static void numbers_equal_those_of_strtod(void **state) {
+    (void)state;
+    enum {
+        ROWS = 20000
+    };
+    static double wanted[ROWS];
+    Random random = {1};
+    Buffer file = {0};
+    buffer_append_text(&file, "x,y\n");
+    for (size_t i = 0; i < ROWS; i++) {
+        char text[64];
+        snprintf(text, sizeof text, i % 5 ? "%.*f" : "%.*e", (int)random_below(&random, 19),
+                 random_normal(&random) * pow(10, random_between(&random, -4, 12)));
+        wanted[i] = strtod(text, NULL);
+        buffer_printf(&file, "%s,%s\n", text, text);
+    }
+    const Table *table = read_text(file.data);
+    assert_memory_equal(numbers(table, "x"), wanted, sizeof wanted);
+    assert_memory_equal(numbers(table, "y"), wanted, sizeof wanted);
+    buffer_free(&file);
+}
+
+static void any_bytes_give_a_table_or_a_problem(void **state) {
+    (void)state;
+    static const char letters[] = "x1123.,,;\t\"\n\n\r -e";
+    Random random = {2};
+    for (size_t trial = 0; trial < 20000; trial++) {
+        size_t size = 1 + random_below(&random, 60);
+        char *body = malloc(size);
+        for (size_t i = 0; i < size; i++)
+            body[i] = letters[random_below(&random, strlen(letters))];
+        const Table *table = read_bytes(body, size, "text/csv");
+        assert_true(!table == !call_ok(&call));
+        for (size_t i = 0; table && i < table_columns(table); i++) {
+            call.problem.status = 0;
+            assert_true(table_times(&call, table, i) || call.problem.status == STATUS_INVALID);
+            call.problem.status = 0;
+            assert_true(table_texts(&call, table, i) || call.problem.status == STATUS_INVALID);
+        }
+        free(body);
+    }
+}
+
+static void too_many_columns_are_refused(void **state) {
+    (void)state;
+    Buffer file = {0};
+    for (size_t i = 0; i <= TABLE_MAX_COLUMNS; i++)
+        buffer_printf(&file, "c%zu,", i);
+    buffer_append_text(&file, "\n1,2\n");
+    assert_null(read_text(file.data));
+    assert_int_equal(call.problem.status, STATUS_TOO_LARGE);
+    buffer_free(&file);
+}
+
+static void the_public_excerpt_loads_as_it_is(void **state) {
+    (void)state;
+    Buffer file = read_public_data("exercise/pml-training-excerpt.csv");
+    const Table *table = read_text(file.data);
+    assert_int_equal(table_rows(table), 300);
+    assert_int_equal(table_columns(table), 160);
+    assert_non_null(numbers(table, "magnet_forearm_z"));
+    assert_non_null(table_texts(&call, table, table_find(table, "classe")));
+    assert_null(numbers(table, "kurtosis_roll_belt"));
+    assert_contains(call.problem.detail, "line 2, column 'kurtosis_roll_belt'");
+    buffer_free(&file);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(files_as_people_save_them_read_alike),
+                                       cmocka_unit_test(problems_name_their_cause),
+                                       cmocka_unit_test(a_declared_charset_is_converted),
+                                       cmocka_unit_test(times_are_seconds_or_iso_8601),
+                                       cmocka_unit_test(labels_stay_as_written),
+                                       cmocka_unit_test(numbers_equal_those_of_strtod),
+                                       cmocka_unit_test(any_bytes_give_a_table_or_a_problem),
+                                       cmocka_unit_test(too_many_columns_are_refused),
+                                       cmocka_unit_test(the_public_excerpt_loads_as_it_is)};
+    return call_library_init() ? cmocka_run_group_tests(tests, NULL, close_call) : 1;
+}
