@@ -1,0 +1,2 @@
+sources += files('config.c')
+subdir('drive')

@@ -1,0 +1,2 @@
+sources += files('interior.c', 'problem.c', 'riccati.c', 'solver.c', 'sweep.c')
+subdir('drive')

@@ -1,0 +1,1 @@
+subdir('drive')

@@ -1,0 +1,26 @@
+/* Reads and writes the fields that all tracking operations share. */
+#pragma once
+
+#include "handlers/call.h"
+#include "solvers/nmpc/solver.h"
+
+/* The largest size of a coordinate (m) or a heading (rad). */
+#define POSE_LIMIT 1e9
+
+/* A `config` object. Members that are absent, or all if it is, come from `defaults`. */
+NmpcConfig read_nmpc_config(Field field, const NmpcConfig *defaults);
+
+/* Writes an object that read_nmpc_config reads back. */
+void write_nmpc_config(Buffer *out, const char *key, const NmpcConfig *config);
+
+/* False, with a problem on `field` that names the first difference, unless the two are equal. */
+bool check_trained_config(Field field, const NmpcConfig *trained, const NmpcConfig *asked);
+
+/* [x, y, theta]. */
+PlanarPose read_planar_pose(Field field);
+
+/* "riccati", which is the default, or "ipopt". */
+SolverKind read_solver_kind(Field field);
+
+/* The CPU time of one descent in a bad case, for call_admit. */
+double nmpc_solve_cost_us(SolverKind kind, const NmpcConfig *config);

@@ -1,0 +1,130 @@
+#include "solvers/nmpc/interior.h"
+
+enum {
+    MAX_ITERATIONS = 200,
+    MAX_HALVINGS = 12,
+};
+
+/* The barrier's weight times the number of stages bounds the cost that it gives away. These are
+ * that product's first and last share of the cost. */
+#define FIRST_GAP 1e-3
+#define LAST_GAP 1e-10
+
+/* Blends the controls with a sequence that touches no limit. */
+static void move_inside(Sweep *sweep, double share) {
+    double centre[CONTROLS];
+    for (int c = 0; c < CONTROLS; c++)
+        centre[c] = (sweep->first[c].low + sweep->first[c].high) / 2;
+    for (size_t k = 0; k < sweep->horizon; k++) {
+        Control *control = &sweep->path[k + 1].control;
+        control->v += share * (centre[0] - control->v);
+        control->omega += share * (centre[1] - control->omega);
+        for (int c = 0; c < CONTROLS; c++) {
+            const Channel *channel = &sweep->later[c];
+            centre[c] = clamp((channel->low + channel->high) / 2, centre[c] - channel->change / 2,
+                              centre[c] + channel->change / 2);
+        }
+    }
+    sweep_start(sweep, NULL);
+}
+
+/* False for a control that has no barrier. */
+static bool slacks_on(const Sweep *sweep, const Knot *path, size_t k, int c, double slack[LIMITS]) {
+    const Channel *channel = &sweep_channels(sweep, k)[c];
+    channel_slacks(channel, control_part(path[k].control, c), control_part(path[k + 1].control, c),
+                   slack);
+    return !channel_is_fixed(channel);
+}
+
+/* How much the barrier term rises from the path to the trial. */
+static double barrier_rise(const Sweep *sweep) {
+    double sum = 0;
+    for (size_t k = 0; k < sweep->horizon; k++) {
+        double ratio = 1;
+        for (int c = 0; c < CONTROLS; c++) {
+            double old[LIMITS], slack[LIMITS];
+            if (!slacks_on(sweep, sweep->path, k, c, old))
+                continue;
+            slacks_on(sweep, sweep->trial, k, c, slack);
+            for (int i = 0; i < LIMITS; i++)
+                if (isfinite(old[i]))
+                    ratio *= slack[i] > 0 ? slack[i] / old[i] : 0;
+        }
+        sum -= log(ratio);
+    }
+    return sweep->barrier * sum;
+}
+
+/* Takes Newton's step on multiplier * slack = barrier, for the move from `before` to the path.
+ * Without `before`, solves that equation outright. */
+static void update_multipliers(Sweep *sweep, const Knot *before) {
+    for (size_t k = 0; k < sweep->horizon; k++) {
+        for (int c = 0; c < CONTROLS; c++) {
+            double *multiplier = sweep->stages[k].multiplier[c];
+            double old[LIMITS], slack[LIMITS];
+            if (!slacks_on(sweep, sweep->path, k, c, slack))
+                continue;
+            slacks_on(sweep, before ? before : sweep->path, k, c, old);
+            for (int i = 0; i < LIMITS; i++) {
+                double central = sweep->barrier / slack[i];
+                if (before && isfinite(slack[i])) {
+                    double stepped =
+                        (sweep->barrier - multiplier[i] * (slack[i] - old[i])) / old[i];
+                    multiplier[i] = clamp(stepped, central / 10, central * 1e3);
+                } else {
+                    multiplier[i] = central;
+                }
+            }
+        }
+    }
+}
+
+static bool search_line(Sweep *sweep, double expected) {
+    double length = 1, rounding = 1e-14 * sweep_cost_scale(sweep);
+    for (int i = 0; i <= MAX_HALVINGS; i++, length /= 2) {
+        double cost = sweep_forward(sweep, length);
+        if (sweep->cost - cost - barrier_rise(sweep) > 1e-4 * length * expected - rounding) {
+            sweep_accept(sweep, cost);
+            update_multipliers(sweep, sweep->trial);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Raises the damping until the model is convex, starting below what it needed last time. */
+static double convex_backward(Sweep *sweep, double *damping) {
+    double least = sweep_least_damping(sweep);
+    double expected = sweep_backward(sweep, CURVATURE_EXACT, least);
+    if (expected >= 0)
+        return expected;
+    *damping = fmax(*damping / 3, 1e6 * least);
+    for (int i = 0; i < 40; i++) {
+        expected = sweep_backward(sweep, CURVATURE_EXACT, *damping);
+        if (expected >= 0)
+            break;
+        *damping *= 4;
+    }
+    return expected;
+}
+
+NmpcStatus interior_descend(Sweep *sweep, int *iterations) {
+    double stages = (double)sweep->horizon, damping = 0;
+    sweep->barrier = FIRST_GAP * sweep_cost_scale(sweep) / stages;
+    move_inside(sweep, 1e-2);
+    update_multipliers(sweep, NULL);
+    for (int i = 0; i < MAX_ITERATIONS; i++) {
+        ++*iterations;
+        double expected = convex_backward(sweep, &damping);
+        bool moved = expected >= 0 && search_line(sweep, expected);
+        if (expected <= stages * sweep->barrier) {
+            double last = LAST_GAP * sweep_cost_scale(sweep) / stages;
+            if (sweep->barrier <= 2 * last)
+                return NMPC_CONVERGED;
+            sweep->barrier = fmax(sweep->barrier / 20, last);
+        } else if (!moved) {
+            return NMPC_STALLED;
+        }
+    }
+    return NMPC_MAX_ITERATIONS;
+}
