@@ -1,2 +1,2 @@
-sources += files('config.c')
+sources += files('config.c', 'solve.c')
 subdir('drive')

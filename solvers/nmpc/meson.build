@@ -1,2 +1,3 @@
-sources += files('interior.c', 'problem.c', 'riccati.c', 'solver.c', 'sweep.c')
+sources += files('interior.c', 'ipopt.c', 'problem.c', 'program.c', 'riccati.c', 'solver.c',
+  'starts.c', 'sweep.c')
 subdir('drive')

@@ -104,6 +104,18 @@ static inline Knot motion_advance(const Scheme *scheme, const Knot *from, Contro
     return to;
 }
 
+/* From node k of the problem to the next. */
+static inline Knot motion_next_node(const NmpcProblem *problem, const Knot *node,
+                                    const Control *controls, size_t k) {
+    const NmpcConfig *config = &problem->config;
+    if (problem->transcription == TRANSCRIPTION_RK4)
+        return motion_advance(&held_control, node, controls[k], config->dt);
+    Knot from = *node;
+    from.control = controls[k];
+    Control later = controls[k + 1 < config->horizon ? k + 1 : k];
+    return motion_advance(&linear_control, &from, later, config->dt);
+}
+
 /* H(e). Half the squared chord is 1 - cos e without its cancellation. */
 static inline double heading_cost(const NmpcWeights *weights, Vector heading, Vector wanted) {
     double chord = square(heading.x - wanted.x) + square(heading.y - wanted.y);

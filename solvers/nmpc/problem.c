@@ -22,22 +22,12 @@ PlanarPose nmpc_rk4_step(PlanarPose pose, Control control, double dt) {
     return motion_advance(&held_control, &from, control, dt).pose;
 }
 
-/* From node k, which holds control k under Hermite-Simpson, to the next. */
-static Knot next_node(const NmpcProblem *problem, Knot node, const Control *controls, size_t k) {
-    const NmpcConfig *config = &problem->config;
-    if (problem->transcription == TRANSCRIPTION_RK4)
-        return motion_advance(&held_control, &node, controls[k], config->dt);
-    node.control = controls[k];
-    Control later = controls[k + 1 < config->horizon ? k + 1 : k];
-    return motion_advance(&linear_control, &node, later, config->dt);
-}
-
 void nmpc_predict(const NmpcProblem *problem, const Control *controls, PlanarPose *states) {
     PlanarPose start = problem->state;
     Knot node = knot_at((PlanarPose){0, 0, start.theta});
     states[0] = start;
     for (size_t k = 0; k < problem->config.horizon; k++) {
-        node = next_node(problem, node, controls, k);
+        node = motion_next_node(problem, &node, controls, k);
         states[k + 1] = (PlanarPose){start.x + node.pose.x, start.y + node.pose.y, node.pose.theta};
     }
 }
@@ -65,7 +55,7 @@ double nmpc_cost(const NmpcProblem *problem, const Control *controls) {
             cost += weights->v_rate * square(excess.v - before.v) +
                     weights->omega_rate * square(excess.omega - before.omega);
         before = excess;
-        node = next_node(problem, node, controls, k);
+        node = motion_next_node(problem, &node, controls, k);
         cost += node_cost(problem, &node, k + 1);
     }
     return cost;

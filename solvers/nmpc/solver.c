@@ -1,6 +1,8 @@
 #include "solvers/nmpc/solver.h"
 
+#include "solvers/nmpc/ipopt.h"
 #include "solvers/nmpc/riccati.h"
+#include "solvers/nmpc/starts.h"
 
 #include <string.h>
 
@@ -28,15 +30,41 @@ NmpcSolver *nmpc_solver_init(void *memory, size_t horizon, SolverKind kind, cons
 }
 
 NmpcResult nmpc_solve(NmpcSolver *solver, const NmpcProblem *problem, Control *controls) {
-    return riccati_solve(&solver->sweep, problem, controls);
+    return solver->kind == SOLVER_IPOPT ? ipopt_solve(problem, solver->task, controls)
+                                        : riccati_solve(&solver->sweep, problem, controls);
+}
+
+/* Of two descents into one minimum the earlier stays, unless only the later converged. */
+static bool is_better(NmpcResult result, NmpcResult best) {
+    if (result.status == NMPC_FAILED || best.status == NMPC_FAILED)
+        return best.status == NMPC_FAILED;
+    double margin = 1e-8 * best.cost;
+    bool surer = result.status == NMPC_CONVERGED && best.status != NMPC_CONVERGED;
+    return result.cost < (surer ? best.cost + margin : best.cost - margin);
 }
 
 NmpcResult nmpc_solve_globally(NmpcSolver *solver, const NmpcProblem *problem, const Control *guess,
                                Control *controls) {
     size_t size = problem->config.horizon * sizeof *controls;
+    int start = 0;
     if (guess)
         memmove(controls, guess, size);
     else
-        memset(controls, 0, size);
-    return nmpc_solve(solver, problem, controls);
+        start_controls(problem, start++, controls);
+    NmpcResult best = nmpc_solve(solver, problem, controls);
+    int iterations = best.iterations;
+    bool settled = best.status == NMPC_CONVERGED && start_suffices(problem, controls);
+    for (; !settled && start < START_COUNT && !task_cancelled(solver->task); start++) {
+        if (!start_controls(problem, start, solver->attempt))
+            continue;
+        NmpcResult result = nmpc_solve(solver, problem, solver->attempt);
+        iterations += result.iterations;
+        if (is_better(result, best)) {
+            best = result;
+            memcpy(controls, solver->attempt, size);
+            settled = best.status == NMPC_CONVERGED && start_suffices(problem, controls);
+        }
+    }
+    best.iterations = iterations;
+    return best;
 }

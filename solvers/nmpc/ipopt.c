@@ -1,0 +1,154 @@
+#include "solvers/nmpc/ipopt.h"
+
+#include "solvers/nmpc/program.h"
+
+#include <IpStdCInterface.h>
+#include <IpoptConfig.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#if IPOPT_VERSION_MAJOR == 3 && IPOPT_VERSION_MINOR < 14
+typedef int Flag;
+#else
+typedef bool Flag;
+#endif
+
+enum {
+    MAX_ITERATIONS = 500
+};
+
+/* IPOPT's linear solver keeps global state, and crashes when two threads are inside it. */
+static pthread_mutex_t ipopt_lock = PTHREAD_MUTEX_INITIALIZER;
+
+typedef struct {
+    const NmpcProblem *problem;
+    const Task *task;
+    int iterations;
+} Job;
+
+/* IPOPT fixes these signatures. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+// NOLINTBEGIN(readability-non-const-parameter)
+
+static Flag objective(int n, double *point, Flag fresh, double *value, void *job) {
+    ProgramValues values = {0};
+    program_evaluate(((Job *)job)->problem, point, &values);
+    *value = values.objective;
+    return true;
+}
+
+static Flag gradient(int n, double *point, Flag fresh, double *slopes, void *job) {
+    program_evaluate(((Job *)job)->problem, point, &(ProgramValues){.gradient = slopes});
+    return true;
+}
+
+static Flag constraints(int n, double *point, Flag fresh, int m, double *rows, void *job) {
+    program_evaluate(((Job *)job)->problem, point, &(ProgramValues){.constraints = rows});
+    return true;
+}
+
+static Flag jacobian(int n, double *point, Flag fresh, int m, int count, int *rows, int *columns,
+                     double *entries, void *job) {
+    ProgramValues values = {.jacobian = {rows, columns, entries, 0}};
+    program_evaluate(((Job *)job)->problem, point, &values);
+    return true;
+}
+
+static Flag hessian(int n, double *point, Flag fresh, double objective_weight, int m,
+                    double *multipliers, Flag fresh_multipliers, int count, int *rows, int *columns,
+                    double *entries, void *job) {
+    ProgramValues values = {.hessian = {rows, columns, entries, 0},
+                            .objective_weight = objective_weight,
+                            .multipliers = multipliers};
+    program_evaluate(((Job *)job)->problem, point, &values);
+    return true;
+}
+
+static Flag go_on(int mode, int iteration, double value, double primal_error, double dual_error,
+                  double barrier, double step, double damping, double dual_length,
+                  double primal_length, int trials, void *job) {
+    ((Job *)job)->iterations = iteration;
+    return !task_cancelled(((Job *)job)->task);
+}
+
+// NOLINTEND(readability-non-const-parameter)
+#pragma GCC diagnostic pop
+
+static void set_options(IpoptProblem ipopt) {
+    /* Otherwise an ipopt.opt in the working directory would change the answers. */
+    AddIpoptStrOption(ipopt, "option_file_name", "");
+    AddIpoptStrOption(ipopt, "sb", "yes");
+    AddIpoptIntOption(ipopt, "print_level", 0);
+    AddIpoptIntOption(ipopt, "max_iter", MAX_ITERATIONS);
+    AddIpoptNumOption(ipopt, "tol", 1e-9);
+    /* The default barrier pushes a start so far from the limits that it forgets its basin. */
+    AddIpoptNumOption(ipopt, "mu_init", 1e-3);
+    AddIpoptNumOption(ipopt, "bound_relax_factor", 0);
+    SetIntermediateCallback(ipopt, go_on);
+}
+
+static NmpcStatus status_of(enum ApplicationReturnStatus status) {
+    switch (status) {
+    case Solve_Succeeded:
+    case Solved_To_Acceptable_Level:
+        return NMPC_CONVERGED;
+    case Maximum_Iterations_Exceeded:
+        return NMPC_MAX_ITERATIONS;
+    case Search_Direction_Becomes_Too_Small:
+    case Restoration_Failed:
+        return NMPC_STALLED;
+    default:
+        return NMPC_FAILED;
+    }
+}
+
+/* `bounds` has room for two of each variable and constraint. */
+static NmpcStatus run(Job *job, double *point, double *bounds) {
+    int n = program_variables(job->problem), m = program_constraints(job->problem);
+    double *low = bounds, *high = low + n, *row_low = high + n, *row_high = row_low + m;
+    program_variable_bounds(job->problem, low, high);
+    program_constraint_bounds(job->problem, row_low, row_high);
+    ProgramValues sizes = {0};
+    program_evaluate(job->problem, NULL, &sizes);
+
+    NmpcStatus status = NMPC_FAILED;
+    pthread_mutex_lock(&ipopt_lock);
+    IpoptProblem ipopt = CreateIpoptProblem(n, low, high, m, row_low, row_high,
+                                            sizes.jacobian.count, sizes.hessian.count, 0, objective,
+                                            constraints, gradient, jacobian, hessian);
+    if (ipopt) {
+        set_options(ipopt);
+        status = status_of(IpoptSolve(ipopt, point, NULL, NULL, NULL, NULL, NULL, job));
+        FreeIpoptProblem(ipopt);
+    }
+    pthread_mutex_unlock(&ipopt_lock);
+    return status;
+}
+
+NmpcResult ipopt_solve(const NmpcProblem *problem, const Task *task, Control *controls) {
+    nmpc_limit_all(problem, controls);
+    NmpcResult result = {NMPC_FAILED, 0, nmpc_cost(problem, controls)};
+    size_t n = (size_t)program_variables(problem), m = (size_t)program_constraints(problem);
+    double *point = malloc((3 * n + 2 * m) * sizeof *point);
+    Control *found = malloc(problem->config.horizon * sizeof *found);
+    if (point && found && isfinite(result.cost)) {
+        Job job = {problem, task, 0};
+        program_point(problem, controls, point);
+        result.status = run(&job, point, point + n);
+        result.iterations = job.iterations;
+        program_controls(problem, point, found);
+        nmpc_limit_all(problem, found);
+        /* Short of convergence the defects are open, and the controls may be worse than before. */
+        double cost = nmpc_cost(problem, found);
+        if (result.status == NMPC_CONVERGED || cost < result.cost) {
+            result.cost = cost;
+            for (size_t k = 0; k < problem->config.horizon; k++)
+                controls[k] = found[k];
+        }
+    }
+    free(point);
+    free(found);
+    return result;
+}
