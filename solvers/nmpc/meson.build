@@ -1,3 +1,3 @@
-sources += files('interior.c', 'ipopt.c', 'problem.c', 'program.c', 'riccati.c', 'solver.c',
-  'starts.c', 'sweep.c')
+sources += files('backward.c', 'forward.c', 'interior.c', 'ipopt.c', 'problem.c', 'program.c',
+  'riccati.c', 'solver.c', 'starts.c')
 subdir('drive')

@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+/* Costs that differ by less than this share belong to one minimum. */
+#define SAME_COST 1e-8
+
 struct NmpcSolver {
     SolverKind kind;
     const Task *task;
@@ -38,9 +41,13 @@ NmpcResult nmpc_solve(NmpcSolver *solver, const NmpcProblem *problem, Control *c
 static bool is_better(NmpcResult result, NmpcResult best) {
     if (result.status == NMPC_FAILED || best.status == NMPC_FAILED)
         return best.status == NMPC_FAILED;
-    double margin = 1e-8 * best.cost;
+    double margin = SAME_COST * best.cost;
     bool surer = result.status == NMPC_CONVERGED && best.status != NMPC_CONVERGED;
     return result.cost < (surer ? best.cost + margin : best.cost - margin);
+}
+
+static bool is_settled(const NmpcProblem *problem, NmpcResult result, const Control *controls) {
+    return result.status == NMPC_CONVERGED && start_suffices(problem, controls);
 }
 
 NmpcResult nmpc_solve_globally(NmpcSolver *solver, const NmpcProblem *problem, const Control *guess,
@@ -53,16 +60,17 @@ NmpcResult nmpc_solve_globally(NmpcSolver *solver, const NmpcProblem *problem, c
         start_controls(problem, start++, controls);
     NmpcResult best = nmpc_solve(solver, problem, controls);
     int iterations = best.iterations;
-    bool settled = best.status == NMPC_CONVERGED && start_suffices(problem, controls);
-    for (; !settled && start < START_COUNT && !task_cancelled(solver->task); start++) {
-        if (!start_controls(problem, start, solver->attempt))
+    bool settled = is_settled(problem, best, controls), unanimous = true;
+    for (; !settled && start < (unanimous ? START_SCOUTS : START_COUNT); start++) {
+        if (task_cancelled(solver->task) || !start_controls(problem, start, solver->attempt))
             continue;
         NmpcResult result = nmpc_solve(solver, problem, solver->attempt);
         iterations += result.iterations;
+        unanimous &= fabs(result.cost - best.cost) <= SAME_COST * best.cost;
         if (is_better(result, best)) {
             best = result;
             memcpy(controls, solver->attempt, size);
-            settled = best.status == NMPC_CONVERGED && start_suffices(problem, controls);
+            settled = is_settled(problem, best, controls);
         }
     }
     best.iterations = iterations;

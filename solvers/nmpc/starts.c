@@ -17,10 +17,10 @@ typedef struct {
 } Manoeuvre;
 
 static const Manoeuvre manoeuvres[START_COUNT] = {
-    {0, 0, THEN_FOLLOW},   {0, 0, THEN_CHASE},     {0, 0, THEN_REST},
-    {0, 0, THEN_REVERSE},  {M_PI, 0, THEN_FOLLOW}, {-M_PI, 0, THEN_FOLLOW},
-    {M_PI, 1, THEN_CHASE}, {-M_PI, 1, THEN_CHASE}, {1, 1, THEN_FOLLOW},
-    {-1, 1, THEN_FOLLOW},  {1.5, -1, THEN_FOLLOW}, {-1.5, -1, THEN_FOLLOW},
+    {0, 0, THEN_FOLLOW},     {0, 0, THEN_REST},      {0, 0, THEN_CHASE},
+    {0, 0, THEN_REVERSE},    {1, 1, THEN_FOLLOW},    {-1, 1, THEN_FOLLOW},
+    {M_PI, 1, THEN_CHASE},   {-M_PI, 1, THEN_CHASE}, {M_PI, 0, THEN_FOLLOW},
+    {-M_PI, 0, THEN_FOLLOW}, {1.5, -1, THEN_FOLLOW}, {-1.5, -1, THEN_FOLLOW},
 };
 
 /* Reference k as the robot sees it: x ahead, y to the left. */
@@ -91,20 +91,23 @@ bool start_controls(const NmpcProblem *problem, int start, Control *controls) {
     return true;
 }
 
+/* Another minimum lies beyond a ridge of heading, and only the pull of a large error in position
+ * pays for crossing it. A robot that stands is easier to trap, since turning then moves it nowhere.
+ * The thresholds sit below the least errors at which random problems showed a better minimum. */
 bool start_suffices(const NmpcProblem *problem, const Control *controls) {
     const NmpcConfig *config = &problem->config;
     const NmpcWeights *weights = &config->weights;
-    /* Another minimum lies beyond a ridge of heading. Within this distance of the reference, the
-     * pull of the position is too weak to raise one or to pay for crossing it. */
-    double near_squared =
-        0.1 * weights->heading_cos / fmax(weights->position, weights->terminal / 2);
+    double farthest = 0;
+    size_t standing = 0;
     Knot node = knot_at((PlanarPose){0, 0, problem->state.theta});
     for (size_t k = 0; k < config->horizon; k++) {
         node = motion_next_node(problem, &node, controls, k);
-        Vector error = seen_from(problem, &node, k + 1);
-        if (!(vector_dot(error, error) <= near_squared) ||
-            fabs(wrap_angle(node.pose.theta - problem->reference[k + 1].theta)) > 0.8)
+        if (fabs(wrap_angle(node.pose.theta - problem->reference[k + 1].theta)) > 1.2)
             return false;
+        Vector error = seen_from(problem, &node, k + 1);
+        farthest = fmax(farthest, vector_dot(error, error));
+        standing += fabs(controls[k].v) < 0.1 * config->limits.v_max;
     }
-    return true;
+    double pull = farthest * fmax(weights->position, weights->terminal / 2);
+    return pull <= (10 * standing < config->horizon ? 2.5 : 0.1) * weights->heading_cos;
 }

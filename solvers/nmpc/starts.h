@@ -5,7 +5,8 @@
 #include "solvers/nmpc/problem.h"
 
 enum {
-    START_COUNT = 12
+    START_COUNT = 12,
+    START_SCOUTS = 6, /* when this many all lead to one minimum, the rest seldom find another */
 };
 
 /* Writes N controls within limits, or returns false if the limits rule that manoeuvre out. Start 0

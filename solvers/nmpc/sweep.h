@@ -9,9 +9,22 @@
 
 #include "solvers/nmpc/motion.h"
 
+/* Loops over a stage's few variables unroll whole, so that its matrices live in registers and the
+ * entries that a scheme never uses cost nothing. */
+#define EACH(i, from, to) _Pragma("GCC unroll 7") for (int i = (from); (i) < (to); (i)++)
+
+/* A stage's variables: its state, then its controls. */
 enum {
-    STATES = 5, /* x, y, theta, and the earlier v and omega */
-    CONTROLS = 2,
+    X,
+    Y,
+    THETA,
+    EARLIER_V,
+    EARLIER_OMEGA,
+    V,
+    OMEGA,
+    VARIABLES,
+    STATES = V,
+    CONTROLS = VARIABLES - STATES,
 };
 
 /* Each control has four limits. */
@@ -67,6 +80,31 @@ static inline const Channel *sweep_channels(const Sweep *sweep, size_t stage) {
 
 static inline double control_part(Control control, int part) {
     return part ? control.omega : control.v;
+}
+
+typedef struct {
+    double low, high;
+} Range;
+
+static inline double larger(double a, double b) {
+    return a > b ? a : b;
+}
+
+static inline double smaller(double a, double b) {
+    return a < b ? a : b;
+}
+
+static inline bool is_late(const Scheme *scheme) {
+    return scheme == &linear_control;
+}
+
+static inline const double *earlier_feedforward(const Sweep *sweep, size_t k) {
+    return k ? sweep->stages[k - 1].feedforward : sweep->previous_feedforward;
+}
+
+static inline Range allowed_range(const Channel *channel, double earlier) {
+    return (Range){larger(channel->low, earlier - channel->change),
+                   smaller(channel->high, earlier + channel->change)};
 }
 
 /* A control with no room between its limits takes no part in the barrier. */
