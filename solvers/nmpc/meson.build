@@ -1,3 +1,3 @@
 sources += files('backward.c', 'forward.c', 'interior.c', 'ipopt.c', 'problem.c', 'program.c',
-  'riccati.c', 'solver.c', 'starts.c')
+  'riccati.c', 'solver.c', 'starts.c', 'wilcoxon.c')
 subdir('drive')
