@@ -1,0 +1,13 @@
+/* The forms that a trajectory takes. Each is false with a problem, and allocates from `arena`. */
+#pragma once
+
+#include "handlers/call.h"
+#include "solvers/nmpc/drive/trajectory.h"
+
+#define TIME_LIMIT 1e11 /* s, either way from 0 */
+
+extern const char *const shape_names[SHAPE_KINDS];
+
+bool read_shape(const Field *object, Arena *arena, Trajectory *trajectory);
+bool read_points(const Field *object, Arena *arena, Trajectory *trajectory);
+bool read_points_table(Call *call, Arena *arena, Trajectory *trajectory);

@@ -1,0 +1,66 @@
+#include "handlers/nmpc/drive/setup.h"
+
+#include "handlers/nmpc/config.h"
+#include "solvers/nmpc/drive/adaptive.h"
+
+#include <stdio.h>
+
+const char *const drive_status_names[] = {
+    [DRIVE_TRACKING] = "tracking", [DRIVE_ARRIVED] = "arrived", [DRIVE_BLOCKED] = "blocked"};
+
+ControllerChoice read_controller(const Field *request) {
+    static const char *const names[] = {"adaptive"};
+    field_choice_or(field_at(request, "controller"), 0, names, COUNT_OF(names));
+    NmpcConfig defaults = adaptive_default_config();
+    ControllerChoice choice = {.adapts = true};
+    choice.solver = read_solver_kind(field_at(request, "solver"));
+    choice.config = read_nmpc_config(field_at(request, "config"), &defaults);
+    choice.step_cost_us = nmpc_solve_cost_us(choice.solver, &choice.config);
+    return choice;
+}
+
+bool open_controller(Call *call, const ControllerChoice *choice, Controller *controller) {
+    size_t horizon = choice->config.horizon;
+    void *memory = arena_alloc(&call->arena, adaptive_size(horizon));
+    if (!memory)
+        return call_out_of_memory(call);
+    *controller = adaptive_init(memory, horizon, choice->solver, &call->task);
+    return true;
+}
+
+bool check_drivable(Field config, const NmpcLimits *limits, const Trajectory *trajectory) {
+    if (limits->v_max < 1e-3)
+        return field_fail(field_at(&config, "v_max"), "must be at least 0.001 to drive, not %g",
+                          limits->v_max);
+    if (limits->v_min > 0 && trajectory->kind != TRAJECTORY_SHAPE)
+        return field_fail(field_at(&config, "v_min"),
+                          "must be 0 or less, so that the robot can stop at the last point, not %g",
+                          limits->v_min);
+    return true;
+}
+
+void warn_of_excesses(Call *call, const Excess excesses[DEMAND_KINDS], bool scanned) {
+    static const struct {
+        const char *what, *unit, *limit;
+    } words[DEMAND_KINDS] = {
+        [DEMAND_SPEED] = {"a speed", "m/s", "v_max"},
+        [DEMAND_LOW_SPEED] = {"a speed", "m/s", "v_min"},
+        [DEMAND_TURN_RATE] = {"a turn rate", "rad/s", "omega_max"},
+        [DEMAND_ACCELERATION] = {"an acceleration", "m/s^2", "accel_max"},
+        [DEMAND_TURN_ACCELERATION] = {"a turning acceleration", "rad/s^2", "alpha_max"},
+    };
+    for (int demand = 0; demand < DEMAND_KINDS; demand++) {
+        const Excess *excess = &excesses[demand];
+        if (!excess->found)
+            continue;
+        char span[96] = "";
+        if (scanned && excess->last > excess->first)
+            snprintf(span, sizeof span, " (first exceeded at t = %.2f s, last at t = %.2f s)",
+                     excess->first, excess->last);
+        call_warn(call,
+                  "the robot cannot follow the trajectory at t = %.2f s, near (%.3f, %.3f): it "
+                  "needs %s of %.3g %s, and %s is %g%s",
+                  excess->time, excess->place.x, excess->place.y, words[demand].what,
+                  excess->needed, words[demand].unit, words[demand].limit, excess->limit, span);
+    }
+}

@@ -1,0 +1,32 @@
+/* What nmpc/step, nmpc/simulate and the study read alike. */
+#pragma once
+
+#include "handlers/call.h"
+#include "solvers/nmpc/drive/feasibility.h"
+#include "solvers/nmpc/drive/simulation.h"
+#include "solvers/nmpc/solver.h"
+
+#define NOISE_LIMIT 10.0 /* m and rad */
+
+extern const char *const drive_status_names[];
+
+/* A controller as a request asks for it. */
+typedef struct {
+    bool adapts;
+    SolverKind solver;
+    NmpcConfig config;
+    double step_cost_us; /* in a bad case, for call_admit */
+} ControllerChoice;
+
+/* Reads `controller`, `config`, `solver` and `model`. */
+ControllerChoice read_controller(const Field *request);
+
+/* After call_admit. It lives as long as the call; false with a problem. */
+bool open_controller(Call *call, const ControllerChoice *choice, Controller *controller);
+
+/* False, with a problem on `config`, if a robot with these limits could not drive the trajectory.
+ */
+bool check_drivable(Field config, const NmpcLimits *limits, const Trajectory *trajectory);
+
+/* `scanned` says that every step was looked at, and not only the hardest. */
+void warn_of_excesses(Call *call, const Excess excesses[DEMAND_KINDS], bool scanned);

@@ -1,0 +1,210 @@
+#include "solvers/nmpc/drive/guide.h"
+
+/* Distances are given as seconds at full speed, so that they suit a robot of any size. */
+static const double capture_time = 0.5; /* within this the controller takes over */
+static const double lost_time = 2.3;    /* beyond this it gives up */
+static const double least_scale = 0.2;  /* m/s */
+
+/* Heading errors, in radians. */
+static const double aligned = 0.1, roughly_aligned = 0.5, lost_heading = 1.75;
+static const double final_heading_tolerance = 0.02;
+
+static const double longest_wait = 3; /* s at the goal, for a noisy estimate to settle */
+
+static double reach(const Situation *situation, double time) {
+    return time * fmax(situation->config->limits.v_max, least_scale);
+}
+
+static const Path *path_of(const Situation *situation) {
+    return trajectory_path(situation->trajectory, &situation->config->limits);
+}
+
+uint32_t guide_fingerprint(const Trajectory *trajectory, const NmpcLimits *limits) {
+    bool other_form = trajectory_path(trajectory, limits)->pieces != trajectory->paths[0].pieces;
+    return (uint32_t)trajectory->fingerprint + other_form;
+}
+
+/* A new path is joined at its nearest point. At the start, that must not be the far end of a loop,
+ * so an earlier pass wins unless it is much further off. In mid-drive the heading tells the two
+ * ways of a corridor apart. */
+static void join_path(Guide *guide, const Situation *situation) {
+    bool moving = guide->v != 0 || guide->omega != 0;
+    PathSearch search = {.pose = situation->pose,
+                         .heading_weight = moving ? reach(situation, 1) : 0,
+                         .to = INFINITY,
+                         .slack = reach(situation, moving ? 0.1 : 0.5) + 3 * situation->spread,
+                         .share = moving ? 0 : 1};
+    guide->cursor = path_find(path_of(situation), &search);
+    const Piece *piece = &path_of(situation)->pieces[guide->cursor.piece];
+    float speed = piece_is_pivot(piece) ? (piece->turn < 0 ? -guide->omega : guide->omega)
+                                        : (piece->length < 0 ? -guide->v : guide->v);
+    guide->cursor.speed = speed > 0 ? speed : 0;
+}
+
+/* After a push or a jump of the map: the nearest point that is not far along the path either way.
+ */
+static void rejoin_path(Guide *guide, const Situation *situation, double distance) {
+    double at = path_distance(path_of(situation), guide->cursor);
+    PathSearch search = {.pose = situation->pose,
+                         .from = at - 1.5 * distance,
+                         .to = at + 1.5 * distance,
+                         .slack = reach(situation, 0.1)};
+    guide->cursor = path_find(path_of(situation), &search);
+}
+
+/* The cursor slows once the robot trails it by a margin, and waits at three times that. */
+static double share_of_time(const Guide *guide, const Situation *situation) {
+    const Piece *piece = &path_of(situation)->pieces[guide->cursor.piece];
+    PlanarPose wanted = piece_pose(piece, guide->cursor.offset);
+    double lag, margin;
+    if (piece_is_pivot(piece)) {
+        lag = copysign(1, piece->turn) * pose_turn(situation->pose, wanted);
+        margin = 0.1 + 0.05 * guide->cursor.speed;
+    } else {
+        lag = copysign(1, piece->length) *
+              vector_dot(vector_between(situation->pose, wanted), direction_of(wanted.theta));
+        margin = 0.01 + 0.05 * guide->cursor.speed + situation->spread;
+    }
+    return clamp(1.5 - lag / (2 * margin), 0, 1);
+}
+
+static void sample(const Guide *guide, const Situation *situation, double step, size_t count,
+                   PlanarPose *poses) {
+    if (situation->trajectory->kind == TRAJECTORY_UNTIMED)
+        pace_sample(path_of(situation), &situation->pace, guide->cursor, step * guide->share, count,
+                    poses);
+    else
+        trajectory_sample(situation->trajectory, &situation->config->limits, situation->time, step,
+                          count, poses);
+}
+
+static void look_ahead(Guide *guide, const Situation *situation, Outlook *outlook) {
+    const Trajectory *trajectory = situation->trajectory;
+    const NmpcConfig *config = situation->config;
+    outlook->remaining = INFINITY;
+    if (trajectory->kind == TRAJECTORY_UNTIMED) {
+        const Path *path = path_of(situation);
+        guide->share = guide->phase == PHASE_TRACK ? (float)share_of_time(guide, situation) : 0;
+        outlook->remaining = path_length(path) - path_distance(path, guide->cursor);
+        outlook->ended = path_is_done(path, guide->cursor);
+    } else if (trajectory->kind == TRAJECTORY_TIMED) {
+        const Schedule *schedule = trajectory_schedule(trajectory, &config->limits);
+        outlook->remaining = schedule_remaining(schedule, situation->time);
+        outlook->ended = situation->time >= trajectory->end - 1e-6;
+    }
+    sample(guide, situation, config->dt, config->horizon + 1, outlook->reference);
+
+    PlanarPose own[3];
+    const PlanarPose *near = outlook->reference;
+    double step = config->dt;
+    if (config->horizon < 2 || fabs(situation->period - step) > 1e-4 * step) {
+        step = situation->period;
+        sample(guide, situation, step, 3, own);
+        near = own;
+    }
+    outlook->now = control_between(near[0], near[1], step);
+    outlook->next = control_between(near[1], near[2], step);
+}
+
+/* How far the robot is from the reference. */
+typedef struct {
+    Vector offset; /* forwards and to the left of the robot */
+    double distance, turn;
+} Miss;
+
+static Miss miss_of(const Situation *situation, PlanarPose wanted) {
+    Vector offset = vector_turned(vector_between(situation->pose, wanted),
+                                  direction_of(-situation->pose.theta));
+    return (Miss){offset, vector_length(offset), fabs(pose_turn(situation->pose, wanted))};
+}
+
+static Phase phase_at_goal(Guide *guide, const Situation *situation, Miss miss) {
+    double tolerance = situation->trajectory->tolerance, spread = situation->spread;
+    if (guide->phase == PHASE_ARRIVED && miss.distance < 5 * tolerance + 5 * spread)
+        return PHASE_ARRIVED;
+    if (guide->phase == PHASE_SEEK && miss.distance > 0.3 * tolerance + spread / 2)
+        return PHASE_SEEK;
+    /* Driving straight mends what lies ahead, and what lies behind if the robot may reverse. */
+    bool mendable = miss.offset.x > 0 || limits_allow_reversing(&situation->config->limits);
+    if ((mendable ? fabs(miss.offset.y) : miss.distance) > 0.5 * tolerance + spread)
+        return PHASE_SEEK;
+    bool there = (!mendable || fabs(miss.offset.x) < 0.2 * tolerance) &&
+                 (!situation->trajectory->ends_facing || miss.turn < final_heading_tolerance);
+    guide->waited += (float)situation->elapsed;
+    bool sure = spread < 0.2 * tolerance || guide->waited > longest_wait;
+    return there && sure && situation->can_stop ? PHASE_ARRIVED : PHASE_SETTLE;
+}
+
+static Phase phase_on_the_way(Phase phase, const Situation *situation, const Outlook *outlook,
+                              Miss miss) {
+    const PlanarPose *reference = outlook->reference;
+    bool timed = situation->trajectory->kind != TRAJECTORY_UNTIMED;
+    double capture = reach(situation, capture_time) + 2 * situation->spread;
+    double close = situation->trajectory->tolerance + situation->spread;
+    bool near = miss.distance < capture, rests = !timed || fabs(outlook->now.v) < 1e-3;
+    bool parked =
+        timed && rests && pose_distance(reference[0], reference[situation->config->horizon]) == 0;
+    if (timed && situation->plain)
+        return PHASE_TRACK;
+    if (phase == PHASE_SEEK) {
+        if (near && miss.turn < roughly_aligned && !parked)
+            return PHASE_TRACK;
+        return rests && miss.distance < (parked ? close : capture / 4) ? PHASE_SETTLE : PHASE_SEEK;
+    }
+    if (phase == PHASE_SETTLE) {
+        if (miss.distance > 1.5 * capture)
+            return PHASE_SEEK;
+        return miss.turn < (rests ? aligned : roughly_aligned) ? PHASE_TRACK : PHASE_SETTLE;
+    }
+    /* A robot that is already driving can swerve; one at rest does better to turn first. */
+    double speed = fabs(situation->previous.v), farthest = reach(situation, lost_time);
+    double widest = lost_heading;
+    if (outlook->joined) {
+        farthest = timed ? farthest : fmin(farthest, capture + 2 * speed);
+        widest = roughly_aligned + clamp(speed / reach(situation, 0.5), 0, 1) * 0.7;
+    }
+    if (miss.distance > (parked ? 3 * close : farthest + 3 * situation->spread))
+        return PHASE_SEEK;
+    return miss.turn < widest ? PHASE_TRACK : near ? PHASE_SETTLE : PHASE_SEEK;
+}
+
+static void follow_trajectory(Guide *guide, const Situation *situation, Outlook *outlook) {
+    bool untimed = situation->trajectory->kind == TRAJECTORY_UNTIMED;
+    uint32_t fingerprint = guide_fingerprint(situation->trajectory, &situation->config->limits);
+    outlook->joined = situation->first || fingerprint != guide->fingerprint ||
+                      (untimed && guide->cursor.piece >= path_of(situation)->count);
+    if (outlook->joined) {
+        guide->fingerprint = fingerprint;
+        guide->waited = 0;
+        /* A manoeuvre goes on through a replan, or replanning at every call would never end it. */
+        guide->phase = guide->phase == PHASE_ARRIVED ? PHASE_TRACK : guide->phase;
+        if (untimed)
+            join_path(guide, situation);
+    } else if (untimed) {
+        guide->cursor =
+            pace_advance(path_of(situation), &situation->pace, guide->cursor,
+                         guide->share * fmin(situation->elapsed, 2 * situation->period));
+    }
+}
+
+void guide_update(Guide *guide, const Situation *situation, Outlook *outlook) {
+    follow_trajectory(guide, situation, outlook);
+    look_ahead(guide, situation, outlook);
+    Miss miss = miss_of(situation, outlook->reference[0]);
+    Phase before = (Phase)guide->phase;
+    guide->phase = outlook->ended ? phase_at_goal(guide, situation, miss)
+                                  : phase_on_the_way(before, situation, outlook, miss);
+    bool tracks = guide->phase == PHASE_TRACK, tracked = before == PHASE_TRACK;
+    if (tracks != tracked && !outlook->ended && situation->trajectory->kind == TRAJECTORY_UNTIMED) {
+        if (!tracks && !outlook->joined && miss.distance > reach(situation, lost_time))
+            rejoin_path(guide, situation, miss.distance);
+        guide->cursor.speed =
+            tracks && !piece_is_pivot(&path_of(situation)->pieces[guide->cursor.piece])
+                ? (float)fabs(situation->previous.v)
+                : 0;
+        look_ahead(guide, situation, outlook);
+    }
+    outlook->joined |= tracks && !tracked;
+    guide->v = (float)(outlook->now.v + outlook->next.v) / 2;
+    guide->omega = (float)(outlook->now.omega + outlook->next.omega) / 2;
+}

@@ -1,0 +1,108 @@
+#include "solvers/nmpc/drive/waypoints.h"
+
+static const double cusp_cosine = -0.64; /* a turn of 130 degrees */
+static const double heading_lever = 0.1; /* m of deviation that a radian counts for */
+
+typedef struct {
+    const Waypoint *points;
+    bool timed;
+    double slack, shortest; /* m */
+} Thinning;
+
+/* Where a point belongs on the chord: by its time, or else by projection. */
+static double share_of(const Waypoint *from, const Waypoint *to, const Waypoint *point,
+                       bool timed) {
+    if (timed)
+        return (point->time - from->time) / (to->time - from->time);
+    Vector chord = vector_between(from->pose, to->pose);
+    double along = vector_dot(vector_between(from->pose, point->pose), chord);
+    return clamp(along / vector_dot(chord, chord), 0, 1);
+}
+
+static Vector offset_of(const Waypoint *from, const Waypoint *to, const Waypoint *point,
+                        double share) {
+    return vector_minus(vector_between(from->pose, point->pose),
+                        vector_times(vector_between(from->pose, to->pose), share));
+}
+
+/* The mean size of the zigzag. A smooth curve bends the same way twice running; noise does not. */
+static double roughness(const Waypoint *points, size_t count, bool timed, double most) {
+    double sum = 0;
+    Vector last = {0, 0};
+    for (size_t i = 1; i + 1 < count; i++) {
+        const Waypoint *from = &points[i - 1], *to = &points[i + 1];
+        Vector offset = offset_of(from, to, &points[i], share_of(from, to, &points[i], timed));
+        if (vector_dot(offset, last) < 0)
+            sum += fmin(most, fmin(vector_length(offset), vector_length(last)));
+        last = offset;
+    }
+    return sum / (double)count;
+}
+
+static bool turns_evenly(const Waypoint *from, const Waypoint *to, const Waypoint *point,
+                         double share, double slack) {
+    double turn = pose_turn(from->pose, point->pose) - share * pose_turn(from->pose, to->pose);
+    return !(fabs(turn) * heading_lever > slack); /* true without headings */
+}
+
+/* Whether one leg can stand for all the points from `first` to `last`. */
+static bool spans(const Thinning *thinning, size_t first, size_t last) {
+    const Waypoint *from = &thinning->points[first], *to = &thinning->points[last];
+    double length = pose_distance(from->pose, to->pose), furthest = 0;
+    double slack = length < thinning->shortest ? thinning->shortest : thinning->slack;
+    for (const Waypoint *point = from + 1; point < to; point++) {
+        double share = share_of(from, to, point, thinning->timed);
+        Vector offset = offset_of(from, to, point, share);
+        furthest = share > furthest ? share : furthest;
+        if (vector_dot(offset, offset) > square(slack) || (furthest - share) * length > 2 * slack)
+            return false;
+        if (thinning->timed && length <= slack && !turns_evenly(from, to, point, share, slack))
+            return false;
+    }
+    return true;
+}
+
+/* Doubles the leg until it fails, then bisects, which keeps the whole at n log n. */
+static size_t longest_leg(const Thinning *thinning, size_t first, size_t count) {
+    size_t good = first + 1, bad = first + 2;
+    while (bad < count && spans(thinning, first, bad)) {
+        good = bad;
+        bad += bad - first;
+    }
+    for (bad = bad < count ? bad : count; bad - good > 1;) {
+        size_t middle = good + (bad - good) / 2;
+        *(spans(thinning, first, middle) ? &good : &bad) = middle;
+    }
+    return good;
+}
+
+size_t waypoints_thin(Waypoint *points, size_t count, bool timed, double tolerance) {
+    double noise = roughness(points, count, timed, tolerance);
+    Thinning thinning = {points, timed, clamp(8 * noise, tolerance / 50, tolerance / 2),
+                         timed ? 0 : tolerance / 2};
+    size_t kept = 1;
+    for (size_t at = 0; at + 1 < count;) {
+        at = longest_leg(&thinning, at, count);
+        bool is_end = at + 1 == count;
+        /* The end is kept exactly, in place of whatever lies too close to give a direction. */
+        while (is_end && kept &&
+               pose_distance(points[kept - 1].pose, points[at].pose) < thinning.shortest)
+            kept--;
+        if (is_end || timed || pose_distance(points[kept - 1].pose, points[at].pose) > 0)
+            points[kept++] = points[at];
+    }
+    return kept;
+}
+
+bool waypoints_reversed(const Waypoint *points, Vector earlier, bool earlier_reversed) {
+    Vector leg = waypoints_leg(points);
+    double length = vector_length(leg), agreement = 0;
+    for (int i = 0; i < 2; i++)
+        if (!isnan(points[i].pose.theta))
+            agreement += vector_dot(leg, direction_of(points[i].pose.theta));
+    /* A heading at one end alone may be a turn on the spot there, so it takes both to reverse. */
+    if (!isnan(points[0].pose.theta + points[1].pose.theta))
+        return agreement < -1.2 * length;
+    bool cusp = vector_dot(leg, earlier) < cusp_cosine * length * vector_length(earlier);
+    return earlier_reversed != cusp;
+}
