@@ -1,2 +1,3 @@
-sources += files('config.c', 'solve.c')
+sources += files('config.c', 'controllers.c', 'experiment.c', 'model.c', 'solve.c', 'study.c',
+  'train.c')
 subdir('drive')

@@ -1,3 +1,4 @@
-sources += files('backward.c', 'forward.c', 'interior.c', 'ipopt.c', 'problem.c', 'program.c',
-  'riccati.c', 'solver.c', 'starts.c', 'wilcoxon.c')
+sources += files('backward.c', 'controllers.c', 'demonstration.c', 'forward.c', 'interior.c',
+  'ipopt.c', 'neural.c', 'paper.c', 'problem.c', 'program.c', 'riccati.c', 'solver.c', 'starts.c',
+  'study.c', 'training.c', 'wilcoxon.c')
 subdir('drive')

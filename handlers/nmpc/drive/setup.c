@@ -1,32 +1,9 @@
 #include "handlers/nmpc/drive/setup.h"
 
-#include "handlers/nmpc/config.h"
-#include "solvers/nmpc/drive/adaptive.h"
-
 #include <stdio.h>
 
 const char *const drive_status_names[] = {
     [DRIVE_TRACKING] = "tracking", [DRIVE_ARRIVED] = "arrived", [DRIVE_BLOCKED] = "blocked"};
-
-ControllerChoice read_controller(const Field *request) {
-    static const char *const names[] = {"adaptive"};
-    field_choice_or(field_at(request, "controller"), 0, names, COUNT_OF(names));
-    NmpcConfig defaults = adaptive_default_config();
-    ControllerChoice choice = {.adapts = true};
-    choice.solver = read_solver_kind(field_at(request, "solver"));
-    choice.config = read_nmpc_config(field_at(request, "config"), &defaults);
-    choice.step_cost_us = nmpc_solve_cost_us(choice.solver, &choice.config);
-    return choice;
-}
-
-bool open_controller(Call *call, const ControllerChoice *choice, Controller *controller) {
-    size_t horizon = choice->config.horizon;
-    void *memory = arena_alloc(&call->arena, adaptive_size(horizon));
-    if (!memory)
-        return call_out_of_memory(call);
-    *controller = adaptive_init(memory, horizon, choice->solver, &call->task);
-    return true;
-}
 
 bool check_drivable(Field config, const NmpcLimits *limits, const Trajectory *trajectory) {
     if (limits->v_max < 1e-3)

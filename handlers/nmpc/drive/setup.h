@@ -4,25 +4,10 @@
 #include "handlers/call.h"
 #include "solvers/nmpc/drive/feasibility.h"
 #include "solvers/nmpc/drive/simulation.h"
-#include "solvers/nmpc/solver.h"
 
 #define NOISE_LIMIT 10.0 /* m and rad */
 
 extern const char *const drive_status_names[];
-
-/* A controller as a request asks for it. */
-typedef struct {
-    bool adapts;
-    SolverKind solver;
-    NmpcConfig config;
-    double step_cost_us; /* in a bad case, for call_admit */
-} ControllerChoice;
-
-/* Reads `controller`, `config`, `solver` and `model`. */
-ControllerChoice read_controller(const Field *request);
-
-/* After call_admit. It lives as long as the call; false with a problem. */
-bool open_controller(Call *call, const ControllerChoice *choice, Controller *controller);
 
 /* False, with a problem on `config`, if a robot with these limits could not drive the trajectory.
  */

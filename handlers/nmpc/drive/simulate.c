@@ -1,4 +1,5 @@
 /* nmpc/simulate: the control loop against a simulated robot. */
+#include "handlers/nmpc/controllers.h"
 #include "handlers/nmpc/drive/setup.h"
 #include "handlers/nmpc/drive/simulation.h"
 #include "handlers/operations.h"
@@ -73,9 +74,9 @@ bool handle_nmpc_simulate(Call *call) {
     ControllerChoice choice = read_controller(request);
     bool traced = field_bool_or(field_at(request, "trace"), true);
     Simulation simulation = {.drive.config = choice.config, .seed = call_seed(call)};
-    if (!read_simulation(request, NULL, choice.adapts, &simulation))
+    if (!read_simulation(request, NULL, choice.kind == CONTROLLER_ADAPTIVE, &simulation))
         return false;
-    double step_cost_us = choice.step_cost_us + (traced ? trace_cost_us : 0);
+    double step_cost_us = controller_step_cost_us(&choice) + (traced ? trace_cost_us : 0);
     if (!call_admit(call, (double)simulation.steps * step_cost_us) ||
         !open_controller(call, &choice, &simulation.drive.controller))
         return false;

@@ -1,6 +1,7 @@
 /* nmpc/step: one command for a real robot. */
 #include "handlers/memory.h"
 #include "handlers/nmpc/config.h"
+#include "handlers/nmpc/controllers.h"
 #include "handlers/nmpc/drive/readers.h"
 #include "handlers/nmpc/drive/setup.h"
 #include "handlers/nmpc/drive/trajectory.h"
@@ -100,7 +101,7 @@ bool handle_nmpc_step(Call *call) {
     clock.time = time;
     clock.start_time =
         field_number_or(field_at(request, "start_time"), clock.start_time, -TIME_LIMIT, TIME_LIMIT);
-    if (!call_admit(call, choice.step_cost_us + probe_cost_us) ||
+    if (!call_admit(call, controller_step_cost_us(&choice) + probe_cost_us) ||
         !open_controller(call, &choice, &drive.controller))
         return false;
 

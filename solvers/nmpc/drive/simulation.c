@@ -33,19 +33,20 @@ static PlanarPose measure(Robot *robot) {
     return pose;
 }
 
+PlanarPose plant_move(const Plant *plant, PlanarPose pose, Control command, double time) {
+    Control real = {plant->gain.v * command.v, plant->gain.omega * command.omega};
+    if (plant->integrator == INTEGRATOR_RK4)
+        return nmpc_rk4_step(pose, real, time);
+    return (PlanarPose){pose.x + time * real.v * cos(pose.theta),
+                        pose.y + time * real.v * sin(pose.theta), pose.theta + time * real.omega};
+}
+
 /* Moves under the command that was sent `age` steps ago. */
 static void integrate(Robot *robot, size_t age, double time) {
     if (age > robot->step || time <= 0)
         return;
     Control sent = robot->sent[(robot->step - age) % QUEUE_SIZE];
-    Control real = {robot->plant->gain.v * sent.v, robot->plant->gain.omega * sent.omega};
-    PlanarPose *pose = &robot->pose;
-    if (robot->plant->integrator == INTEGRATOR_RK4)
-        *pose = nmpc_rk4_step(*pose, real, time);
-    else
-        *pose = (PlanarPose){pose->x + time * real.v * cos(pose->theta),
-                             pose->y + time * real.v * sin(pose->theta),
-                             pose->theta + time * real.omega};
+    robot->pose = plant_move(robot->plant, robot->pose, sent, time);
 }
 
 /* A delay that is no whole number of steps changes the command partway through one. */

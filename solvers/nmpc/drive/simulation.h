@@ -17,6 +17,9 @@ typedef struct {
     double delay; /* s before a command acts: at most DRIVER_MAX_DELAY */
 } Plant;
 
+/* Where a command that acts for `time` seconds takes the robot. */
+PlanarPose plant_move(const Plant *plant, PlanarPose pose, Control command, double time);
+
 /* One step, as it ends. */
 typedef struct {
     size_t index;

@@ -1,0 +1,85 @@
+#include "solvers/nmpc/study.h"
+
+#include "solvers/statistics.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Metres. Mean errors this close differ by the solver's tolerance, not by the controller. */
+#define SAME_ERROR 1e-6
+
+typedef struct {
+    const Study *study;
+    Task cancel_only;
+    SimulationSummary *runs; /* by experiment, controller and seed; no steps until it has run */
+} Batch;
+
+static void run_one(void *argument, size_t index) {
+    const Batch *batch = argument;
+    const Study *study = batch->study;
+    size_t row = index / study->seed_count;
+    const ControllerChoice *choice = &study->controllers[row % study->controller_count];
+    void *memory = malloc(controller_size(choice));
+    if (!memory)
+        return;
+    Simulation simulation = study->experiments[row / study->controller_count];
+    simulation.drive.config = choice->config;
+    simulation.drive.controller = controller_init(memory, choice, &batch->cancel_only);
+    /* As in a lone simulation, only the adaptive controller is told the delay. */
+    if (!simulation.drive.controller.adapts)
+        simulation.drive.delay = 0;
+    simulation.seed = study->seeds[index % study->seed_count];
+    SimulationSummary summary;
+    if (simulation_run(&simulation, &batch->cancel_only, &summary))
+        batch->runs[index] = summary;
+    free(memory);
+}
+
+static double compare(const SimulationSummary *runs, const SimulationSummary *baseline,
+                      size_t seeds) {
+    double differences[STUDY_MAX_SEEDS];
+    bool varies = false;
+    for (size_t s = 0; s < seeds; s++) {
+        differences[s] = runs[s].mean_error - baseline[s].mean_error;
+        varies |= runs[s].mean_error != runs->mean_error ||
+                  baseline[s].mean_error != baseline->mean_error;
+    }
+    return varies ? wilcoxon_p_value(differences, seeds, SAME_ERROR) : NAN;
+}
+
+static StudyRow summarise(const SimulationSummary *runs, const SimulationSummary *baseline,
+                          size_t seeds) {
+    StudyRow row = {.p_value = baseline && baseline != runs ? compare(runs, baseline, seeds) : NAN};
+    /* Taken from the first run, so that equal runs have exactly its mean and no deviation. */
+    double offsets[STUDY_MAX_SEEDS];
+    for (size_t s = 0; s < seeds; s++) {
+        offsets[s] = runs[s].mean_error - runs->mean_error;
+        row.max_error = fmax(row.max_error, runs[s].max_error);
+        row.mean_iterations += runs[s].mean_iterations;
+        row.fallback_rate += runs[s].fallback_rate;
+    }
+    row.mean_error = runs->mean_error + statistics_mean(offsets, seeds);
+    row.deviation = statistics_deviation(offsets, seeds);
+    row.mean_iterations /= (double)seeds;
+    row.fallback_rate /= (double)seeds;
+    return row;
+}
+
+bool study_run(const Study *study, const Task *task, StudyRow *rows) {
+    size_t controllers = study->controller_count, seeds = study->seed_count;
+    size_t row_count = study->experiment_count * controllers, rk4 = 0;
+    while (rk4 < controllers && study->controllers[rk4].kind != CONTROLLER_RK4)
+        rk4++;
+
+    Batch batch = {study, task_part(task, 0, 0), calloc(row_count * seeds, sizeof *batch.runs)};
+    bool ok = batch.runs && task_for_each(task, row_count * seeds, run_one, &batch);
+    for (size_t i = 0; ok && i < row_count * seeds; i++)
+        ok = batch.runs[i].steps > 0;
+    for (size_t row = 0; ok && row < row_count; row++) {
+        const SimulationSummary *baseline =
+            rk4 < controllers ? batch.runs + (row - row % controllers + rk4) * seeds : NULL;
+        rows[row] = summarise(batch.runs + row * seeds, baseline, seeds);
+    }
+    free(batch.runs);
+    return ok;
+}
