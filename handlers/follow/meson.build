@@ -1,0 +1,1 @@
+sources += files('model.c', 'predict.c', 'step.c', 'tracks.c', 'train.c')

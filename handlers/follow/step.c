@@ -1,0 +1,96 @@
+#include "handlers/follow/model.h"
+#include "handlers/follow/tracks.h"
+#include "handlers/memory.h"
+#include "handlers/nmpc/config.h"
+#include "solvers/follow/follower.h"
+
+#include <string.h>
+
+static const char memory_label[] = "follow/step 1";
+
+static const char *const status_names[] = {
+    [FOLLOW_FOLLOWING] = "following", [FOLLOW_WAITING] = "waiting", [FOLLOW_LOST] = "lost"};
+
+static Follower read_follower(Call *call) {
+    Follower follower = {0};
+    Memory memory = memory_read(call, memory_label);
+    if (memory.size == sizeof follower)
+        memcpy(&follower, memory.bytes, sizeof follower);
+    if (memory.bytes && (memory.size != sizeof follower || !follower_is_sound(&follower)))
+        memory_refuse(call);
+    return follower;
+}
+
+static FollowSettings read_settings(const Field *request, const FollowModel *model) {
+    NmpcConfig defaults = follower_default_config();
+    Field config = field_at(request, "config");
+    FollowSettings settings = {.model = model};
+    settings.tracker = read_tracker_settings(field_at(request, "noise"), model);
+    settings.config = read_nmpc_config(config, &defaults);
+    settings.distance = field_number_or(field_at(request, "distance"), 1.2, 0.1, 50);
+    settings.predicts = field_bool_or(field_at(request, "predict"), true);
+    if (settings.config.limits.v_min > 0)
+        field_fail(field_at(&config, "v_min"), "must not be above 0: a follower has to stop");
+    return settings;
+}
+
+/* In the frame of the robot's state; false if nobody is seen. */
+static bool read_person(const Field *request, PlanarPose robot, Point *seen) {
+    Field person = field_at(request, "person");
+    FollowForm frame = (FollowForm)field_choice_or(field_at(request, "person_frame"), FORM_WORLD,
+                                                   follow_form_names, FORM_COUNT);
+    double xy[2];
+    if (!field_given(person) || !field_numbers(person, xy, 2, -POSE_LIMIT, POSE_LIMIT))
+        return false;
+    *seen = (Point){xy[0], xy[1]};
+    if (frame == FORM_ROBOT)
+        *seen = point_step((Point){robot.x, robot.y}, 1,
+                           point_out_of(*seen, point_at_angle(robot.theta)));
+    return true;
+}
+
+static void write_output(Call *call, const FollowSettings *settings, const FollowOutput *output) {
+    Buffer *out = &call->reply;
+    write_number(out, "v", output->command.v);
+    write_number(out, "omega", output->command.omega);
+    write_number(out, "valid_for", round(output->valid_for * 1000) / 1000);
+    write_text(out, "status", status_names[output->status]);
+    if (output->located) {
+        write_number(out, "range", output->range);
+        write_number(out, "bearing", output->bearing);
+    }
+    if (output->refused_sighting)
+        call_warn(call, "person is not where the one being followed could have walked, and was "
+                        "ignored; send reacquire to follow them instead");
+    if (output->outpaced)
+        call_warn(call, "the person's speed, %.2f m/s, is faster than the robot's limit, "
+                  "config.v_max = %g m/s", output->person_speed, settings->config.limits.v_max);
+}
+
+bool handle_follow_step(Call *call) {
+    const Field *request = call_fields(
+        call, "t state person person_frame distance reacquire predict noise config model memory");
+    Follower follower = read_follower(call);
+    const FollowModel *model = call_model(field_at(request, "model"), &follow_model_kind);
+    if (!model)
+        return false;
+    FollowSettings settings = read_settings(request, model);
+    FollowInput input = {.t = field_number(field_at(request, "t"), -TIME_LIMIT, TIME_LIMIT)};
+    if (follower.phase != PHASE_NEW && input.t < follower.t)
+        field_fail(field_at(request, "t"), "must not go back: it is %.15g, and was %.15g at the "
+                   "last step", input.t, follower.t);
+    input.robot = read_planar_pose(field_at(request, "state"));
+    input.reacquire = field_bool_or(field_at(request, "reacquire"), false);
+    Point seen;
+    input.seen = read_person(request, input.robot, &seen) ? &seen : NULL;
+    if (!call_admit(call, 5 + nmpc_solve_cost_us(SOLVER_RICCATI, &settings.config)))
+        return false;
+
+    void *workspace = call_alloc(call, follower_workspace_size(settings.config.horizon), 1);
+    if (!workspace)
+        return false;
+    FollowOutput output = follower_step(&follower, &settings, &input, workspace);
+    write_output(call, &settings, &output);
+    memory_write(call, memory_label, &follower, sizeof follower);
+    return call_ok(call);
+}

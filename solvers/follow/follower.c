@@ -1,0 +1,252 @@
+#include "solvers/follow/follower.h"
+
+#include "solvers/follow/pursuit.h"
+#include "solvers/scalar.h"
+
+#define UNKNOWN_PERIOD 0.5 /* the slowest loop that the first command allows for */
+#define STOP_BY 0.95       /* seconds unseen; it leaves room for a late call */
+#define LEAST_VALIDITY 0.3
+
+#define FASTEST_WALK 3.0 /* m/s */
+#define BODY_WIDTH 0.25  /* how far a detector's idea of the same person may jump */
+
+#define WALKING_MARGIN 0.06 /* m, beyond the wanted distance */
+#define ARRIVAL 0.03
+#define SLACK 0.12           /* how far the person may stray before a holding robot moves */
+#define FACING 0.03          /* rad; near enough for a person who stands */
+#define RECEDING_SPEED 0.15  /* m/s */
+#define CLEARANCE_SHARE 0.5 /* of the wanted distance: what must remain after an emergency stop */
+
+NmpcConfig follower_default_config(void) {
+    NmpcConfig config = nmpc_paper_config;
+    config.weights = (NmpcWeights){.position = 10,
+                                   .terminal = 10,
+                                   .heading_cos = 30,
+                                   .v = 1,
+                                   .omega = 0.5,
+                                   .v_rate = 2,
+                                   .omega_rate = 2};
+    return config;
+}
+
+size_t follower_workspace_size(size_t horizon) {
+    return pursuit_workspace_size(horizon);
+}
+
+static bool is_tracking(const Follower *follower) {
+    return follower->phase == PHASE_PURSUING || follower->phase == PHASE_HOLDING;
+}
+
+bool follower_is_sound(const Follower *follower) {
+    double sum = follower->t + follower->command.v + follower->command.omega +
+                 follower->stranger_x + follower->stranger_y;
+    return isfinite(sum) && follower->phase <= PHASE_LOST && follower->period >= 0 &&
+           follower->period <= FOLLOW_LOST_AFTER &&
+           (!is_tracking(follower) ||
+            (tracker_is_sound(&follower->tracker) && follower->tracker.t <= follower->t));
+}
+
+static double sensor_noise(const Follower *follower) {
+    return sqrt((double)follower->tracker.variance);
+}
+
+/* A walker's reach grows while they are unseen, and would in the end take in a bystander. So a
+ * sighting that fits a refused one better than it fits the person is refused too. */
+static bool is_same_person(const Follower *follower, double t, Point seen) {
+    const Tracker *tracker = &follower->tracker;
+    double unseen = t - tracker->t, blur = BODY_WIDTH + 5 * sensor_noise(follower);
+    Point velocity = tracker_velocity(tracker, FILTER_MAIN);
+    double top_speed = fmax(FASTEST_WALK, 1.2 * point_length(velocity));
+    if (point_distance(seen, tracker->seen) > top_speed * unseen + blur)
+        return false;
+    Point stranger = {follower->stranger_x, follower->stranger_y};
+    Point expected = point_step(tracker_position(tracker, FILTER_MAIN), unseen, velocity);
+    double miss = point_distance(seen, expected);
+    return point_squared(stranger) == 0 || miss < blur ||
+           miss < point_distance(point_minus(seen, tracker->seen), stranger);
+}
+
+/* False if the sighting is somebody else's. */
+static bool take_sighting(Follower *follower, const FollowSettings *settings,
+                          const FollowInput *input) {
+    Tracker *tracker = &follower->tracker;
+    Point seen = *input->seen;
+    if (is_tracking(follower) && is_same_person(follower, input->t, seen)) {
+        if (input->t > tracker->t)
+            tracker_update(tracker, settings->tracker, input->t, seen);
+    } else if (follower->phase == PHASE_SEARCHING || input->reacquire) {
+        tracker_start(tracker, settings->tracker, input->t, seen);
+        follower->phase = PHASE_PURSUING;
+    } else {
+        follower->stranger_x = (float)(seen.x - tracker->seen.x);
+        follower->stranger_y = (float)(seen.y - tracker->seen.y);
+        return false;
+    }
+    follower->stranger_x = follower->stranger_y = 0;
+    return true;
+}
+
+/* False if a sighting was refused while the person was still being tracked. */
+static bool observe(Follower *follower, const FollowSettings *settings, const FollowInput *input) {
+    if (is_tracking(follower) && input->t - follower->tracker.t > FOLLOW_LOST_AFTER + TIME_ROUNDING)
+        follower->phase = PHASE_LOST;
+    bool refused = input->seen && !take_sighting(follower, settings, input) && is_tracking(follower);
+    if (is_tracking(follower) && input->t - follower->tracker.t > FOLLOW_LOST_AFTER - TIME_ROUNDING)
+        follower->phase = PHASE_LOST;
+    return !refused;
+}
+
+/* Returns the time since the last step. The period follows a longer interval at once, and a shorter
+ * one slowly, because a command held longer than planned is the danger. */
+static double advance_clock(Follower *follower, double t, double first_interval) {
+    double elapsed = follower->phase == PHASE_NEW ? first_interval : t - follower->t;
+    if (follower->phase == PHASE_NEW)
+        follower->phase = PHASE_SEARCHING;
+    else if (elapsed > 0)
+        follower->period = (float)clamp(0.7 * follower->period + 0.3 * elapsed,
+                                        fmin(elapsed, FOLLOW_LOST_AFTER), FOLLOW_LOST_AFTER);
+    follower->t = t;
+    return clamp(elapsed, 1e-9, FOLLOW_LOST_AFTER);
+}
+
+/* What one step knows, once it has a person. */
+typedef struct {
+    const FollowSettings *settings;
+    const FollowInput *input;
+    double period, elapsed, age;
+    Forecast forecast;
+    Point robot, person;
+    double range;
+} Situation;
+
+/* The robot may not advance on a sighting inside the wanted distance. Aiming at that very distance
+ * would have it stop and start with the sensor's noise, so it aims a little short. */
+static double aimed_distance(const Follower *follower, const Situation *now) {
+    double noise = sensor_noise(follower);
+    return now->settings->distance + (now->forecast.standing ? noise : WALKING_MARGIN + 2 * noise);
+}
+
+static void choose_phase(Follower *follower, const Situation *now) {
+    double gap = now->range - aimed_distance(follower, now);
+    Point away = point_direction(point_minus(now->person, now->robot), (Point){0});
+    bool receding = point_dot(now->forecast.velocity, away) > RECEDING_SPEED;
+    if (follower->phase == PHASE_PURSUING && gap < ARRIVAL && !receding)
+        follower->phase = PHASE_HOLDING;
+    else if (gap > SLACK || (receding && now->range > now->settings->distance))
+        follower->phase = PHASE_PURSUING;
+}
+
+static Control plan_command(const Follower *follower, const Situation *now, void *workspace) {
+    const NmpcConfig *config = &now->settings->config;
+    Pursuit pursuit = {.config = *config,
+                       .robot = now->input->robot,
+                       .previous = follower->command,
+                       .person = &now->forecast,
+                       .age = now->age,
+                       .distance = aimed_distance(follower, now)};
+    if (now->period > config->dt) {
+        double steps = ceil((double)config->horizon * config->dt / now->period - TIME_ROUNDING);
+        pursuit.config.horizon = (size_t)clamp(steps, 1, (double)config->horizon);
+        pursuit.config.dt = now->period;
+    }
+    /* It reverses only to make room, and does not advance while it holds. The limits leave room to
+     * brake from the last command. */
+    NmpcLimits *limits = &pursuit.config.limits;
+    double braking = limits->accel_max * now->elapsed, v = follower->command.v;
+    bool backing = now->range < now->settings->distance - (v < 0 ? 0 : SLACK);
+    if (!backing)
+        limits->v_min = clamp(v + braking, limits->v_min, 0);
+    if (follower->phase == PHASE_HOLDING)
+        limits->v_max = clamp(v - braking, 0, limits->v_max);
+
+    Control command = pursuit_plan(&pursuit, workspace);
+    if (follower->phase == PHASE_HOLDING && now->forecast.standing &&
+        fabs(bearing_from(now->input->robot, now->person)) < FACING)
+        command.omega = 0;
+    return command;
+}
+
+/* The speed from which the robot can stop within `room`, after running on for `reaction` seconds. */
+static double stopping_speed(double room, double reaction, double deceleration) {
+    room = fmax(room, 0);
+    return 2 * room / (reaction + sqrt(square(reaction) + 2 * room / deceleration));
+}
+
+/* Slows the robot so that it could stop clear of the person if they halted where last seen, and so
+ * that it has braked by the time that they count as lost. */
+static double cautious_speed(const Follower *follower, const Situation *now, double v) {
+    const FollowSettings *settings = now->settings;
+    double deceleration = settings->config.limits.accel_max;
+    double room =
+        point_distance(follower->tracker.seen, now->robot) - CLEARANCE_SHARE * settings->distance;
+    v = fmin(v, stopping_speed(room, fmax(now->period, LEAST_VALIDITY), deceleration));
+    if (now->age > now->period) {
+        double most = deceleration * fmax(STOP_BY - now->age - now->period, 1e-9);
+        v = clamp(v, -most, most);
+    }
+    return v;
+}
+
+static bool intrudes(const Situation *now, Point person, double v) {
+    Point offset = point_minus(person, now->robot);
+    return point_length(offset) < now->settings->distance &&
+           v * point_dot(offset, point_at_angle(now->input->robot.theta)) >= 0;
+}
+
+static Control safe_command(const Follower *follower, const Situation *now, Control command) {
+    command.v = cautious_speed(follower, now, command.v);
+    command = nmpc_limit(&now->settings->config.limits, command, &follower->command, now->elapsed);
+    /* This outranks the acceleration limit, and holds for a stranger too. */
+    if (intrudes(now, now->person, command.v) ||
+        (now->input->seen && intrudes(now, *now->input->seen, command.v)))
+        command.v = 0;
+    return command;
+}
+
+static bool outpaces(const Tracker *tracker, double v_max) {
+    double speed = fmin(point_length(tracker_velocity(tracker, FILTER_MAIN)),
+                        point_length(tracker_velocity(tracker, FILTER_CALM)));
+    return speed - 2 * sqrt((double)tracker->filters[FILTER_CALM].vv) > v_max;
+}
+
+static void pursue(Follower *follower, Situation *now, void *workspace, FollowOutput *output) {
+    const FollowSettings *settings = now->settings;
+    Observer observer = {now->input->robot, follower->command.v};
+    now->age = now->input->t - follower->tracker.t;
+    now->forecast = forecast_from(settings->model, &follower->tracker, &observer);
+    output->person_speed = point_length(now->forecast.velocity);
+    if (settings->predicts)
+        forecast_correct(settings->model, &now->forecast);
+    else
+        now->forecast.velocity = (Point){0};
+    now->robot = (Point){observer.pose.x, observer.pose.y};
+    now->person = forecast_position(&now->forecast, now->age);
+    now->range = point_distance(now->person, now->robot);
+
+    output->located = true;
+    output->range = now->range;
+    output->bearing = bearing_from(observer.pose, now->person);
+    output->outpaced = outpaces(&follower->tracker, settings->config.limits.v_max);
+    if (now->age > 0 && now->age + now->period > STOP_BY)
+        return;
+    choose_phase(follower, now);
+    output->command = safe_command(follower, now, plan_command(follower, now, workspace));
+    output->valid_for = fmin(output->valid_for, FOLLOW_LOST_AFTER - now->age);
+    if (follower->phase == PHASE_PURSUING)
+        output->status = FOLLOW_FOLLOWING;
+}
+
+FollowOutput follower_step(Follower *follower, const FollowSettings *settings,
+                           const FollowInput *input, void *workspace) {
+    Situation now = {.settings = settings, .input = input};
+    now.elapsed = advance_clock(follower, input->t, settings->config.dt);
+    now.period = follower->period > 0 ? follower->period : UNKNOWN_PERIOD;
+
+    FollowOutput output = {.refused_sighting = !observe(follower, settings, input),
+                           .valid_for = fmax(1.5 * now.period, LEAST_VALIDITY)};
+    output.status = follower->phase == PHASE_LOST ? FOLLOW_LOST : FOLLOW_WAITING;
+    if (is_tracking(follower))
+        pursue(follower, &now, workspace, &output);
+    follower->command = output.command;
+    return output;
+}

@@ -1,0 +1,98 @@
+#include "solvers/follow/predictor.h"
+
+#include "solvers/scalar.h"
+
+/* Roughly how far each filter's velocity lags the next quicker one's, in seconds. They only give
+ * the inputs a unit: the network rescales them. */
+#define SHORT_LAG 0.3
+#define LONG_LAG 0.4
+
+#define HEADING_SPEED 0.1 /* the paper gives a slower person no direction */
+#define CREEP 0.03        /* SD of the velocity of a person taken to stand */
+#define UNREST_SHARE 0.5
+
+const double follow_horizons[FOLLOW_HORIZONS] = {0.4, 1.2, 2.0, FOLLOW_MAX_HORIZON};
+
+static void set_inputs(Forecast *forecast, double a, double b, double c, double d, double e) {
+    const double inputs[FUZZY_INPUTS] = {a, b, c, d, e};
+    for (int i = 0; i < FUZZY_INPUTS; i++)
+        forecast->inputs[i] = (float)inputs[i];
+}
+
+static void set_world_inputs(Forecast *forecast, const Tracker *tracker) {
+    Point quick = tracker_velocity(tracker, FILTER_QUICK);
+    Point main = tracker_velocity(tracker, FILTER_MAIN);
+    Point calm = tracker_velocity(tracker, FILTER_CALM);
+    forecast->axis = point_direction(quick, (Point){1, 0});
+    Point recent = point_into(point_minus(quick, main), forecast->axis);
+    Point lasting = point_into(point_minus(main, calm), forecast->axis);
+    set_inputs(forecast, point_length(quick), recent.x / SHORT_LAG, recent.y / SHORT_LAG,
+               lasting.x / LONG_LAG, lasting.y / LONG_LAG);
+}
+
+static void set_robot_inputs(Forecast *forecast, const Tracker *tracker, const Observer *robot) {
+    forecast->axis = point_at_angle(robot->pose.theta);
+    Point offset = point_minus(tracker->seen, (Point){robot->pose.x, robot->pose.y});
+    offset = point_into(offset, forecast->axis);
+    Point velocity = point_into(tracker_velocity(tracker, FILTER_MAIN), forecast->axis);
+    double speed = point_length(velocity);
+    double gained = point_length(tracker_velocity(tracker, FILTER_QUICK)) - speed;
+    set_inputs(forecast, offset.x, offset.y, speed - robot->speed,
+               speed < HEADING_SPEED ? 0 : point_angle(velocity), gained / SHORT_LAG);
+}
+
+Forecast forecast_from(const FollowModel *model, const Tracker *tracker, const Observer *robot) {
+    const Filter *filter = &tracker->filters[FILTER_MAIN];
+    if (tracker_is_standing(tracker)) {
+        float creep = (float)square(CREEP) + (1 - tracker->stillness) * filter->vv;
+        return (Forecast){.standing = true,
+                          .position = tracker_rest(tracker),
+                          .variance = {tracker->rest_variance, 0, creep, 0}};
+    }
+    Forecast forecast = {.position = tracker_position(tracker, FILTER_MAIN),
+                         .velocity = tracker_velocity(tracker, FILTER_MAIN),
+                         .variance = {filter->pp, 2 * filter->pv,
+                                      filter->vv + (float)UNREST_SHARE * tracker->unrest,
+                                      (float)model->tracker.agility / 3}};
+    if (model->form == FORM_ROBOT)
+        set_robot_inputs(&forecast, tracker, robot);
+    else
+        set_world_inputs(&forecast, tracker);
+    return forecast;
+}
+
+void forecast_correct(const FollowModel *model, Forecast *forecast) {
+    if (model->corrects && !forecast->standing)
+        fuzzy_evaluate(&model->network, forecast->inputs, forecast->corrections);
+}
+
+/* Interpolates values given at the network's horizons, and holds them beyond. */
+static double at_horizon(const float *values, size_t stride, double horizon) {
+    size_t k = 0;
+    while (k + 2 < FOLLOW_HORIZONS && horizon > follow_horizons[k + 1])
+        k++;
+    double share = (horizon - follow_horizons[k]) / (follow_horizons[k + 1] - follow_horizons[k]);
+    double before = values[k * stride], after = values[(k + 1) * stride];
+    return before + clamp(share, 0, 1) * (after - before);
+}
+
+Point forecast_position(const Forecast *forecast, double horizon) {
+    Point correction = {at_horizon(forecast->corrections, 2, horizon),
+                        at_horizon(forecast->corrections + 1, 2, horizon)};
+    Point velocity = point_step(forecast->velocity, 1, point_out_of(correction, forecast->axis));
+    return point_step(forecast->position, horizon, velocity);
+}
+
+double forecast_deviation(const Forecast *forecast, double horizon) {
+    const float *terms = forecast->variance;
+    return sqrt(terms[0] + horizon * (terms[1] + horizon * (terms[2] + horizon * terms[3])));
+}
+
+double forecast_radius(const FollowModel *model, const Forecast *forecast, double horizon) {
+    return at_horizon(model->radius_scales[forecast->standing], 1, horizon) *
+           forecast_deviation(forecast, horizon);
+}
+
+double bearing_from(PlanarPose robot, Point point) {
+    return wrap_angle(point_angle(point_minus(point, (Point){robot.x, robot.y})) - robot.theta);
+}
