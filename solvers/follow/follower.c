@@ -11,10 +11,10 @@
 #define BODY_WIDTH 0.25  /* how far a detector's idea of the same person may jump */
 
 #define WALKING_MARGIN 0.06 /* m, beyond the wanted distance */
-#define ARRIVAL 0.03
+#define ARRIVAL 0.02
 #define SLACK 0.12           /* how far the person may stray before a holding robot moves */
 #define FACING 0.03          /* rad; near enough for a person who stands */
-#define RECEDING_SPEED 0.15  /* m/s */
+#define RECEDING_SPEED 0.08  /* m/s */
 #define CLEARANCE_SHARE 0.5 /* of the wanted distance: what must remain after an emergency stop */
 
 NmpcConfig follower_default_config(void) {
@@ -129,10 +129,11 @@ static double aimed_distance(const Follower *follower, const Situation *now) {
 static void choose_phase(Follower *follower, const Situation *now) {
     double gap = now->range - aimed_distance(follower, now);
     Point away = point_direction(point_minus(now->person, now->robot), (Point){0});
-    bool receding = point_dot(now->forecast.velocity, away) > RECEDING_SPEED;
-    if (follower->phase == PHASE_PURSUING && gap < ARRIVAL && !receding)
+    double receding = point_dot(now->forecast.velocity, away);
+    bool too_near = now->range < now->settings->distance;
+    if (gap < ARRIVAL && (now->forecast.standing || (too_near && receding < RECEDING_SPEED)))
         follower->phase = PHASE_HOLDING;
-    else if (gap > SLACK || (receding && now->range > now->settings->distance))
+    else if (gap > SLACK || (!too_near && receding > RECEDING_SPEED))
         follower->phase = PHASE_PURSUING;
 }
 

@@ -9,7 +9,17 @@
 
 #define HEADING_SPEED 0.1 /* the paper gives a slower person no direction */
 #define CREEP 0.03        /* SD of the velocity of a person taken to stand */
-#define UNREST_SHARE 0.5
+
+/* These shape the radius; training sets its size. Errors grow with a person's recent unrest, but
+ * even the calm may turn. */
+#define UNREST_WEIGHT 1.5F
+#define LEAST_UNREST 0.03F
+#define POSITION_WEIGHT 3.0F
+
+/* The network learns that people slow down and turn. One who shows no sign of it, to a sensor good
+ * enough to tell, is left to the filter. In m^2/s^2. */
+#define FULL_TRUST_UNREST 0.02
+#define UNREST_HIDDEN_BY_NOISE 8
 
 const double follow_horizons[FOLLOW_HORIZONS] = {0.4, 1.2, 2.0, FOLLOW_MAX_HORIZON};
 
@@ -51,9 +61,11 @@ Forecast forecast_from(const FollowModel *model, const Tracker *tracker, const O
     }
     Forecast forecast = {.position = tracker_position(tracker, FILTER_MAIN),
                          .velocity = tracker_velocity(tracker, FILTER_MAIN),
-                         .variance = {filter->pp, 2 * filter->pv,
-                                      filter->vv + (float)UNREST_SHARE * tracker->unrest,
+                         .variance = {POSITION_WEIGHT * filter->pp, 2 * filter->pv,
+                                      filter->vv + UNREST_WEIGHT * (LEAST_UNREST + tracker->unrest),
                                       (float)model->tracker.agility / 3}};
+    double possible_unrest = tracker->unrest + UNREST_HIDDEN_BY_NOISE * tracker->scatter;
+    forecast.trust = (float)clamp(possible_unrest / FULL_TRUST_UNREST, 0, 1);
     if (model->form == FORM_ROBOT)
         set_robot_inputs(&forecast, tracker, robot);
     else
@@ -79,7 +91,7 @@ static double at_horizon(const float *values, size_t stride, double horizon) {
 Point forecast_position(const Forecast *forecast, double horizon) {
     Point correction = {at_horizon(forecast->corrections, 2, horizon),
                         at_horizon(forecast->corrections + 1, 2, horizon)};
-    Point velocity = point_step(forecast->velocity, 1, point_out_of(correction, forecast->axis));
+    Point velocity = point_step(forecast->velocity, forecast->trust, point_out_of(correction, forecast->axis));
     return point_step(forecast->position, horizon, velocity);
 }
 

@@ -45,6 +45,7 @@ typedef struct {
     Point position, velocity; /* no velocity if standing */
     Point axis;               /* the direction of the network's frame */
     float inputs[FUZZY_INPUTS], corrections[FUZZY_OUTPUTS];
+    float trust; /* the share of the corrections that applies */
     float variance[4]; /* of a prediction, on each axis: a polynomial in the horizon */
 } Forecast;
 

@@ -6,8 +6,12 @@
 #define SWAY 5e-4            /* how fast a standing person's position wanders, m^2/s */
 #define SWITCH_RATE 0.2      /* starts or stops a second */
 #define STANDING_SPEED 0.1
-#define FIRST_UNREST 0.03
+#define FIRST_UNREST 0.01
 #define UNREST_TIME 3.0
+
+/* A body sways with each stride, and a fast, exact sensor sees that. To ride it out, the filters
+ * assume a noise variance of at least this over the interval. In m^2 s. */
+#define STRIDE_NOISE 1.5e-4
 
 /* For telling noise from motion: a usual sensor, and the agility of a usual and a lively walker. */
 #define USUAL_VARIANCE 0.0025
@@ -50,13 +54,13 @@ static void measure_noise(Tracker *tracker, TrackerSettings settings, double dt,
     double weight = square(scale / (scale + LIVELY_AGILITY * motion));
 
     /* One wild sighting, or a sharp turn, must not pass for a bad sensor. */
-    sample = clamp(sample, -scale, 9 * scale);
+    sample = clamp(sample, -scale, 20 * scale);
     double evidence = clamp(tracker->evidence + weight, FIRST_EVIDENCE, MOST_EVIDENCE);
     double scatter = tracker->scatter + weight / evidence * (sample - tracker->scatter);
     scatter = clamp(scatter, square(TRACKER_LEAST_NOISE), square(TRACKER_MOST_NOISE));
 
     /* Keep to the stated noise while it lies within the measurement's margin of error. */
-    double margin = 1 + 3 / sqrt(evidence);
+    double margin = 1 + 2 / sqrt(evidence);
     tracker->variance = (float)clamp(square(settings.noise), scatter / margin, scatter * margin);
     tracker->scatter = (float)scatter;
     tracker->evidence = (float)evidence;
@@ -83,7 +87,7 @@ static Innovation filter_update(Filter *filter, double agility, double noise_var
 
 /* One step of an interacting-multiple-model filter, in which a person who stands either stood
  * before or has just stopped where `walker` had them. Only the slow can stop at once. */
-static void update_rest(Tracker *tracker, const Filter *walker, Innovation walking, double dt,
+static void update_rest(Tracker *tracker, const Filter *walker, Innovation walking, double noise_variance, double dt,
                         Point moved) {
     double switching = SWITCH_RATE * dt;
     double slowness = 1 / square(1 + 2 * point_squared((Point){walker->vx, walker->vy}));
@@ -94,7 +98,7 @@ static void update_rest(Tracker *tracker, const Filter *walker, Innovation walki
     double spread = (1 - share) * tracker->rest_variance + share * walker->pp + SWAY * dt +
                     share * (1 - share) * point_squared(point_minus(rest, stop)) / 2;
     Point miss = point_minus(moved, point_between(rest, stop, share));
-    double variance = spread + tracker->variance, kept = tracker->variance / variance;
+    double variance = spread + noise_variance, kept = noise_variance / variance;
     tracker->rest_x = (float)(-kept * miss.x);
     tracker->rest_y = (float)(-kept * miss.y);
     tracker->rest_variance = (float)(kept * spread);
@@ -114,13 +118,14 @@ void tracker_update(Tracker *tracker, TrackerSettings settings, double t, Point 
     if (tracker->before_dt > 0)
         measure_noise(tracker, settings, dt, moved);
 
+    double noise_variance = fmax(tracker->variance, STRIDE_NOISE / fmax(dt, 1e-3));
     Filter walker = tracker->filters[FILTER_MAIN];
     Innovation innovations[FILTER_COUNT];
     for (int kind = 0; kind < FILTER_COUNT; kind++)
         innovations[kind] =
             filter_update(&tracker->filters[kind], agility_factors[kind] * settings.agility,
-                          tracker->variance, dt, moved);
-    update_rest(tracker, &walker, innovations[FILTER_MAIN], dt, moved);
+                          noise_variance, dt, moved);
+    update_rest(tracker, &walker, innovations[FILTER_MAIN], noise_variance, dt, moved);
 
     double unrest = point_squared(point_minus(tracker_velocity(tracker, FILTER_QUICK),
                                               tracker_velocity(tracker, FILTER_CALM)));

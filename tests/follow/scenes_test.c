@@ -1,0 +1,225 @@
+/* Accuracy on public recordings of pedestrians. It prints the figures in docs/follow.md. */
+#include "tests/follow/walks.h"
+
+#include "handlers/follow/tracks.h"
+#include "solvers/follow/train.h"
+#include "solvers/scalar.h"
+#include "solvers/statistics.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define STEP 0.4
+#define NOISE 0.05
+#define HORIZON 1.2
+
+enum {
+    STEPS_AHEAD = 3,
+    NOISE_DRAWS = 4
+};
+
+typedef struct {
+    const char *title;
+    const char *names[6]; /* ending with NULL */
+    double most_error;
+} Group;
+
+static const Group outdoors = {"ETH/UCY", {"eth", "hotel", "zara1", "zara2", "univ"}, 0.31};
+static const Group indoors = {"indoors", {"thor1", "thor3", "magni5"}, 0.38};
+
+static Buffer read_recording(const char *name) {
+    char path[64];
+    snprintf(path, sizeof path, "follow/%s.csv", name);
+    return read_public_data(path);
+}
+
+/* Adds the recording's tracks, resampled to STEP, and frees it. */
+static void add_recording(Scene *scene, Buffer text) {
+    Call call;
+    call_open(&call, &(Request){text.data, text.size, "text/csv", ""}, BODY_CSV, &(Caller){.user = ""});
+    Tracks tracks = read_table_tracks(&call, call_body_table(&call), 2);
+    assert_string_equal(call.problem.detail, "");
+    for (const Track *track = tracks.items; track < tracks.items + tracks.count; track++) {
+        scene_begin_track(scene);
+        for (int k = 0; track->t[0] + STEP * k < track->t[track->count - 1] + 1e-6; k++)
+            scene_add(scene, STEP * k, track_at(track, track->t[0] + STEP * k));
+    }
+    call_close(&call);
+    buffer_free(&text);
+}
+
+static Scene read_scene(const char *name) {
+    Buffer text = read_recording(name);
+    Scene scene = scene_create();
+    add_recording(&scene, text);
+    return scene;
+}
+
+typedef struct {
+    double persistence, kalman, model, coverage;
+} Errors;
+
+/* At every step with four sightings so far. The noise is not that of any training. */
+static Errors score(const FollowModel *model, const Scene *scene) {
+    Errors sums = {0};
+    double count = 0;
+    Sample *samples = calloc(scene->points, sizeof *samples);
+    Replay replay = {.noise = NOISE, .stride = 1, .random = random_stream(2020, 0)};
+    for (int draw = 0; draw < NOISE_DRAWS; draw++)
+        for (const Track *track = scene->tracks; track < scene->tracks + scene->count; track++) {
+            size_t found = track_replay(track, model, &replay, samples);
+            assert_int_equal(found, track->count > 6 ? track->count - 6 : 0);
+            for (size_t s = 0; s < found; s++, count++) {
+                Sample *sample = &samples[s];
+                Point truth = track_point(track, 3 + s + STEPS_AHEAD);
+                Point filtered = point_step(sample->filtered, HORIZON, sample->filtered_velocity);
+                forecast_correct(model, &sample->forecast);
+                double miss = point_distance(forecast_position(&sample->forecast, HORIZON), truth);
+                sums.persistence += square(point_distance(sample->seen, truth));
+                sums.kalman += square(point_distance(filtered, truth));
+                sums.model += square(miss);
+                sums.coverage += miss <= forecast_radius(model, &sample->forecast, HORIZON);
+            }
+        }
+    free(samples);
+    return (Errors){sqrt(sums.persistence / count), sqrt(sums.kalman / count),
+                    sqrt(sums.model / count), sums.coverage / count};
+}
+
+static void print_errors(const char *title, Errors errors) {
+    print_message("%-16s persistence %.3f  kalman %.4f  model %.4f  coverage %.3f\n", title,
+                  errors.persistence, errors.kalman, errors.model, errors.coverage);
+}
+
+static Errors leave_out(const Group *group, const char *const *left_out, FollowForm form) {
+    static FollowModel model;
+    Scene test = read_scene(*left_out), rest = scene_create();
+    for (const char *const *name = group->names; *name; name++)
+        if (name != left_out)
+            add_recording(&rest, read_recording(*name));
+    FollowReport report;
+    FollowTraining training = {rest.tracks, rest.count, form, NOISE, 1};
+    assert_true(follow_train(&training, NULL, &model, &report));
+    Errors errors = score(&model, &test);
+    print_errors(*left_out, errors);
+    scene_free(&test);
+    scene_free(&rest);
+    return errors;
+}
+
+static Errors leave_each_out(const Group *group, FollowForm form) {
+    Errors sums = {0};
+    double count = 0;
+    for (const char *const *name = group->names; *name; name++, count++) {
+        Errors errors = leave_out(group, name, form);
+        sums = (Errors){sums.persistence + errors.persistence, sums.kalman + errors.kalman,
+                        sums.model + errors.model, sums.coverage + errors.coverage};
+    }
+    Errors means = {sums.persistence / count, sums.kalman / count, sums.model / count,
+                    sums.coverage / count};
+    print_errors(group->title, means);
+    assert_true(means.model < means.kalman);
+    assert_between(means.coverage, 0.87, 0.93);
+    return means;
+}
+
+static void world_form_beats_the_filter_on_unseen_scenes(void **state) {
+    (void)state;
+    assert_between(leave_each_out(&outdoors, FORM_WORLD).model, 0, outdoors.most_error);
+    assert_between(leave_each_out(&indoors, FORM_WORLD).model, 0, indoors.most_error);
+}
+
+static void robot_form_beats_the_filter_on_unseen_scenes(void **state) {
+    (void)state;
+    leave_each_out(&outdoors, FORM_ROBOT);
+    leave_each_out(&indoors, FORM_ROBOT);
+}
+
+static void builtin_model_holds_on_scenes_it_never_saw(void **state) {
+    (void)state;
+    double gain = 0;
+    for (size_t i = 0; i < 2; i++) {
+        Scene scene = read_scene(outdoors.names[i]);
+        Errors errors = score(builtin_model(), &scene);
+        print_errors(outdoors.names[i], errors);
+        gain += errors.kalman - errors.model;
+        assert_between(errors.coverage, 0.85, 0.96);
+        scene_free(&scene);
+    }
+    assert_true(gain > 0);
+}
+
+typedef struct {
+    double error, steps;       /* summed over steps */
+    double *closest;           /* one for each track */
+    double closest_advancing;
+    size_t tracks, lost_tracks;
+} Pursuits;
+
+/* The robot starts at rest, the wanted distance behind, and is scored after its first 2 s. */
+static void follow_track(const Track *track, bool predicts, Pursuits *pursuits) {
+    Chase chase = chase_start(builtin_model(), 0.1, NOISE, pursuits->tracks);
+    chase.settings.predicts = predicts;
+    Point first = track_point(track, 0);
+    Point ahead = point_direction(point_minus(track_point(track, 1), first), (Point){1, 0});
+    Point start = point_step(first, -chase.settings.distance, ahead);
+    chase.robot = (PlanarPose){start.x, start.y, point_angle(ahead)};
+    double closest = INFINITY;
+    while (chase.t <= track->t[track->count - 1] && chase.output.status != FOLLOW_LOST) {
+        Point person = track_at(track, chase.t);
+        double range = chase_range(&chase, person);
+        closest = fmin(closest, range);
+        pursuits->error += chase.t < 2 ? 0 : fabs(range - chase.settings.distance);
+        pursuits->steps += chase.t >= 2;
+        chase_step(&chase, &person);
+        if (chase.output.command.v > 0)
+            pursuits->closest_advancing = fmin(pursuits->closest_advancing, range);
+    }
+    pursuits->lost_tracks += chase.output.status == FOLLOW_LOST;
+    pursuits->closest[pursuits->tracks++] = closest;
+}
+
+/* Follows each track of 6 s or more, and returns the mean distance error. */
+static double follow_group(const Group *group, bool predicts) {
+    static double closest[2000];
+    Pursuits pursuits = {.closest = closest, .closest_advancing = INFINITY};
+    for (const char *const *name = group->names; *name; name++) {
+        Scene scene = read_scene(*name);
+        for (const Track *track = scene.tracks; track < scene.tracks + scene.count; track++)
+            if (track->count > 15)
+                follow_track(track, predicts, &pursuits);
+        scene_free(&scene);
+    }
+    statistics_sort(closest, pursuits.tracks);
+    double error = pursuits.error / pursuits.steps;
+    print_message("%-8s %-7s prediction: distance error %.3f  closest approach: median %.2f, 5%% "
+                  "%.2f, least %.2f, while advancing %.2f  lost %zu of %zu\n",
+                  group->title, predicts ? "with" : "without", error,
+                  statistics_quantile(closest, pursuits.tracks, 0.5),
+                  statistics_quantile(closest, pursuits.tracks, 0.05), closest[0], pursuits.closest_advancing,
+                  pursuits.lost_tracks, pursuits.tracks);
+    assert_true(pursuits.lost_tracks <= pursuits.tracks / 100);
+    assert_between(pursuits.closest_advancing, 1.2 - 4 * NOISE, INFINITY);
+    return error;
+}
+
+static void prediction_keeps_the_distance_better(void **state) {
+    (void)state;
+    const Group *groups[] = {&outdoors, &indoors};
+    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+        double with = follow_group(groups[i], true), without = follow_group(groups[i], false);
+        assert_between(with, 0, 0.8 * without);
+    }
+}
+
+int main(int argc, char **argv) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(world_form_beats_the_filter_on_unseen_scenes),
+        cmocka_unit_test(robot_form_beats_the_filter_on_unseen_scenes),
+        cmocka_unit_test(builtin_model_holds_on_scenes_it_never_saw),
+        cmocka_unit_test(prediction_keeps_the_distance_better),
+    };
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
+    return call_library_init() ? cmocka_run_group_tests(tests, NULL, NULL) : 1;
+}

@@ -1,0 +1,151 @@
+#include "tests/follow/walks.h"
+
+#include "handlers/follow/model.h"
+#include "solvers/scalar.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_TRACKS = 4000,
+    MOST_POINTS = 400000
+};
+
+#define STEP 0.4
+
+const FollowModel *builtin_model(void) {
+    static const FollowModel *model;
+    if (model)
+        return model;
+    Buffer text = read_file("builtin/models/follow_pedestrians.json");
+    Call call;
+    call_open(&call, &(Request){text.data, text.size, "", ""}, BODY_JSON, &(Caller){.user = ""});
+    Field document = field_at(call_fields(&call, "kind format model"), "model");
+    model = follow_model_kind.load(&document, follow_model_kind.format);
+    assert_string_equal(call.problem.detail, "");
+    call_close(&call);
+    buffer_free(&text);
+    return model;
+}
+
+Scene scene_create(void) {
+    Scene scene = {.tracks = calloc(MOST_TRACKS, sizeof(Track)),
+                   .t = calloc(3 * MOST_POINTS, sizeof(double))};
+    assert_true(scene.tracks && scene.t);
+    scene.x = scene.t + MOST_POINTS;
+    scene.y = scene.x + MOST_POINTS;
+    return scene;
+}
+
+void scene_free(Scene *scene) {
+    free(scene->tracks);
+    free(scene->t);
+}
+
+void scene_begin_track(Scene *scene) {
+    size_t at = scene->points;
+    assert_true(scene->count < MOST_TRACKS);
+    scene->tracks[scene->count++] = (Track){scene->t + at, scene->x + at, scene->y + at, 0};
+}
+
+void scene_add(Scene *scene, double t, Point point) {
+    assert_true(scene->points < MOST_POINTS);
+    scene->t[scene->points] = t;
+    scene->x[scene->points] = point.x;
+    scene->y[scene->points++] = point.y;
+    scene->tracks[scene->count - 1].count++;
+}
+
+Buffer scene_csv(const Scene *scene) {
+    Buffer csv = {0};
+    buffer_append_text(&csv, "track,t,x,y\n");
+    for (size_t i = 0; i < scene->count; i++) {
+        const Track *track = &scene->tracks[i];
+        for (size_t k = 0; k < track->count; k++)
+            buffer_printf(&csv, "%zu,%.3f,%.3f,%.3f\n", i + 1, track->t[k], track->x[k], track->y[k]);
+    }
+    return csv;
+}
+
+Scene scene_of_turners(size_t tracks, size_t points, uint64_t seed) {
+    Scene scene = scene_create();
+    for (size_t i = 0; i < tracks; i++) {
+        Random random = random_stream(seed, i);
+        double heading = random_between(&random, -M_PI, M_PI), turn_rate = 0;
+        double speed = random_between(&random, 0.6, 1.5);
+        Point place = {0};
+        scene_begin_track(&scene);
+        for (size_t k = 0; k < points; k++) {
+            scene_add(&scene, STEP * (double)k, place);
+            if (k == 0 || random_unit(&random) < 0.05)
+                turn_rate = random_between(&random, -0.6, 0.6);
+            heading += STEP * turn_rate;
+            place = point_step(place, STEP * speed, point_at_angle(heading));
+        }
+    }
+    return scene;
+}
+
+Scene scene_of_drifters(size_t tracks, size_t points, double agility, uint64_t seed) {
+    const int substeps = 20;
+    const double dt = STEP / substeps;
+    Scene scene = scene_create();
+    for (size_t i = 0; i < tracks; i++) {
+        Random random = random_stream(seed, i);
+        Point place = {0}, velocity = with_noise(place, 2, &random);
+        scene_begin_track(&scene);
+        for (size_t k = 0; k < points; k++) {
+            scene_add(&scene, STEP * (double)k, place);
+            for (int s = 0; s < substeps; s++) {
+                velocity = with_noise(velocity, sqrt(agility * dt), &random);
+                place = point_step(place, dt, velocity);
+            }
+        }
+    }
+    return scene;
+}
+
+Point with_noise(Point point, double noise, Random *random) {
+    point.x += noise * random_normal(random);
+    point.y += noise * random_normal(random);
+    return point;
+}
+
+Point track_at(const Track *track, double t) {
+    size_t after = 1;
+    while (after + 1 < track->count && track->t[after] < t)
+        after++;
+    double share = (t - track->t[after - 1]) / (track->t[after] - track->t[after - 1]);
+    return point_between(track_point(track, after - 1), track_point(track, after), clamp(share, 0, 1));
+}
+
+Chase chase_start(const FollowModel *model, double period, double noise, uint64_t seed) {
+    Chase chase = {.settings = {model, model->tracker, follower_default_config(), 1.2, true},
+                   .period = period,
+                   .noise = noise,
+                   .random = random_stream(seed, 0)};
+    chase.settings.config.limits.v_max = 1.5;
+    return chase;
+}
+
+void chase_step(Chase *chase, const Point *person) {
+    static double workspace[4096];
+    assert_true(follower_workspace_size(chase->settings.config.horizon) <= sizeof workspace);
+    Point seen = person ? with_noise(*person, chase->noise, &chase->random) : (Point){0};
+    FollowInput input = {chase->t, chase->robot, person ? &seen : NULL, chase->reacquire};
+    chase->output = follower_step(&chase->follower, &chase->settings, &input, workspace);
+
+    const NmpcLimits *limits = &chase->settings.config.limits;
+    Control command = chase->output.command;
+    assert_true(follower_is_sound(&chase->follower));
+    assert_between(command.v, limits->v_min, limits->v_max);
+    assert_between(command.omega, -limits->omega_max, limits->omega_max);
+    if (person && chase_range(chase, seen) < chase->settings.distance)
+        assert_true(command.v * cos(bearing_from(chase->robot, seen)) <= 0);
+
+    chase->robot = nmpc_rk4_step(chase->robot, command, fmin(chase->period, chase->output.valid_for));
+    chase->t += chase->period;
+}
+
+double chase_range(const Chase *chase, Point person) {
+    return point_distance(person, (Point){chase->robot.x, chase->robot.y});
+}

@@ -1,0 +1,54 @@
+/* What the following tests share: the built-in model, synthetic walkers, and a simulated robot. */
+#pragma once
+
+#include "tests/support/check.h"
+
+#include "solvers/follow/follower.h"
+#include "solvers/follow/samples.h"
+
+/* Parsed once, and never freed. */
+const FollowModel *builtin_model(void);
+
+typedef struct {
+    Track *tracks;
+    size_t count;
+    double *t, *x, *y; /* the points of all tracks */
+    size_t points;
+} Scene;
+
+Scene scene_create(void);
+void scene_free(Scene *scene);
+void scene_begin_track(Scene *scene);
+void scene_add(Scene *scene, double t, Point point);
+/* As track,t,x,y; the caller frees it. */
+Buffer scene_csv(const Scene *scene);
+
+/* Synthetic tracks at 0.4 s. Turners hold a curve for seconds, which a network can learn. Drifters
+ * have random acceleration of power `agility`, for which the Kalman filter is optimal. */
+Scene scene_of_turners(size_t tracks, size_t points, uint64_t seed);
+Scene scene_of_drifters(size_t tracks, size_t points, double agility, uint64_t seed);
+
+Point with_noise(Point point, double noise, Random *random);
+
+/* Interpolated linearly, and held beyond the ends. */
+Point track_at(const Track *track, double t);
+
+/* A robot with exact odometry under follower_step. */
+typedef struct {
+    FollowSettings settings;
+    Follower follower;
+    PlanarPose robot;
+    double t, period, noise;
+    bool reacquire;
+    Random random;
+    FollowOutput output;
+} Chase;
+
+/* At the origin, facing along x, with a 1.5 m/s robot that keeps 1.2 m. */
+Chase chase_start(const FollowModel *model, double period, double noise, uint64_t seed);
+
+/* One period, with the person there or unseen (NULL). It asserts what holds of every command: it is
+ * within the limits, and does not advance on a sighting inside the wanted distance. */
+void chase_step(Chase *chase, const Point *person);
+
+double chase_range(const Chase *chase, Point person);
