@@ -105,7 +105,8 @@ static void *load_follow_model(const Field *document, int format) {
     }
     field_object(*document, "form process_noise sensor_noise moving_radius_scales "
                             "standing_radius_scales membership_functions linear rules");
-    model->form = (FollowForm)field_choice(field_at(document, "form"), follow_form_names, FORM_COUNT);
+    model->form =
+        (FollowForm)field_choice(field_at(document, "form"), follow_form_names, FORM_COUNT);
     model->tracker.agility = field_number(field_at(document, "process_noise"), 1e-6, 1e3);
     model->tracker.noise =
         field_number(field_at(document, "sensor_noise"), TRACKER_LEAST_NOISE, TRACKER_MOST_NOISE);

@@ -62,7 +62,8 @@ static Tracks read_any_tracks(Call *call, Field field) {
     return table ? read_table_tracks(call, table, LEAST_POINTS) : (Tracks){0};
 }
 
-static void write_predictions(Buffer *out, const Query *query, const Forecast *forecast, double age) {
+static void write_predictions(Buffer *out, const Query *query, const Forecast *forecast,
+                              double age) {
     write_array(out, "predictions");
     for (size_t h = 0; h < query->horizon_count; h++) {
         double ahead = age + query->horizons[h];
@@ -101,8 +102,10 @@ static void write_result(Call *call, const Query *query, size_t index) {
         call_warn(call, "tracks[%zu] moves at %.3g m/s; check that it is in metres and seconds",
                   index, speed);
     if (tracker.before_dt == 0)
-        call_warn(call, "tracks[%zu] ends with one point after a gap of over %g s, so its motion "
-                  "is unknown; check that t is in seconds", index, TRACKER_RESTART_GAP);
+        call_warn(call,
+                  "tracks[%zu] ends with one point after a gap of over %g s, so its motion "
+                  "is unknown; check that t is in seconds",
+                  index, TRACKER_RESTART_GAP);
     write_text(out, "status", forecast.standing ? "standing" : "moving");
     write_number(out, "speed", speed);
     if (!forecast.standing)

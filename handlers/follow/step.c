@@ -63,8 +63,10 @@ static void write_output(Call *call, const FollowSettings *settings, const Follo
         call_warn(call, "person is not where the one being followed could have walked, and was "
                         "ignored; send reacquire to follow them instead");
     if (output->outpaced)
-        call_warn(call, "the person's speed, %.2f m/s, is faster than the robot's limit, "
-                  "config.v_max = %g m/s", output->person_speed, settings->config.limits.v_max);
+        call_warn(call,
+                  "the person's speed, %.2f m/s, is faster than the robot's limit, "
+                  "config.v_max = %g m/s",
+                  output->person_speed, settings->config.limits.v_max);
 }
 
 bool handle_follow_step(Call *call) {
@@ -77,8 +79,10 @@ bool handle_follow_step(Call *call) {
     FollowSettings settings = read_settings(request, model);
     FollowInput input = {.t = field_number(field_at(request, "t"), -TIME_LIMIT, TIME_LIMIT)};
     if (follower.phase != PHASE_NEW && input.t < follower.t)
-        field_fail(field_at(request, "t"), "must not go back: it is %.15g, and was %.15g at the "
-                   "last step", input.t, follower.t);
+        field_fail(field_at(request, "t"),
+                   "must not go back: it is %.15g, and was %.15g at the "
+                   "last step",
+                   input.t, follower.t);
     input.robot = read_planar_pose(field_at(request, "state"));
     input.reacquire = field_bool_or(field_at(request, "reacquire"), false);
     Point seen;

@@ -15,8 +15,8 @@ static double *read_column(Field field, size_t count, double limit) {
 static bool check_length(Field column, size_t wanted) {
     size_t count = field_array(column, 0, MAX_POINTS);
     if (count != wanted)
-        field_fail(column, "has %zu values but t has %zu, so index %zu is incomplete", count, wanted,
-                   count < wanted ? count : wanted);
+        field_fail(column, "has %zu values but t has %zu, so index %zu is incomplete", count,
+                   wanted, count < wanted ? count : wanted);
     return call_ok(column.call);
 }
 
@@ -36,8 +36,10 @@ static bool read_track(Field field, size_t least_points, Track *track) {
     track->y = read_column(y, count, POSE_LIMIT);
     for (size_t i = 1; track->t && i < count; i++)
         if (track->t[i] <= track->t[i - 1])
-            return field_fail(field_item(&t, i), "must be later than the time before it, %.15g, "
-                              "but is %.15g", track->t[i - 1], track->t[i]);
+            return field_fail(field_item(&t, i),
+                              "must be later than the time before it, %.15g, "
+                              "but is %.15g",
+                              track->t[i - 1], track->t[i]);
     return call_ok(field.call);
 }
 

@@ -4,6 +4,7 @@
 #include "handlers/follow/tracks.h"
 
 #define TRAINING_COST_US 2e6
+#define QUICKLY_CHECKED_ROWS 20000
 
 /* A model trained on millimetres would drive a robot as if they were metres. */
 static bool check_tracks(Call *call, const Tracks *tracks) {
@@ -20,7 +21,8 @@ static bool check_tracks(Call *call, const Tracks *tracks) {
     if (speed > IMPLAUSIBLE_SPEED)
         return call_fail(call, STATUS_INVALID,
                          "dataset has people moving at %.3g m/s on average; x and y must be in "
-                         "metres and t in seconds", speed);
+                         "metres and t in seconds",
+                         speed);
     return true;
 }
 
@@ -63,7 +65,7 @@ bool handle_follow_train(Call *call) {
     training.form = (FollowForm)field_choice_or(field_at(request, "form"), FORM_WORLD,
                                                 follow_form_names, FORM_COUNT);
     const Table *table = call_table(field_at(request, "dataset"));
-    if (!table || !call_admit(call, 0.05 * (double)table_rows(table)))
+    if (!table || (table_rows(table) > QUICKLY_CHECKED_ROWS && !call_admit(call, TRAINING_COST_US)))
         return false;
     Tracks tracks = read_table_tracks(call, table, 1);
     if (!call_ok(call) || !check_tracks(call, &tracks) || !call_admit(call, TRAINING_COST_US))

@@ -12,9 +12,9 @@
 
 #define WALKING_MARGIN 0.06 /* m, beyond the wanted distance */
 #define ARRIVAL 0.02
-#define SLACK 0.12           /* how far the person may stray before a holding robot moves */
-#define FACING 0.03          /* rad; near enough for a person who stands */
-#define RECEDING_SPEED 0.08  /* m/s */
+#define SLACK 0.12          /* how far the person may stray before a holding robot moves */
+#define FACING 0.03         /* rad; near enough for a person who stands */
+#define RECEDING_SPEED 0.08 /* m/s */
 #define CLEARANCE_SHARE 0.5 /* of the wanted distance: what must remain after an emergency stop */
 
 NmpcConfig follower_default_config(void) {
@@ -24,8 +24,8 @@ NmpcConfig follower_default_config(void) {
                                    .heading_cos = 30,
                                    .v = 1,
                                    .omega = 0.5,
-                                   .v_rate = 2,
-                                   .omega_rate = 2};
+                                   .v_rate = 12,
+                                   .omega_rate = 4};
     return config;
 }
 
@@ -90,7 +90,8 @@ static bool take_sighting(Follower *follower, const FollowSettings *settings,
 static bool observe(Follower *follower, const FollowSettings *settings, const FollowInput *input) {
     if (is_tracking(follower) && input->t - follower->tracker.t > FOLLOW_LOST_AFTER + TIME_ROUNDING)
         follower->phase = PHASE_LOST;
-    bool refused = input->seen && !take_sighting(follower, settings, input) && is_tracking(follower);
+    bool refused =
+        input->seen && !take_sighting(follower, settings, input) && is_tracking(follower);
     if (is_tracking(follower) && input->t - follower->tracker.t > FOLLOW_LOST_AFTER - TIME_ROUNDING)
         follower->phase = PHASE_LOST;
     return !refused;
@@ -167,7 +168,8 @@ static Control plan_command(const Follower *follower, const Situation *now, void
     return command;
 }
 
-/* The speed from which the robot can stop within `room`, after running on for `reaction` seconds. */
+/* The speed from which the robot can stop within `room`, after running on for `reaction` seconds.
+ */
 static double stopping_speed(double room, double reaction, double deceleration) {
     room = fmax(room, 0);
     return 2 * room / (reaction + sqrt(square(reaction) + 2 * room / deceleration));

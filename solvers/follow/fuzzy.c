@@ -10,8 +10,8 @@ typedef float Outputs __attribute__((vector_size(FUZZY_OUTPUTS * sizeof(float)),
 const float fuzzy_initial_knots[FUZZY_KNOTS] = {-0.6F, -0.2F, 0.2F, 0.6F};
 
 /* The bits of k, read in base 3. */
-const int fuzzy_rule_offsets[FUZZY_FIRING] = {0,  1,  3,  4,  9,   10,  12,  13,  27,  28,  30,
-                                              31, 36, 37, 39, 40,  81,  82,  84,  85,  90,  91,
+const int fuzzy_rule_offsets[FUZZY_FIRING] = {0,  1,  3,   4,   9,   10,  12,  13,  27,  28, 30,
+                                              31, 36, 37,  39,  40,  81,  82,  84,  85,  90, 91,
                                               93, 94, 108, 109, 111, 112, 117, 118, 120, 121};
 
 void fuzzy_terms(const FuzzyNetwork *network, const float inputs[FUZZY_INPUTS],

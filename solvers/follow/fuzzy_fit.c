@@ -194,7 +194,8 @@ void fuzzy_fit_adapt(FuzzyNetwork *network, FuzzyExamples examples) {
             float *knots = network->knots[i], start = knots[k], best = start;
             for (size_t m = 0; m < COUNT_OF(moves); m++) {
                 knots[k] = roundf((start + moves[m]) * 100) / 100;
-                double error = knot_fits(knots, k) ? summed_error(network, examples, stride) : least;
+                double error =
+                    knot_fits(knots, k) ? summed_error(network, examples, stride) : least;
                 if (error < least) {
                     least = error;
                     best = knots[k];

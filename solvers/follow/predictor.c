@@ -91,7 +91,8 @@ static double at_horizon(const float *values, size_t stride, double horizon) {
 Point forecast_position(const Forecast *forecast, double horizon) {
     Point correction = {at_horizon(forecast->corrections, 2, horizon),
                         at_horizon(forecast->corrections + 1, 2, horizon)};
-    Point velocity = point_step(forecast->velocity, forecast->trust, point_out_of(correction, forecast->axis));
+    Point velocity =
+        point_step(forecast->velocity, forecast->trust, point_out_of(correction, forecast->axis));
     return point_step(forecast->position, horizon, velocity);
 }
 

@@ -21,7 +21,8 @@ extern const double follow_horizons[FOLLOW_HORIZONS];
 
 typedef enum {
     FORM_WORLD, /* speed, and acceleration along and across the path over a short and a long time */
-    FORM_ROBOT, /* the paper's: offset, relative speed, direction and acceleration, from the robot */
+    FORM_ROBOT, /* the paper's: offset, relative speed, direction and acceleration, from the robot
+                 */
     FORM_COUNT
 } FollowForm;
 
@@ -45,7 +46,7 @@ typedef struct {
     Point position, velocity; /* no velocity if standing */
     Point axis;               /* the direction of the network's frame */
     float inputs[FUZZY_INPUTS], corrections[FUZZY_OUTPUTS];
-    float trust; /* the share of the corrections that applies */
+    float trust;       /* the share of the corrections that applies */
     float variance[4]; /* of a prediction, on each axis: a polynomial in the horizon */
 } Forecast;
 

@@ -57,7 +57,8 @@ Control pursuit_plan(const Pursuit *pursuit, void *workspace) {
     NmpcSolver *solver = nmpc_solver_init(controls + horizon + 1, horizon, SOLVER_RICCATI, NULL);
 
     trail_person(pursuit, reference, feedforward);
-    /* The feed-forward jumps with each sighting, so the first rate cost is on the command itself. */
+    /* The feed-forward jumps with each sighting, so the first rate cost is on the command itself.
+     */
     NmpcProblem problem = {.config = pursuit->config,
                            .state = pursuit->robot,
                            .reference = reference,
@@ -67,5 +68,6 @@ Control pursuit_plan(const Pursuit *pursuit, void *workspace) {
                            .previous_feedforward = feedforward[0],
                            .tolerance = 1e-3};
     guess_controls(&problem, controls);
-    return nmpc_solve(solver, &problem, controls).status == NMPC_FAILED ? (Control){0} : controls[0];
+    return nmpc_solve(solver, &problem, controls).status == NMPC_FAILED ? (Control){0}
+                                                                        : controls[0];
 }

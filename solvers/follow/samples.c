@@ -52,7 +52,8 @@ static Point replayed_point(const Track *track, const Replay *replay, size_t ind
     return (Point){track->x[index], replay->mirrored ? -track->y[index] : track->y[index]};
 }
 
-static Point future_point(const Cursor *cursor, const Replay *replay, size_t index, double horizon) {
+static Point future_point(const Cursor *cursor, const Replay *replay, size_t index,
+                          double horizon) {
     const double *t = cursor->track->t;
     double when = t[index] + horizon;
     size_t before = index, after = cursor->last;
@@ -78,8 +79,8 @@ static void pursue(Observer *robot, Point seen, double dt) {
     double bearing = bearing_from(*pose, seen);
     double turn = clamp(bearing, -PURSUER_TURN_RATE * dt, PURSUER_TURN_RATE * dt);
     double gap = point_distance(seen, (Point){pose->x, pose->y}) - PURSUER_RANGE;
-    robot->speed = clamp(gap * fmin(PURSUER_GAIN, 1 / dt), 0, PURSUER_SPEED) *
-                   fmax(cos(bearing - turn), 0);
+    robot->speed =
+        clamp(gap * fmin(PURSUER_GAIN, 1 / dt), 0, PURSUER_SPEED) * fmax(cos(bearing - turn), 0);
     pose->theta += turn;
     pose->x += robot->speed * dt * cos(pose->theta);
     pose->y += robot->speed * dt * sin(pose->theta);

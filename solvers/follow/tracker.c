@@ -87,8 +87,8 @@ static Innovation filter_update(Filter *filter, double agility, double noise_var
 
 /* One step of an interacting-multiple-model filter, in which a person who stands either stood
  * before or has just stopped where `walker` had them. Only the slow can stop at once. */
-static void update_rest(Tracker *tracker, const Filter *walker, Innovation walking, double noise_variance, double dt,
-                        Point moved) {
+static void update_rest(Tracker *tracker, const Filter *walker, Innovation walking,
+                        double noise_variance, double dt, Point moved) {
     double switching = SWITCH_RATE * dt;
     double slowness = 1 / square(1 + 2 * point_squared((Point){walker->vx, walker->vy}));
     double stopped = (1 - tracker->stillness) * switching * slowness;
@@ -138,8 +138,8 @@ void tracker_update(Tracker *tracker, TrackerSettings settings, double t, Point 
 }
 
 bool tracker_is_sound(const Tracker *tracker) {
-    double sum = tracker->t + tracker->seen.x + tracker->seen.y + tracker->rest_x + tracker->rest_y +
-                 tracker->rest_variance + tracker->before_x + tracker->before_y +
+    double sum = tracker->t + tracker->seen.x + tracker->seen.y + tracker->rest_x +
+                 tracker->rest_y + tracker->rest_variance + tracker->before_x + tracker->before_y +
                  tracker->before_dt + tracker->scatter + tracker->evidence + tracker->variance +
                  tracker->unrest;
     for (int kind = 0; kind < FILTER_COUNT; kind++) {

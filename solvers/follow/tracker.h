@@ -39,9 +39,9 @@ typedef struct {
     float rest_x, rest_y, rest_variance; /* where they are if they stand */
     float stillness;                     /* the probability that they do */
     float before_x, before_y, before_dt; /* the sighting before the last; dt is 0 if none */
-    float scatter, evidence;             /* the noise variance measured, and from how many samples */
-    float variance;                      /* the noise variance in use */
-    float unrest; /* recent mean square of the quick velocity less the calm one */
+    float scatter, evidence; /* the noise variance measured, and from how many samples */
+    float variance;          /* the noise variance in use */
+    float unrest;            /* recent mean square of the quick velocity less the calm one */
 } Tracker;
 
 void tracker_start(Tracker *tracker, TrackerSettings settings, double t, Point seen);

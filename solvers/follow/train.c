@@ -105,7 +105,8 @@ typedef struct {
 } FilterTrial;
 
 static FilterTrial try_filter(Trainer *trainer) {
-    size_t moments = trainer->held_out_from < TUNING_SAMPLES ? trainer->held_out_from : TUNING_SAMPLES;
+    size_t moments =
+        trainer->held_out_from < TUNING_SAMPLES ? trainer->held_out_from : TUNING_SAMPLES;
     replay_tracks(trainer, 1, moments, 1 + trainer->moments / MOST_SAMPLES);
     double squared_error = 0, variance = 0, count = 0;
     for (size_t s = 0; s < trainer->sample_count && !trainer->samples[s].held_out; s++, count++) {
@@ -174,7 +175,8 @@ static void make_examples(Trainer *trainer) {
     replay_tracks(trainer, trainer->replays, trainer->moments, stride);
     trainer->train = collect_examples(trainer, false, trainer->examples);
     trainer->held_out = collect_examples(trainer, true, trainer->examples + trainer->train.count);
-    trainer->all = (FuzzyExamples){trainer->examples, trainer->train.count + trainer->held_out.count};
+    trainer->all =
+        (FuzzyExamples){trainer->examples, trainer->train.count + trainer->held_out.count};
 }
 
 static void fit_rules(Trainer *trainer, FuzzyExamples examples) {

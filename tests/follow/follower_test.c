@@ -1,1 +1,260 @@
-int main(void){return 0;}
+/* Following in closed loop, with a simulated robot and synthetic people. */
+#include "tests/follow/walks.h"
+
+#include "handlers/call.h"
+#include "solvers/scalar.h"
+
+static const Point ahead = {1, 0};
+
+static Chase usual_chase(void) {
+    return chase_start(builtin_model(), 0.1, 0.02, 1);
+}
+
+/* The person moves on at that velocity for so long, in sight. */
+static void walk(Chase *chase, Point *person, Point velocity, double duration) {
+    for (double end = chase->t + duration - 1e-6; chase->t < end;) {
+        chase_step(chase, person);
+        *person = point_step(*person, chase->period, velocity);
+    }
+}
+
+static void assert_stopped(const Chase *chase, FollowStatus status) {
+    assert_int_equal(chase->output.status, status);
+    assert_true(chase->output.command.v == 0 && chase->output.command.omega == 0);
+}
+
+static void check_curve(Chase chase, double speed) {
+    Point person = {1.5, 0};
+    double excess = 0, squared_change = 0, count = 0;
+    while (chase.t < 20) {
+        double before = chase.output.command.v;
+        walk(&chase, &person, point_scaled(point_at_angle(0.2 * speed * chase.t), speed),
+             chase.period);
+        if (chase.t < 6)
+            continue;
+        assert_int_equal(chase.output.status, FOLLOW_FOLLOWING);
+        assert_false(chase.output.outpaced || chase.output.refused_sighting);
+        assert_between(bearing_from(chase.robot, person), -0.3, 0.3);
+        excess += chase_range(&chase, person) - chase.settings.distance;
+        squared_change += square(chase.output.command.v - before);
+        count++;
+    }
+    assert_between(excess / count, 0, 0.12 + 2.5 * chase.noise);
+    assert_between(sqrt(squared_change / count), 0, 0.02 + 2.5 * chase.noise);
+}
+
+static void it_keeps_the_distance_smoothly_at_any_rate(void **state) {
+    (void)state;
+    static const double periods[] = {0.5, 0.2, 0.1, 0.02}, noises[] = {0, 0.02, 0.05};
+    for (size_t p = 0; p < COUNT_OF(periods); p++)
+        for (size_t n = 0; n < COUNT_OF(noises); n++)
+            check_curve(chase_start(builtin_model(), periods[p], noises[n], p), 1);
+}
+
+static void it_follows_under_other_configs(void **state) {
+    (void)state;
+    Chase chase = chase_start(builtin_model(), 0.1, 0.01, 2);
+    chase.settings.config = follower_default_config();
+    check_curve(chase, 0.15);
+    chase = chase_start(builtin_model(), 0.02, 0.02, 3);
+    chase.settings.config.dt = 0.02;
+    check_curve(chase, 1);
+    chase = usual_chase();
+    chase.settings.config.horizon = 50;
+    check_curve(chase, 1.2);
+    chase = usual_chase();
+    chase.settings.distance = 0.6;
+    check_curve(chase, 1);
+}
+
+static void it_reaches_and_faces_a_standing_person_from_any_side(void **state) {
+    (void)state;
+    for (int trial = 0; trial < 100; trial++) {
+        Chase chase = chase_start(builtin_model(), trial % 2 ? 0.1 : 0.25, trial % 3 * 0.01, trial);
+        chase.robot = (PlanarPose){1e6, -1e6, 100 + trial};
+        chase.t = 1.8e9;
+        chase.settings.config.limits.v_min = trial % 5 ? 0 : -0.5;
+        double range = random_between(&chase.random, 1.3, 8);
+        double side = trial < 4 ? M_PI : random_between(&chase.random, -M_PI, M_PI);
+        Point person =
+            point_step((Point){1e6, -1e6}, range, point_at_angle(chase.robot.theta + side));
+        walk(&chase, &person, (Point){0}, 15);
+        assert_int_equal(chase.output.status, FOLLOW_WAITING);
+        assert_true(chase.output.command.v == 0);
+        assert_between(chase_range(&chase, person), 1.17, 1.33);
+        assert_between(bearing_from(chase.robot, person), -0.06, 0.06);
+    }
+}
+
+static void it_only_turns_to_a_person_who_is_too_near(void **state) {
+    (void)state;
+    for (int side = -3; side <= 3; side++) {
+        Chase chase = usual_chase();
+        Point person = point_scaled(point_at_angle(side), 0.7);
+        walk(&chase, &person, (Point){0}, 6);
+        assert_true(chase.robot.x == 0 && chase.robot.y == 0);
+        assert_between(bearing_from(chase.robot, person), -0.06, 0.06);
+    }
+}
+
+static void it_makes_room_where_it_may_reverse(void **state) {
+    (void)state;
+    Chase chase = usual_chase();
+    chase.settings.config.limits.v_min = -0.6;
+    Point person = {1.3, 0};
+    walk(&chase, &person, (Point){-0.4, 0}, 6);
+    assert_between(chase_range(&chase, person), 1, 1.4);
+    assert_between(bearing_from(chase.robot, person), -0.1, 0.1);
+}
+
+static void it_stops_within_a_second_of_the_last_sighting(void **state) {
+    (void)state;
+    static const double periods[] = {0.5, 0.4, 0.3, 0.1, 0.02};
+    for (size_t p = 0; p < COUNT_OF(periods); p++) {
+        Chase chase = chase_start(builtin_model(), periods[p], 0.02, p);
+        Point person = {1.5, 0};
+        walk(&chase, &person, (Point){1.2, 0}, 6);
+        double seen_at = chase.t - chase.period;
+        Point halted = point_step(person, -1.2 * chase.period, ahead);
+        while (chase.t - seen_at < 1.001) {
+            double unseen = chase.t - seen_at;
+            chase_step(&chase, NULL);
+            assert_true(chase.output.command.v == 0 || unseen + chase.output.valid_for < 1.001);
+        }
+        assert_true(chase.output.command.v == 0 && chase.output.command.omega == 0);
+        assert_between(chase_range(&chase, halted), 0.55, 2);
+
+        walk(&chase, &person, (Point){0}, 2);
+        assert_stopped(&chase, FOLLOW_LOST);
+        chase.reacquire = true;
+        chase_step(&chase, NULL);
+        assert_stopped(&chase, FOLLOW_LOST);
+        chase_step(&chase, &(Point){chase.robot.x + 3, 1});
+        assert_int_equal(chase.output.status, FOLLOW_FOLLOWING);
+        assert_true(chase.output.command.v > 0);
+    }
+}
+
+static void it_rides_out_a_short_occlusion(void **state) {
+    (void)state;
+    Chase chase = usual_chase();
+    Point person = {1.5, 0};
+    walk(&chase, &person, ahead, 5);
+    for (int k = 0; k < 7; k++, person.x += 0.1) {
+        chase_step(&chase, NULL);
+        assert_int_equal(chase.output.status, FOLLOW_FOLLOWING);
+    }
+    walk(&chase, &person, ahead, 3);
+    assert_int_equal(chase.output.status, FOLLOW_FOLLOWING);
+    assert_between(chase_range(&chase, person), 1.2, 1.4);
+}
+
+static void it_waits_for_a_first_sighting(void **state) {
+    (void)state;
+    Chase chase = usual_chase();
+    for (int k = 0; k < 30; k++) {
+        chase_step(&chase, NULL);
+        assert_stopped(&chase, FOLLOW_WAITING);
+    }
+    chase_step(&chase, &(Point){3, 0});
+    assert_int_equal(chase.output.status, FOLLOW_FOLLOWING);
+}
+
+static void it_does_not_adopt_a_bystander(void **state) {
+    (void)state;
+    static const double offsets[] = {1, 2, 3, 10};
+    for (size_t i = 0; i < 2 * COUNT_OF(offsets); i++) {
+        Chase chase = usual_chase();
+        Point person = {1.5, 0};
+        walk(&chase, &person, ahead, 5);
+        Point bystander = {person.x, offsets[i / 2]};
+        walk(&chase, &bystander, ahead, 0.1);
+        assert_true(chase.output.refused_sighting);
+        walk(&chase, &bystander, (Point){(double)(i % 2), 0}, 2);
+        assert_stopped(&chase, FOLLOW_LOST);
+        assert_near(chase.robot.y, 0, 0.1);
+    }
+}
+
+static void one_false_sighting_changes_nothing(void **state) {
+    (void)state;
+    Chase chase = usual_chase();
+    Point person = {1.5, 0};
+    walk(&chase, &person, ahead, 5);
+    chase_step(&chase, &(Point){person.x, 2});
+    assert_near(chase.output.command.omega, 0, 0.15);
+    person.x += 0.1;
+    walk(&chase, &person, ahead, 2);
+    assert_int_equal(chase.output.status, FOLLOW_FOLLOWING);
+    assert_between(chase_range(&chase, person), 1.2, 1.4);
+}
+
+static void a_faster_person_is_reported(void **state) {
+    (void)state;
+    static const double speeds[] = {1.75, 3.5};
+    for (size_t i = 0; i < COUNT_OF(speeds); i++) {
+        Chase chase = usual_chase();
+        Point person = {1.5, 0};
+        walk(&chase, &person, (Point){speeds[i], 0}, 2);
+        assert_true(chase.output.outpaced);
+        assert_near(chase.output.command.v, 1.5, 1e-6);
+    }
+}
+
+static void acceleration_limits_hold_through_a_start_and_a_loss(void **state) {
+    (void)state;
+    Chase chase = chase_start(builtin_model(), 0.05, 0.02, 4);
+    NmpcLimits *limits = &chase.settings.config.limits;
+    limits->accel_max = 1.5;
+    limits->alpha_max = 3;
+    Point person = {2, 1};
+    chase_step(&chase, &person);
+    assert_between(chase.output.command.v, 0, 1.5 * chase.settings.config.dt + 1e-9);
+    for (; chase.t < 9; person.x += 0.05) {
+        Control before = chase.output.command;
+        chase_step(&chase, chase.t < 7 ? &person : NULL);
+        assert_near(chase.output.command.v, before.v, 1.5 * 0.05 + 1e-6);
+        assert_near(chase.output.command.omega, before.omega, 3 * 0.05 + 1e-6);
+    }
+    assert_stopped(&chase, FOLLOW_LOST);
+}
+
+/* chase_step asserts the rules. */
+static void erratic_people_and_clocks_never_break_the_rules(void **state) {
+    (void)state;
+    for (int trial = 0; trial < 100; trial++) {
+        Chase chase = chase_start(builtin_model(), 0.1, trial % 4 * 0.04, trial);
+        Random *random = &chase.random;
+        chase.settings.config.horizon = 1 + random_below(random, 40);
+        chase.settings.config.limits.v_min = trial % 2 * -0.5;
+        chase.settings.config.limits.accel_max = trial % 3 ? INFINITY : 0.5;
+        Point person = {0}, velocity = {0};
+        for (int k = 0; k < 200; k++) {
+            chase.period = k % 17 == 0 ? 0 : random_between(random, 0.01, 0.3);
+            chase.reacquire = k % 20 == 0;
+            if (k % 8 == 7)
+                velocity = with_noise((Point){0}, 1, random);
+            chase_step(&chase, random_unit(random) < 0.8 ? &person : NULL);
+            person = point_step(person, chase.period, velocity);
+        }
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(it_keeps_the_distance_smoothly_at_any_rate),
+        cmocka_unit_test(it_follows_under_other_configs),
+        cmocka_unit_test(it_reaches_and_faces_a_standing_person_from_any_side),
+        cmocka_unit_test(it_only_turns_to_a_person_who_is_too_near),
+        cmocka_unit_test(it_makes_room_where_it_may_reverse),
+        cmocka_unit_test(it_stops_within_a_second_of_the_last_sighting),
+        cmocka_unit_test(it_rides_out_a_short_occlusion),
+        cmocka_unit_test(it_waits_for_a_first_sighting),
+        cmocka_unit_test(it_does_not_adopt_a_bystander),
+        cmocka_unit_test(one_false_sighting_changes_nothing),
+        cmocka_unit_test(a_faster_person_is_reported),
+        cmocka_unit_test(acceleration_limits_hold_through_a_start_and_a_loss),
+        cmocka_unit_test(erratic_people_and_clocks_never_break_the_rules),
+    };
+    return call_library_init() ? cmocka_run_group_tests(tests, NULL, NULL) : 1;
+}

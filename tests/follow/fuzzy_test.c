@@ -95,7 +95,8 @@ static void the_fit_is_the_ridge_optimum(void **state) {
         assert_near(outputs[FUZZY_OUTPUTS - 1], 1 + 2 * items[e].inputs[4], 0.05);
         for (int r = 0; r < FUZZY_RULES; r++)
             for (int j = 0; j < FUZZY_TERMS; j++)
-                gradient[r][j] += rule_weight(r, terms) * terms[j] * (items[e].targets[0] - outputs[0]);
+                gradient[r][j] +=
+                    rule_weight(r, terms) * terms[j] * (items[e].targets[0] - outputs[0]);
     }
     for (int r = 0; r < FUZZY_RULES; r++)
         for (int j = 0; j < FUZZY_TERMS; j++)

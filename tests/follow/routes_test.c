@@ -1,1 +1,169 @@
-int main(void){return 0;}
+/* The follow operations, through the daemon. */
+#include "tests/follow/walks.h"
+#include "tests/support/daemon.h"
+
+#include "handlers/call.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PREDICT "/v1/follow/predict"
+#define STEP "/v1/follow/step"
+#define TRAIN "/v1/follow/train"
+#define WALKER "{'t':[0,0.4,0.7,1.2,1.6],'x':[0,0.4,0.7,1.2,1.6],'y':[1,1,1,1,1]}"
+#define STANDER "{'t':[0,0.5,1,1.5],'x':[2,2.01,1.99,2],'y':[0,0.01,0,-0.01]}"
+#define STALE "{'t':[-3,-2.5],'x':[0,1],'y':[0,0]}"
+
+static const Reply *post_csv(Daemon *daemon, const char *path, const char *csv) {
+    return http_send(daemon, "POST", path, "Content-Type: text/csv", csv, strlen(csv));
+}
+
+static void predict_tells_moving_standing_and_lost_apart(void **state) {
+    json_t *reply = expect_ok(http_post(*state, PREDICT,
+                                        "{'tracks':[" WALKER "," STANDER "," STALE
+                                        "],'now':1.8,'robot':[3,0,0]}"));
+    assert_string_equal(text_at(reply, "results.0.status"), "moving");
+    assert_near(number_at(reply, "results.0.heading"), 0, 1e-9);
+    assert_near(number_at(reply, "results.0.predictions.1.horizon"), 1.2, 0);
+    assert_near(number_at(reply, "results.0.predictions.1.x"), 3, 0.1);
+    assert_near(number_at(reply, "results.0.predictions.1.bearing"), M_PI / 2, 0.1);
+    assert_between(number_at(reply, "results.0.predictions.1.radius"), 0.2, 0.8);
+
+    assert_string_equal(text_at(reply, "results.1.status"), "standing");
+    assert_null(json_at(reply, "results.1.heading"));
+    assert_near(number_at(reply, "results.1.predictions.0.x"), 2, 0.01);
+    assert_near(number_at(reply, "results.1.predictions.1.x"),
+                number_at(reply, "results.1.predictions.0.x"), 0);
+
+    assert_string_equal(text_at(reply, "results.2.status"), "lost");
+    assert_int_equal(json_array_size(json_at(reply, "results.2.predictions")), 0);
+}
+
+static void a_mixed_csv_log_predicts_as_json_does(void **state) {
+    json_t *reply = expect_ok(http_post(*state, PREDICT, "{'tracks':[" WALKER "],'horizons':[3]}"));
+    double x = number_at(reply, "results.0.predictions.0.x");
+    reply = expect_ok(post_csv(*state, PREDICT "?horizons=%5B3%5D",
+                               "t,track,x,y\n0,b,5,5\n0,a,0,1\n0.4,a,0.4,1\n0.4,b,5,5\n"
+                               "0.7,a,0.7,1\n1.2,a,1.2,1\n1.6,a,1.6,1\n"));
+    assert_string_equal(text_at(reply, "results.0.track"), "b");
+    assert_string_equal(text_at(reply, "results.0.status"), "standing");
+    assert_near(number_at(reply, "results.1.predictions.0.x"), x, 0);
+}
+
+static void bad_tracks_are_named(void **state) {
+    static const char *const cases[][2] = {
+        {"{'t':[0,1,2],'x':[0,1],'y':[0,1,2]}", "tracks[1].x has 2 values but t has 3"},
+        {"{'t':[0,2,1],'x':[0,1,2],'y':[0,1,2]}", "tracks[1].t[2] must be later"},
+        {"{'t':[0,0],'x':[0,1],'y':[0,1]}", "tracks[1].t[1] must be later"},
+        {"{'t':[0],'x':[0],'y':[0]}", "tracks[1].t has too few points"},
+        {"{'t':[0,1],'x':[0,null],'y':[0,1]}", "tracks[1].x[1]"},
+        {"{'t':[0,1],'x':[0,1]}", "tracks[1].y"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        expect_problem(http_post(*state, PREDICT, "{'tracks':[" WALKER ",%s]}", cases[i][0]), 422,
+                       cases[i][1]);
+    expect_problem(http_post(*state, PREDICT, "{'tracks':[" WALKER "],'horizons':[3.1]}"), 422,
+                   "horizons[0]");
+    expect_problem(http_post(*state, PREDICT, "{'tracks':[" WALKER "],'now':1}"), 422,
+                   "before tracks[0].t[4]");
+    expect_problem(post_csv(*state, PREDICT, "track,t,x,y\n7,1,0,0\n7,2,0,0\n7,1.5,0,0\n"), 422,
+                   "line 4, column 't': track '7' at index 2");
+    expect_problem(post_csv(*state, PREDICT, "track,t,x,y\n7,1,0,0\n7,2,0,0\n8,3,0,0\n"), 422,
+                   "track '8' has too few points");
+    expect_problem(post_csv(*state, PREDICT, "id,t,x,y\n7,1,0,0\n8,2,0,0\n"), 422, "track");
+}
+
+static void wrong_units_are_pointed_out(void **state) {
+    json_t *reply = expect_ok(post_csv(*state, PREDICT, "t,x,y\n0,0,0\n0.4,400,0\n0.8,800,0\n"));
+    assert_contains(text_at(reply, "warnings.0"), "metres");
+    reply = expect_ok(post_csv(*state, PREDICT, "t,x,y\n0,0,0\n400,0.4,0\n800,0.8,0\n"));
+    assert_contains(text_at(reply, "warnings.0"), "seconds");
+    expect_problem(post_csv(*state, TRAIN "?name=few", "t,x,y\n0,0,0\n400,0.4,0\n"), 422,
+                   "too few");
+}
+
+static void a_trained_model_predicts_alike_after_export(void **state) {
+    Scene scene = scene_of_turners(60, 25, 1);
+    Buffer csv = scene_csv(&scene);
+    scene_free(&scene);
+    json_t *reply = expect_ok(post_csv(*state, TRAIN "?name=lab&form=robot", csv.data));
+    buffer_free(&csv);
+    assert_string_equal(text_at(reply, "predictor"), "network");
+    assert_true(number_at(reply, "validation.1.model_rmse") <
+                number_at(reply, "validation.1.kalman_rmse"));
+    assert_near(number_at(reply, "membership_functions.4.before.0"), -0.6, 0);
+    json_t *functions = json_incref(json_at(reply, "membership_functions"));
+
+    const Reply *exported = http_get(*state, "/v1/models/lab");
+    assert_near(number_at(exported->json, "model.membership_functions.0.after.1"),
+                number_at(functions, "0.after.1"), 0);
+    json_decref(functions);
+    char *document = strdup(exported->body.data);
+    expect_ok(http_send(*state, "PUT", "/v1/models/copy", NULL, document, strlen(document)));
+    strstr(document, "\"rules\"")[1] = 'm';
+    expect_problem(http_send(*state, "PUT", "/v1/models/bad", NULL, document, strlen(document)),
+                   422, "mules");
+    free(document);
+
+    double x[2];
+    for (int i = 0; i < 2; i++) {
+        reply = expect_ok(http_post(*state, PREDICT,
+                                    "{'model':'%s','tracks':[" WALKER "],'robot':[0.4,1,0]}",
+                                    i ? "copy" : "lab"));
+        x[i] = number_at(reply, "results.0.predictions.1.x");
+    }
+    assert_near(x[0], 2.8, 0.15);
+    assert_near(x[1], x[0], 0);
+    expect_problem(http_post(*state, PREDICT, "{'model':'lab','tracks':[" WALKER "]}"), 422,
+                   "robot is required");
+}
+
+/* Sights the person in the robot's frame, beside the solver in process, which has the world's. */
+static void step_is_the_solver_even_across_a_restart(void **state) {
+    Chase chase = chase_start(builtin_model(), 0.1, 0, 0);
+    char memory[512] = "";
+    for (int k = 0; k < 60; k++) {
+        Point person = {2 + chase.t, sin(chase.t / 2)};
+        PlanarPose robot = chase.robot;
+        Point seen =
+            point_into(point_minus(person, (Point){robot.x, robot.y}), point_at_angle(robot.theta));
+        if (k == 30)
+            daemon_restart(*state);
+        json_t *reply =
+            expect_ok(http_post(*state, STEP,
+                                "{'t':%.17g,'state':[%.17g,%.17g,%.17g],'person':[%.17g,%.17g],"
+                                "'person_frame':'robot','config':{'v_max':1.5},'memory':'%s'}",
+                                chase.t, robot.x, robot.y, robot.theta, seen.x, seen.y, memory));
+        chase_step(&chase, &person);
+        assert_near(number_at(reply, "v"), chase.output.command.v, 1e-4);
+        assert_near(number_at(reply, "omega"), chase.output.command.omega, 1e-4);
+        assert_string_equal(text_at(reply, "status"), "following");
+        assert_true(snprintf(memory, sizeof memory, "%s", text_at(reply, "memory")) < 400);
+    }
+
+    const char *const start = "{'state':[5,0,0],'t':";
+    json_t *reply =
+        expect_ok(http_post(*state, STEP, "%s6,'person':[50,0],'memory':'%s'}", start, memory));
+    assert_contains(text_at(reply, "warnings.0"), "reacquire");
+    assert_contains(text_at(reply, "warnings.1"), "v_max");
+    reply = expect_ok(http_post(*state, STEP, "%s7,'person':null,'memory':'%s'}", start, memory));
+    assert_string_equal(text_at(reply, "status"), "lost");
+    assert_near(number_at(reply, "v"), 0, 0);
+    expect_problem(http_post(*state, STEP, "%s5,'memory':'%s'}", start, memory), 422, "go back");
+    expect_problem(http_post(*state, STEP, "%s5,'config':{'v_min':0.1}}", start), 422, "v_min");
+    memory[20] = memory[20] == 'A' ? 'B' : 'A';
+    expect_problem(http_post(*state, STEP, "%s6,'memory':'%s'}", start, memory), 422, "memory");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(predict_tells_moving_standing_and_lost_apart),
+        cmocka_unit_test(a_mixed_csv_log_predicts_as_json_does),
+        cmocka_unit_test(bad_tracks_are_named),
+        cmocka_unit_test(wrong_units_are_pointed_out),
+        cmocka_unit_test(a_trained_model_predicts_alike_after_export),
+        cmocka_unit_test(step_is_the_solver_even_across_a_restart),
+    };
+    return call_library_init() ? cmocka_run_group_tests(tests, daemon_setup, daemon_teardown) : 1;
+}

@@ -36,7 +36,8 @@ static Buffer read_recording(const char *name) {
 /* Adds the recording's tracks, resampled to STEP, and frees it. */
 static void add_recording(Scene *scene, Buffer text) {
     Call call;
-    call_open(&call, &(Request){text.data, text.size, "text/csv", ""}, BODY_CSV, &(Caller){.user = ""});
+    call_open(&call, &(Request){text.data, text.size, "text/csv", ""}, BODY_CSV,
+              &(Caller){.user = ""});
     Tracks tracks = read_table_tracks(&call, call_body_table(&call), 2);
     assert_string_equal(call.problem.detail, "");
     for (const Track *track = tracks.items; track < tracks.items + tracks.count; track++) {
@@ -150,8 +151,8 @@ static void builtin_model_holds_on_scenes_it_never_saw(void **state) {
 }
 
 typedef struct {
-    double error, steps;       /* summed over steps */
-    double *closest;           /* one for each track */
+    double error, steps; /* summed over steps */
+    double *closest;     /* one for each track */
     double closest_advancing;
     size_t tracks, lost_tracks;
 } Pursuits;
@@ -196,8 +197,8 @@ static double follow_group(const Group *group, bool predicts) {
                   "%.2f, least %.2f, while advancing %.2f  lost %zu of %zu\n",
                   group->title, predicts ? "with" : "without", error,
                   statistics_quantile(closest, pursuits.tracks, 0.5),
-                  statistics_quantile(closest, pursuits.tracks, 0.05), closest[0], pursuits.closest_advancing,
-                  pursuits.lost_tracks, pursuits.tracks);
+                  statistics_quantile(closest, pursuits.tracks, 0.05), closest[0],
+                  pursuits.closest_advancing, pursuits.lost_tracks, pursuits.tracks);
     assert_true(pursuits.lost_tracks <= pursuits.tracks / 100);
     assert_between(pursuits.closest_advancing, 1.2 - 4 * NOISE, INFINITY);
     return error;

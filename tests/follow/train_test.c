@@ -28,8 +28,9 @@ static double coverage_on(Scene scene, double noise) {
     for (const Track *track = scene.tracks; track < scene.tracks + scene.count; track++) {
         Tracker tracker;
         for (size_t i = 0; i + steps_ahead < track->count; i++) {
-            (i == 0 ? tracker_start : tracker_update)(
-                &tracker, model.tracker, track->t[i], with_noise(track_point(track, i), noise, &random));
+            (i == 0 ? tracker_start
+                    : tracker_update)(&tracker, model.tracker, track->t[i],
+                                      with_noise(track_point(track, i), noise, &random));
             Forecast forecast = forecast_from(&model, &tracker, NULL);
             forecast_correct(&model, &forecast);
             double miss = point_distance(forecast_position(&forecast, 1.6),
@@ -64,7 +65,8 @@ static void the_robot_form_learns_them_too(void **state) {
 
 static void the_filter_is_kept_alone_where_it_is_optimal(void **state) {
     (void)state;
-    FollowScore score = train_on(scene_of_drifters(200, 25, 0.2, 3), FORM_WORLD, 0.05).scores[AT_1_2_S];
+    FollowScore score =
+        train_on(scene_of_drifters(200, 25, 0.2, 3), FORM_WORLD, 0.05).scores[AT_1_2_S];
     assert_false(model.corrects);
     assert_near(score.model, score.kalman, 0.01 * score.kalman);
     assert_between(model.tracker.agility, 0.13, 0.3);
@@ -93,7 +95,8 @@ static void samples_do_not_reach_across_a_gap(void **state) {
         scene_add(&scene, 0.4 * k + (k >= 10) * 5, (Point){0.4 * k + (k >= 10) * 100, 0});
     Sample samples[20];
     assert_int_equal(track_moments(scene.tracks), 8);
-    assert_int_equal(track_replay(scene.tracks, builtin_model(), &(Replay){.stride = 1}, samples), 8);
+    assert_int_equal(track_replay(scene.tracks, builtin_model(), &(Replay){.stride = 1}, samples),
+                     8);
     for (int s = 0; s < 8; s++) {
         assert_near(samples[s].future[AT_1_2_S].x - samples[s].seen.x, 1.2, 1e-9);
         assert_true(isnan(samples[s].future[FOLLOW_HORIZONS - 1].x));

@@ -61,7 +61,8 @@ Buffer scene_csv(const Scene *scene) {
     for (size_t i = 0; i < scene->count; i++) {
         const Track *track = &scene->tracks[i];
         for (size_t k = 0; k < track->count; k++)
-            buffer_printf(&csv, "%zu,%.3f,%.3f,%.3f\n", i + 1, track->t[k], track->x[k], track->y[k]);
+            buffer_printf(&csv, "%zu,%.3f,%.3f,%.3f\n", i + 1, track->t[k], track->x[k],
+                          track->y[k]);
     }
     return csv;
 }
@@ -115,7 +116,8 @@ Point track_at(const Track *track, double t) {
     while (after + 1 < track->count && track->t[after] < t)
         after++;
     double share = (t - track->t[after - 1]) / (track->t[after] - track->t[after - 1]);
-    return point_between(track_point(track, after - 1), track_point(track, after), clamp(share, 0, 1));
+    return point_between(track_point(track, after - 1), track_point(track, after),
+                         clamp(share, 0, 1));
 }
 
 Chase chase_start(const FollowModel *model, double period, double noise, uint64_t seed) {
@@ -142,7 +144,8 @@ void chase_step(Chase *chase, const Point *person) {
     if (person && chase_range(chase, seen) < chase->settings.distance)
         assert_true(command.v * cos(bearing_from(chase->robot, seen)) <= 0);
 
-    chase->robot = nmpc_rk4_step(chase->robot, command, fmin(chase->period, chase->output.valid_for));
+    chase->robot =
+        nmpc_rk4_step(chase->robot, command, fmin(chase->period, chase->output.valid_for));
     chase->t += chase->period;
 }
 
