@@ -1,11 +1,14 @@
 #include "solvers/follow/tracker.h"
 
+#include "solvers/dispatch.h"
 #include "solvers/scalar.h"
 
 #define UNKNOWN_VELOCITY 4.0 /* variance of a newcomer's velocity, m^2/s^2 */
 #define SWAY 5e-4            /* how fast a standing person's position wanders, m^2/s */
 #define SWITCH_RATE 0.2      /* starts or stops a second */
 #define STANDING_SPEED 0.1
+#define BRISK_SPEED 0.5 /* above it, standing is not worth testing for */
+#define LEAST_STILLNESS 1e-9F
 #define FIRST_UNREST 0.01
 #define UNREST_TIME 3.0
 
@@ -50,7 +53,7 @@ static void measure_noise(Tracker *tracker, TrackerSettings settings, double dt,
     double gain = 1 + square(share) + square(1 - share);
     double motion = square(before_dt * dt) / (3 * (before_dt + dt) * gain); /* for each unit of q */
     double sample = point_squared(off) / (2 * gain) - USUAL_AGILITY * motion;
-    double scale = fmax(USUAL_VARIANCE, tracker->variance);
+    double scale = clamp(tracker->scatter, USUAL_VARIANCE, INFINITY);
     double weight = square(scale / (scale + LIVELY_AGILITY * motion));
 
     /* One wild sighting, or a sharp turn, must not pass for a bad sensor. */
@@ -89,8 +92,13 @@ static Innovation filter_update(Filter *filter, double agility, double noise_var
  * before or has just stopped where `walker` had them. Only the slow can stop at once. */
 static void update_rest(Tracker *tracker, const Filter *walker, Innovation walking,
                         double noise_variance, double dt, Point moved) {
-    double switching = SWITCH_RATE * dt;
-    double slowness = 1 / square(1 + 2 * point_squared((Point){walker->vx, walker->vy}));
+    double squared_speed = point_squared((Point){walker->vx, walker->vy});
+    if (squared_speed > square(BRISK_SPEED) + 9 * walker->vv) {
+        tracker->stillness = LEAST_STILLNESS;
+        tracker->rest_x = tracker->rest_y = 0;
+        return;
+    }
+    double switching = SWITCH_RATE * dt, slowness = 1 / square(1 + 2 * squared_speed);
     double stopped = (1 - tracker->stillness) * switching * slowness;
     double prior = tracker->stillness * (1 - switching) + stopped, share = stopped / prior;
 
@@ -104,11 +112,12 @@ static void update_rest(Tracker *tracker, const Filter *walker, Innovation walki
     tracker->rest_variance = (float)(kept * spread);
 
     double surprise = point_squared(miss) / variance - walking.squared_miss / walking.variance;
-    double odds_against = exp(clamp(surprise / 2, -30, 30)) * variance / walking.variance;
-    tracker->stillness = (float)clamp(prior / (prior + (1 - prior) * odds_against), 1e-9, 1);
+    double odds_against = expf((float)clamp(surprise / 2, -30, 30)) * variance / walking.variance;
+    tracker->stillness =
+        (float)clamp(prior / (prior + (1 - prior) * odds_against), LEAST_STILLNESS, 1);
 }
 
-void tracker_update(Tracker *tracker, TrackerSettings settings, double t, Point seen) {
+VECTORISED void tracker_update(Tracker *tracker, TrackerSettings settings, double t, Point seen) {
     double dt = t - tracker->t;
     if (dt > TRACKER_RESTART_GAP) {
         tracker_start(tracker, settings, t, seen);
@@ -118,7 +127,7 @@ void tracker_update(Tracker *tracker, TrackerSettings settings, double t, Point 
     if (tracker->before_dt > 0)
         measure_noise(tracker, settings, dt, moved);
 
-    double noise_variance = fmax(tracker->variance, STRIDE_NOISE / fmax(dt, 1e-3));
+    double noise_variance = clamp(STRIDE_NOISE / dt, tracker->variance, square(TRACKER_MOST_NOISE));
     Filter walker = tracker->filters[FILTER_MAIN];
     Innovation innovations[FILTER_COUNT];
     for (int kind = 0; kind < FILTER_COUNT; kind++)

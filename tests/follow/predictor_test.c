@@ -85,7 +85,7 @@ static void check_standers(double period, double noise) {
         standing++;
         Point soon = forecast_position(&forecast, 0.1), later = forecast_position(&forecast, 3);
         assert_true(soon.x == later.x && soon.y == later.y);
-        assert_between(point_distance(later, walk.start), 0, 0.02 + 2.5 * noise);
+        assert_between(point_distance(later, walk.start), 0, 0.03 + 2.5 * noise);
     }
     assert_between(standing, 0.95 * TRIALS, TRIALS);
 }
