@@ -1,1 +1,3 @@
-embedded += files('../../builtin/datasets/xiong2014.csv')
+sources += files('document.c', 'names.c', 'predict.c', 'recommend.c', 'report.c', 'train.c')
+embedded += files('../../builtin/datasets/xiong2014.csv',
+  '../../builtin/models/weld_xiong2014.json')

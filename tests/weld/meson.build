@@ -1,1 +1,2 @@
-tests += ['weld/table']
+tests += ['weld/solver', 'weld/table']
+test_helpers += {'weld': files('beads.c')}

@@ -1,0 +1,26 @@
+/* A bead model with its column names, and the JSON that it is stored as. */
+#pragma once
+
+#include "handlers/model.h"
+#include "handlers/weld/names.h"
+#include "solvers/weld/train.h"
+
+/* What call_model gives for weld_model_kind. */
+typedef struct {
+    WeldModel model;
+    Names inputs, outputs;
+} NamedModel;
+
+extern const char *const weld_method_names[WELD_METHOD_COUNT];
+extern const char *const weld_trend_names[TREND_TYPE_COUNT];
+
+/* Members that the training's reply and the stored model share. */
+void weld_write_inputs(Buffer *out, const NamedModel *named);
+void weld_write_kernels(Buffer *out, const char *key, const Regressor *regressor);
+void weld_write_trend(Buffer *out, const Trend *trend);
+void weld_write_held_out(Buffer *out, const Names *outputs, const WeldTraining *training,
+                         const WeldOutcome *outcomes);
+
+/* The members of the stored `model`. */
+void weld_write_model(Buffer *out, const NamedModel *named, const WeldTraining *training,
+                      const WeldOutcome *outcomes);

@@ -1,0 +1,207 @@
+#include "solvers/weld/recommend.h"
+
+#include "solvers/random.h"
+#include "solvers/scalar.h"
+
+#include <lapacke.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_ITERATIONS = 40
+};
+
+static const double exact_miss = 1e-3;   /* in tolerances; closer than this counts as equal */
+static const double probe_step = 1e-6;   /* in spans */
+static const double least_spacing = 0.1; /* of some input's span, between two candidates */
+
+typedef struct {
+    const WeldModel *model;
+    const WeldGoal *goal;
+    double anchor[WELD_MAX_INPUTS];  /* the most central setting that the bounds allow */
+    double scales[WELD_MAX_OUTPUTS]; /* turn differences from the targets into residuals */
+    bool anchor_is_inside;
+} Search;
+
+/* A place in the box of the bounds. It stands for the setting that it is pulled in to, which spares
+ * the search any constraint but the box. */
+typedef struct {
+    double place[WELD_MAX_INPUTS], setting[WELD_MAX_INPUTS];
+    double residuals[WELD_MAX_OUTPUTS], cost;
+} Trial;
+
+static double span_of(const Search *search, size_t input) {
+    const Ranges *ranges = &search->model->region.ranges;
+    return ranges->high[input] - ranges->low[input];
+}
+
+static void evaluate(const Search *search, Trial *trial) {
+    const WeldModel *model = search->model;
+    const Ranges *bounds = &search->goal->bounds;
+    memcpy(trial->setting, trial->place, sizeof trial->setting);
+    if (search->anchor_is_inside)
+        region_pull_in(&model->region, search->anchor, trial->setting);
+    for (size_t i = 0; i < bounds->inputs; i++)
+        trial->setting[i] = clamp(trial->setting[i], bounds->low[i], bounds->high[i]);
+    trial->cost = 0;
+    for (size_t k = 0; k < model->output_count; k++) {
+        if (search->goal->wanted[k])
+            trial->residuals[k] = search->scales[k] *
+                                  (regressor_predict(&model->outputs[k].regressor, trial->setting) -
+                                   search->goal->targets[k]);
+        trial->cost += square(trial->residuals[k]);
+    }
+}
+
+/* By spans of each input. One that presses against its bound gets no slope, and so stays. */
+static void differentiate(const Search *search, const Trial *at,
+                          double slopes[][WELD_MAX_OUTPUTS]) {
+    const Ranges *bounds = &search->goal->bounds;
+    for (size_t i = 0; i < bounds->inputs; i++) {
+        memset(slopes[i], 0, sizeof slopes[i]);
+        if (!ranges_varied(bounds, i))
+            continue;
+        double step =
+            2 * at->place[i] < bounds->low[i] + bounds->high[i] ? probe_step : -probe_step;
+        Trial probe = *at;
+        probe.place[i] += step * span_of(search, i);
+        evaluate(search, &probe);
+        if (probe.cost > at->cost &&
+            (at->place[i] == bounds->low[i] || at->place[i] == bounds->high[i]))
+            continue;
+        for (size_t k = 0; k < search->model->output_count; k++)
+            slopes[i][k] = (probe.residuals[k] - at->residuals[k]) / step;
+    }
+}
+
+/* The damped step of least length, -J'(JJ' + damping I)^-1 r, which keeps starts apart. */
+static Trial step_from(const Search *search, const Trial *at, double slopes[][WELD_MAX_OUTPUTS],
+                       double damping) {
+    const Ranges *bounds = &search->goal->bounds;
+    const size_t outputs = search->model->output_count;
+    double normal[WELD_MAX_OUTPUTS][WELD_MAX_OUTPUTS] = {{0}}, pull[WELD_MAX_OUTPUTS];
+    memcpy(pull, at->residuals, sizeof pull);
+    for (size_t k = 0; k < outputs; k++) {
+        normal[k][k] = damping;
+        for (size_t l = 0; l <= k; l++)
+            for (size_t i = 0; i < bounds->inputs; i++)
+                normal[k][l] += slopes[i][k] * slopes[i][l];
+    }
+    Trial next = *at;
+    if (LAPACKE_dposv_work(LAPACK_COL_MAJOR, 'U', (int)outputs, 1, normal[0], WELD_MAX_OUTPUTS,
+                           pull, WELD_MAX_OUTPUTS) != 0)
+        return next;
+    for (size_t i = 0; i < bounds->inputs; i++) {
+        for (size_t k = 0; k < outputs; k++)
+            next.place[i] -= slopes[i][k] * pull[k] * span_of(search, i);
+        next.place[i] = clamp(next.place[i], bounds->low[i], bounds->high[i]);
+    }
+    evaluate(search, &next);
+    return next;
+}
+
+/* Levenberg-Marquardt. */
+static void refine(const Search *search, Trial *best) {
+    double slopes[WELD_MAX_INPUTS][WELD_MAX_OUTPUTS], damping = 0.1;
+    bool moved = true;
+    evaluate(search, best);
+    for (size_t i = 0; i < MAX_ITERATIONS && best->cost > square(exact_miss / 10); i++) {
+        if (moved)
+            differentiate(search, best, slopes);
+        Trial next = step_from(search, best, slopes, damping * best->cost);
+        double gain = 1 - next.cost / best->cost;
+        moved = gain > 0;
+        if (moved)
+            *best = next;
+        if ((gain >= 0 && gain < 1e-5) || damping > 1e8)
+            return;
+        damping *= moved ? 0.5 : 10;
+    }
+}
+
+static WeldCandidate candidate_at(const Search *search, const double *setting) {
+    const WeldGoal *goal = search->goal;
+    WeldCandidate candidate = {.distance = region_distance(&search->model->region, setting)};
+    memcpy(candidate.setting, setting, sizeof candidate.setting);
+    if (!weld_predict(search->model, setting, &candidate.prediction))
+        candidate.miss = INFINITY;
+    for (size_t k = 0; k < search->model->output_count; k++)
+        if (goal->wanted[k])
+            candidate.miss =
+                fmax(candidate.miss,
+                     fabs(candidate.prediction.values[k] - goal->targets[k]) / goal->tolerances[k]);
+    return candidate;
+}
+
+/* Least squares can leave one output just outside its tolerance and another well inside. Lawson's
+ * reweighting evens them out, towards the least largest miss. */
+static WeldCandidate even_out(Search search, Trial trial) {
+    WeldCandidate best = candidate_at(&search, trial.setting), last = best;
+    for (size_t round = 0; round < 6 && best.miss > 1 && best.miss < 1.5; round++) {
+        for (size_t k = 0; k < search.model->output_count; k++)
+            if (search.goal->wanted[k])
+                search.scales[k] *= sqrt(fabs(last.prediction.values[k] - search.goal->targets[k]) /
+                                         search.goal->tolerances[k] / last.miss);
+        refine(&search, &trial);
+        last = candidate_at(&search, trial.setting);
+        best = last.miss < best.miss ? last : best;
+    }
+    return best;
+}
+
+/* Of settings that hit the target alike, the more central is the better known. */
+static int compare_candidates(const void *left, const void *right) {
+    const WeldCandidate *a = left, *b = right;
+    double a_miss = fmax(a->miss, exact_miss), b_miss = fmax(b->miss, exact_miss);
+    if (a_miss != b_miss)
+        return a_miss < b_miss ? -1 : 1;
+    return (a->distance > b->distance) - (a->distance < b->distance);
+}
+
+static bool are_distinct(const Search *search, const WeldCandidate *a, const WeldCandidate *b) {
+    for (size_t i = 0; i < search->goal->bounds.inputs; i++)
+        if (fabs(a->setting[i] - b->setting[i]) > least_spacing * span_of(search, i))
+            return true;
+    return false;
+}
+
+static size_t keep_best_distinct(const Search *search, WeldCandidate *candidates) {
+    qsort(candidates, WELD_SEARCH_STARTS, sizeof *candidates, compare_candidates);
+    const double worst = candidates->miss <= 1 ? 1 : 1.1 * candidates->miss;
+    size_t kept = 1;
+    for (size_t i = 1; i < WELD_SEARCH_STARTS && candidates[i].miss <= worst; i++) {
+        size_t twin = 0;
+        while (twin < kept && are_distinct(search, &candidates[twin], &candidates[i]))
+            twin++;
+        if (twin == kept)
+            candidates[kept++] = candidates[i];
+    }
+    return kept;
+}
+
+size_t weld_recommend(const WeldModel *model, const WeldGoal *goal,
+                      WeldCandidate candidates[WELD_SEARCH_STARTS], const Task *task) {
+    Search search = {.model = model, .goal = goal};
+    region_nearest_centre(&model->region, &goal->bounds, search.anchor);
+    search.anchor_is_inside = region_contains(&model->region, search.anchor);
+    for (size_t k = 0; k < model->output_count; k++)
+        search.scales[k] = goal->wanted[k] ? 1 / goal->tolerances[k] : 0;
+    for (size_t start = 0; start < WELD_SEARCH_STARTS; start++) {
+        if (!task_report(task, (double)start / WELD_SEARCH_STARTS))
+            return 0;
+        Random random = random_stream(goal->seed, start);
+        Trial trial = {0};
+        for (size_t i = 0; i < goal->bounds.inputs; i++)
+            trial.place[i] =
+                start ? random_between(&random, goal->bounds.low[i], goal->bounds.high[i])
+                      : search.anchor[i];
+        refine(&search, &trial);
+        candidates[start] = even_out(search, trial);
+    }
+    return keep_best_distinct(&search, candidates);
+}
+
+double weld_recommend_cost_us(const WeldModel *model) {
+    return WELD_SEARCH_STARTS * MAX_ITERATIONS * (double)model->region.ranges.inputs *
+           weld_predict_cost_us(model);
+}
