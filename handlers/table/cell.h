@@ -46,26 +46,27 @@ static inline Mark cell_mark(const char *first_digit, const char *mark, const ch
 
 /* The short cut for cells such as -12.345, which are most of any large file: reads one that ends
  * at `separator` or `end`, and returns where it ends. NULL leaves the cell to cell_number. Fifteen
- * digits and their power of ten are exact doubles, so the quotient is correctly rounded. */
+ * digits and their power of ten are exact doubles, so the quotient is correctly rounded.
+ * The byte at `end` must be a line end or NUL. After a sure point, doubtful ones go unnoted. */
 static inline const char *cell_plain_number(const char *at, const char *end, char separator,
                                             double *value, unsigned *marks) {
     static const double scales[2][16] = {
         {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15},
         {-1, -1e1, -1e2, -1e3, -1e4, -1e5, -1e6, -1e7, -1e8, -1e9, -1e10, -1e11, -1e12, -1e13,
          -1e14, -1e15}};
-    bool negative = at < end && *at == '-';
+    bool negative = *at == '-';
     const char *first = at += negative, *mark = NULL;
     uint64_t digits = 0;
-    for (; at < end && is_digit(*at); at++)
+    for (; is_digit(*at); at++)
         digits = 10 * digits + (uint64_t)(*at - '0');
-    if (at < end && *at != separator && (*at == '.' || *at == ','))
-        for (mark = at++; at < end && is_digit(*at); at++)
+    if (*at == '.' || (*at == ',' && separator != ','))
+        for (mark = at++; is_digit(*at); at++)
             digits = 10 * digits + (uint64_t)(*at - '0');
     size_t count = (size_t)(at - first) - (mark != NULL);
-    if (count - 1 >= 15 || (at < end && *at != separator))
+    if (count - 1 >= 15 || (*at != separator && at != end))
         return NULL;
     *value = (double)(int64_t)digits / scales[negative][mark ? at - mark - 1 : 0];
-    if (mark)
+    if (mark && (*mark == ',' || !(*marks & MARK_POINT)))
         *marks |= cell_mark(first, mark, at);
     return at;
 }

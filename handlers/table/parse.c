@@ -13,6 +13,7 @@ typedef struct {
     Call *call;
     Arena *arena;
     Table *table;
+    const char *text_end;
     size_t capacity;    /* in rows */
     size_t named_count; /* columns up to the last with a name */
     size_t short_rows;
@@ -113,9 +114,11 @@ static bool read_row(Parser *parser, Record record) {
     Column *column = table->columns, *last = column + table->column_count;
     const char *at = cells.at, *const end = cells.end;
     const char separator = cells.separator;
+    const bool terminated = end != parser->text_end;
     for (; column < last && at; column++) {
         double *value = &column->values[row];
-        const char *stop = cell_plain_number(at, end, separator, value, &column->marks);
+        const char *stop =
+            terminated ? cell_plain_number(at, end, separator, value, &column->marks) : NULL;
         if (stop) {
             at = stop < end ? stop + 1 : NULL;
             continue;
@@ -190,7 +193,7 @@ bool table_parse(Call *call, Arena *arena, bool copy, Table *table) {
         return refuse_without_rows(call, text);
     Layout layout = layout_detect(text);
     *table = (Table){.separator = layout.separator, .header_line = layout.header_line};
-    Parser parser = {.call = call, .arena = arena, .table = table};
+    Parser parser = {.call = call, .arena = arena, .table = table, .text_end = text.end};
     RecordReader reader;
     record_reader_open(&reader, text, layout.separator, arena);
     bool read = read_records(&parser, &reader);

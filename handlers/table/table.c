@@ -151,7 +151,10 @@ static bool is_readable(Call *call, const Table *table, size_t column) {
 /* The doubtful marks of a column that cannot be taken as decimal. The column's other numbers
  * decide, then the table's, then the custom that goes with the separator. */
 static unsigned unsettled_marks(const Table *table, size_t column) {
-    const unsigned sure = MARK_POINT | MARK_COMMA, marks = table->columns[column].marks;
+    const unsigned sure = MARK_POINT | MARK_COMMA;
+    unsigned marks = table->columns[column].marks;
+    if (marks & MARK_POINT)
+        marks |= MARK_DOUBTFUL_POINT;
     unsigned decimal = marks & sure ? marks & sure : table->marks & sure;
     if (!decimal && table->separator == ';' && !(table->marks & MARK_DOUBTFUL_POINT))
         decimal = MARK_COMMA;
