@@ -1,10 +1,16 @@
 #include "handlers/weld/report.h"
 
+#include "solvers/statistics.h"
+
+#include <math.h>
 #include <string.h>
 
 enum {
     ROWS_FOR_COVERAGE = 9 /* the largest of fewer errors covers less than 90% */
 };
+
+/* An outlier's held-out error is above both: so many median errors, and this share of the span. */
+static const double outlier_medians = 10, outlier_spans = 0.25;
 
 /* Predictions of the same rows, by output: the model's, and each baseline's where it applies. */
 typedef struct {
@@ -155,6 +161,26 @@ static void check_feed(Call *call, const Report *report, size_t feed) {
             report->named.inputs.names[feed]);
 }
 
+/* One slipped decimal point bends the whole trend, so the worst bead is pointed out. */
+static void check_outlier(Call *call, const Report *report, size_t output) {
+    const Sample *sample = &report->training.samples[output];
+    const WeldOutput *span = &report->named.model.outputs[output];
+    const double *predicted = report->outcomes[output].held_out;
+    double errors[WELD_MAX_ROWS] = {0};
+    size_t worst = 0;
+    for (size_t row = 0; row < sample->rows; row++) {
+        errors[row] = fabs(predicted[row] - sample->measured[row]);
+        worst = errors[row] > errors[worst] ? row : worst;
+    }
+    double largest = errors[worst];
+    statistics_sort(errors, sample->rows);
+    if (largest > outlier_medians * statistics_quantile(errors, sample->rows, 0.5) &&
+        largest > outlier_spans * (span->high - span->low) && span->high > span->low)
+        call_warn(call, "line %zu: '%s' is %.6g, but the other beads predict %.3g; check that row",
+                  table_line(report->table, worst), report->named.outputs.names[output],
+                  sample->measured[worst], predicted[worst]);
+}
+
 static void check_data(Call *call, const Report *report) {
     const NamedModel *named = &report->named;
     for (size_t i = 0; i < named->inputs.count; i++)
@@ -167,6 +193,7 @@ static void check_data(Call *call, const Report *report) {
             0.95 * weld_errors(sample, &outcome->baselines[TREND_MEAN], 1).rmse)
             call_warn(call, "held out, '%s' is predicted little or no better than by its mean",
                       named->outputs.names[i]);
+        check_outlier(call, report, i);
     }
     if (report->training.samples->rows < ROWS_FOR_COVERAGE)
         call_warn(call, "with fewer than %d beads, intervals hold less than 90%% of new ones",

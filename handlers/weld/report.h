@@ -4,6 +4,7 @@
 #include "handlers/weld/document.h"
 
 typedef struct {
+    const Table *table; /* of the training beads */
     NamedModel named;
     WeldTraining training;
     WeldOutcome outcomes[WELD_MAX_OUTPUTS];

@@ -169,7 +169,7 @@ bool handle_weld_train(Call *call) {
     read_plans(request, report);
     Field test_dataset = field_at(request, "test_dataset");
     const Table *test_table = field_given(test_dataset) ? call_dataset(test_dataset) : NULL;
-    const Table *table = call_table(field_at(request, "dataset"));
+    const Table *table = report->table = call_table(field_at(request, "dataset"));
     size_t most = training->plans->preset ? PRESET_MAX_ROWS : WELD_MAX_ROWS;
     if (!table || !read_samples(call, table, most, &report->named, training->samples) ||
         !read_tests(test_dataset, test_table, report) ||

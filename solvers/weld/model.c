@@ -34,8 +34,8 @@ double weld_predict_cost_us(const WeldModel *model) {
     double cost = 0;
     for (size_t i = 0; i < model->output_count; i++) {
         const Regressor *regressor = &model->outputs[i].regressor;
-        cost += 0.2 + 0.002 * (double)(regressor->support.count *
-                                       (regressor->kernel_count + regressor->support.inputs / 4));
+        cost += 0.2 + 0.0005 * (double)(regressor->support.count *
+                                        (4 * regressor->kernel_count + regressor->support.inputs));
     }
     return cost;
 }

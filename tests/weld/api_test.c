@@ -145,6 +145,15 @@ static void a_constant_input_is_held_fixed(void **state) {
     assert_true(json_is_true(json_at(reply, "predictions.1.extrapolated")));
 }
 
+static void a_slipped_decimal_point_is_pointed_out(void **state) {
+    Buffer file = read_file("builtin/datasets/xiong2014.csv");
+    buffer_append_text(&file, "4,24,18,12,89.5,3\n");
+    json_t *reply = expect_ok(send_csv(*state, "POST", "/v1/weld/train?name=typo", file.data));
+    buffer_free(&file);
+    assert_contains(text_at(reply, "warnings.%zu", json_array_size(json_at(reply, "warnings")) - 1),
+                    "line 45: 'width_mm' is 89.5");
+}
+
 static void bad_requests_name_their_cause(void **state) {
     static const char *const cases[][3] = {
         {"predict", "{'inputs': [{'wire_feed': 4}]}", "did you mean 'wire_feed_m_min'"},
@@ -224,6 +233,7 @@ int main(void) {
         cmocka_unit_test(the_built_in_model_knows_its_region),
         cmocka_unit_test(recommendations_respect_the_request),
         cmocka_unit_test(a_constant_input_is_held_fixed),
+        cmocka_unit_test(a_slipped_decimal_point_is_pointed_out),
         cmocka_unit_test(bad_requests_name_their_cause),
         cmocka_unit_test(a_damaged_model_is_refused),
         cmocka_unit_test(the_misprinted_table_gets_a_warning),

@@ -52,9 +52,7 @@ static void files_as_people_save_them_read_alike(void **state) {
         "Beads 3, 4, 5\nx;bead_y\n1,5;-2\n3,125;40\n",
         "sep=;\nx;bead_y\n1.5;-2\n3.125;40\n",
         "Rate,50\nDevice,A\n\nx,bead_y\n1.5,-2\n3.125,40\n",
-        " Bead Y , X \n \xE2\x88\x92"
-        "2 , +15e-1\n4E1,\xC2\xA0"
-        "3.125\n",
+        " Bead Y , X \n \u22122 , +15e-1\n4E1,\u00A03.125\n",
         "# x,bead_y,\n1.5,-2,\n3.125,40,\n",
         "note,x,bead_y\n\"a, \"\"b\"\"\nc\",1.5,-2\n5\" tip; NA,3.125,40\n",
         "x,bead_y,note\n1.5,-2\n3.125,40,#DIV/0!\n"};
