@@ -42,6 +42,11 @@ static double duality_gap(const SvrSolution *solution, size_t count) {
     return solution->objective > 0 ? (mean - least) / solution->objective : 0;
 }
 
+/* J curves the more along a weight the smaller that is, so small weights move more slowly. */
+static double mobility(double weight, size_t count) {
+    return weight + 0.01 / (double)count;
+}
+
 static void path_from(const SvrSolution *solution, size_t count, Path *path) {
     const double *weights = solution->weights, *gradient = solution->gradient;
     size_t pivot = 0;
@@ -54,7 +59,7 @@ static void path_from(const SvrSolution *solution, size_t count, Path *path) {
     path->pivot_weight = weights[pivot];
     for (size_t m = 0; m < count; m++) {
         path->start[m] = m == pivot ? 0 : weights[m];
-        path->rates[m] = gradient[pivot] - gradient[m];
+        path->rates[m] = mobility(weights[m], count) * (gradient[pivot] - gradient[m]);
     }
 }
 
@@ -112,7 +117,8 @@ static bool take_step(Descent *descent) {
         for (size_t m = 0; m < descent->count; m++) {
             double change = trial->weights[m] - best->weights[m];
             promised -= change * best->gradient[m];
-            length += m == path.pivot ? 0 : square(change);
+            length +=
+                m == path.pivot ? 0 : square(change) / mobility(trial->weights[m], descent->count);
             curvature += change * (trial->gradient[m] - best->gradient[m]);
         }
         double gain = best->objective - trial->objective;
@@ -131,7 +137,7 @@ static bool take_step(Descent *descent) {
 
 static void descend(Descent *descent, size_t max_steps) {
     svr_solve(descent->svr, descent->best);
-    descent->next_step = 1e6 / descent->best->objective;
+    descent->next_step = 1e9 / descent->best->objective;
     for (size_t i = 0; i < max_steps; i++)
         if (duality_gap(descent->best, descent->count) < gap_tolerance || !take_step(descent))
             return;
