@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    TUNING_FOLDS = 5,
+    FEW_ROWS = 60, /* up to here, more folds keep the default's choice from hanging on the seed */
     TUNING_ROWS = 400,  /* a larger table is tuned on a random part */
     FULL_DESCENT = 100, /* steps */
     PATIENCE = 2        /* rungs without a gain that end a climb */
@@ -160,7 +160,8 @@ bool recipe_choose(const Sample *sample, const Plan *plan, Recipe *recipe, const
     Tuning tuning = {.task = task, .chosen = recipe};
     tuning.failed = !sample_draw(sample, TUNING_ROWS, plan->seed, &tuning.sample);
     if (!tuning.failed) {
-        folds_assign(&tuning.sample, TUNING_FOLDS, plan->seed, &tuning.folds);
+        size_t folds = plan->method == WELD_AUTO && sample->rows <= FEW_ROWS ? 10 : 5;
+        folds_assign(&tuning.sample, folds, plan->seed, &tuning.folds);
         tune(&tuning, plan);
         recipe->max_steps = steps_for(sample->rows);
     }
