@@ -2,11 +2,12 @@
 
 #include "solvers/nmpc/drive/geometry.h"
 
-/* One Newton step from so good a start is within a hundredth of the noise of any sensor. */
+/* The start is so good, and the problem so nearly quadratic, that one Newton step usually does. */
 static const double solve_tolerance = 1;
 
 /* m/s. Faster, the same weights would steer ever harder, until any lag made the robot weave. */
 static const double tuned_speed = 0.22;
+static const double moderate_error = 0.04; /* m */
 
 typedef struct {
     NmpcSolver *solver;
@@ -21,12 +22,8 @@ NmpcConfig adaptive_default_config(void) {
                                    .v = 30,
                                    .omega = 0.5,
                                    .v_rate = 100,
-                                   .omega_rate = 5};
+                                   .omega_rate = 10};
     return config;
-}
-
-static Control times_gain(Control control, Control gain) {
-    return (Control){control.v * gain.v, control.omega * gain.omega};
 }
 
 /* The problem is posed in the robot's real speeds, so its limits are the commands' times the gains.
@@ -59,11 +56,13 @@ static double fill_feedforward(Control *feedforward, const PlanarPose *reference
     return fastest;
 }
 
-/* Measures lengths in units that grow with the speed. */
-static void scale_weights(NmpcWeights *weights, double speed) {
-    double factor = speed > tuned_speed ? square(tuned_speed / speed) : 1;
-    weights->position *= factor;
-    weights->terminal *= factor;
+/* Measures lengths in units that grow with the speed, and lets a large error pull no harder than a
+ * moderate one, so that a replanned path is joined in a smooth curve. */
+static void scale_weights(NmpcWeights *weights, double speed, double error) {
+    double unit = speed > tuned_speed ? speed / tuned_speed : 1, factor = 1 / square(unit);
+    double pull = error > unit * moderate_error ? unit * moderate_error / error : 1;
+    weights->position *= factor * pull;
+    weights->terminal *= factor * pull;
     weights->v *= factor;
     weights->v_rate *= factor;
 }
@@ -88,19 +87,19 @@ static Control departure(const NmpcProblem *problem, const Control *plan, double
 
 static bool command(void *context, const ControlRequest *request, ControlAnswer *answer) {
     Adaptive *adaptive = context;
-    Control gain = request->response.gain;
     NmpcProblem problem = {.config = *request->config,
                            .state = request->pose,
                            .reference = request->reference,
                            .feedforward = adaptive->feedforward,
                            .has_previous = request->has_previous,
-                           .previous = times_gain(request->previous, gain),
+                           .previous = response_motion(&request->response, request->previous),
                            .tolerance = solve_tolerance};
     const NmpcLimits *limits = &problem.config.limits;
-    problem.config.limits = real_limits(limits, gain);
+    problem.config.limits = real_limits(limits, request->response.gain);
     problem.previous_feedforward = within_speeds(limits, request->previous_feedforward);
     double fastest = fill_feedforward(adaptive->feedforward, request->reference, &problem.config);
-    scale_weights(&problem.config.weights, fmax(fastest, fabs(problem.previous.v)));
+    scale_weights(&problem.config.weights, fmax(fastest, fabs(problem.previous.v)),
+                  pose_distance(request->pose, request->reference[0]));
     problem.state.theta -= request->response.lag * adaptive->feedforward[0].omega;
 
     for (size_t k = 0; k < problem.config.horizon; k++)
@@ -108,8 +107,8 @@ static bool command(void *context, const ControlRequest *request, ControlAnswer 
     NmpcResult result = nmpc_solve(adaptive->solver, &problem, answer->plan);
     Control ahead = within_speeds(limits, request->feedforward);
     Control extra = departure(&problem, answer->plan, request->period);
-    answer->command =
-        (Control){(ahead.v + extra.v) / gain.v, (ahead.omega + extra.omega) / gain.omega};
+    answer->command = response_command(&request->response,
+                                       (Control){ahead.v + extra.v, ahead.omega + extra.omega});
     answer->iterations = result.iterations;
     answer->has_plan = false;
     return result.status != NMPC_FAILED;

@@ -3,12 +3,22 @@
 
 #include "solvers/nmpc/problem.h"
 
-/* How the robot answers commands: it moves at `gain` times each, and its direction of travel trails
- * its heading by `lag` seconds. */
+/* How the robot answers commands. */
 typedef struct {
-    Control gain;
-    double lag;
+    Control gain; /* it moves at these times each */
+    double veer;  /* rad that it turns unasked for each metre commanded, as with unequal wheels */
+    double lag;   /* s by which its direction of travel trails its heading */
 } Response;
+
+static inline Control response_motion(const Response *response, Control command) {
+    return (Control){response->gain.v * command.v,
+                     response->gain.omega * command.omega + response->veer * command.v};
+}
+
+static inline Control response_command(const Response *response, Control motion) {
+    double v = motion.v / response->gain.v;
+    return (Control){v, (motion.omega - response->veer * v) / response->gain.omega};
+}
 
 typedef struct {
     const NmpcConfig *config;

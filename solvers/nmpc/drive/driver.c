@@ -4,6 +4,7 @@
 
 static const double usual_validity = 0.5;   /* s, as a ROS base waits for cmd_vel */
 static const double shortest_period = 0.01; /* s; all that the first call can be sure of */
+static const double clock_trust = 0.9999;   /* times since 1970 are rounded to 0.2 us */
 static const double blocked_effort = 0.4;   /* of v_max: enough to notice being freed */
 
 static Control control_scaled(Control control, double factor) {
@@ -51,8 +52,9 @@ static void watch_sensor(DriverState *state, const Drive *drive, const Movement 
     double turn = movement->command.omega * movement->elapsed;
     PlanarPose expected = {movement->command.v * movement->elapsed, 0, turn};
     PlanarPose moved = move_along(last, measured, direction_of(pose.theta + turn / 2));
-    PlanarPose surprise = {moved.x - state->filter.gain_v * expected.x, moved.y,
-                           moved.theta - state->filter.gain_omega * turn};
+    Response response = filter_response(&state->filter);
+    Control likely = response_motion(&response, (Control){expected.x, turn});
+    PlanarPose surprise = {moved.x - likely.v, moved.y, moved.theta - likely.omega};
     if (movement->elapsed > longest_validity(&drive->config))
         return;
     noise_observe(&state->noise, surprise, expected);
@@ -83,7 +85,8 @@ static void observe(DriverState *state, const Drive *drive, double elapsed, Plan
 static double ramp_time(const DriverState *state, const NmpcConfig *config, double elapsed) {
     if (!state->calls)
         return fmin(shortest_period, config->dt);
-    return fmin(elapsed, state->period > 1.5 * config->dt ? state->period : config->dt);
+    double longest = state->period > 1.5 * config->dt ? 2 * state->period : config->dt;
+    return fmin(elapsed * clock_trust, longest);
 }
 
 static Situation assess(const DriverState *state, const Drive *drive, double time, double elapsed) {
@@ -98,9 +101,10 @@ static Situation assess(const DriverState *state, const Drive *drive, double tim
         .trajectory = drive->trajectory,
         .config = &drive->config,
         .pace = pace_within(&able, drive->trajectory->speed),
-        .pose = history_forecast(&state->history, state->filter.pose, &response, drive->delay),
+        .pose = history_forecast(&state->history, filter_resting_pose(&state->filter), &response,
+                                 drive->delay),
         .spread = filter_spread(&state->filter),
-        .time = time + drive->delay,
+        .time = time + drive->delay + (drive->controller.adapts ? state->filter.motor_time : 0),
         .elapsed = elapsed,
         .period = state->period,
         .previous = state->command,
@@ -145,7 +149,7 @@ static Control previous_feedforward(const DriverState *state, const Situation *s
 
 static Control track(Driver *driver, const Drive *drive, const Situation *situation,
                      const Outlook *outlook, PlanarPose measured, DriveResult *result) {
-    static const Response nominal = {{1, 1}, 0};
+    static const Response nominal = {.gain = {1, 1}};
     DriverState *state = &driver->state;
     const NmpcLimits *limits = &drive->config.limits;
     ControlRequest request = {
@@ -183,7 +187,8 @@ static Control manoeuvre(DriverState *state, const Situation *situation, const O
     state->plan_length = 0;
     state->feedforward[0] = (float)motion.v;
     state->feedforward[1] = (float)motion.omega;
-    return (Control){motion.v / state->filter.gain_v, motion.omega / state->filter.gain_omega};
+    Response response = filter_response(&state->filter);
+    return response_command(&response, motion);
 }
 
 /* Keeps the robot from passing the end of its trajectory, even if the next call never comes. */

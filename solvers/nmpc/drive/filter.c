@@ -9,21 +9,24 @@ enum {
     THETA,
     GAIN_V,
     GAIN_OMEGA,
+    VEER,
     LAG,
+    MOTOR_TIME,
     MEASURED = GAIN_V
 };
 
 typedef double Covariance[FILTER_STATES][FILTER_STATES];
 
 /* Standard deviations: at the start, and gained in one second. */
-static const double first_doubt[FILTER_STATES] = {[GAIN_V] = 0.1, [GAIN_OMEGA] = 0.1, [LAG] = 0.03};
-static const double drift[FILTER_STATES] = {4e-4, 4e-4, 1.5e-3, 3e-3, 3e-3, 3e-4};
-static const double slip = 0.006; /* likewise, as a share of the speed or the turn rate */
+static const double first_doubt[FILTER_STATES] = {
+    [GAIN_V] = 0.06, [GAIN_OMEGA] = 0.06, [VEER] = 0.05, [LAG] = 0.03, [MOTOR_TIME] = 0.06};
+static const double drift[FILTER_STATES] = {2.5e-4, 2.5e-4, 1e-3, 2.5e-3, 2.5e-3, 1e-3, 3e-4, 1e-3};
+static const double slip = 0.005;        /* likewise, as a share of the speed or the turn rate */
+static const double motor_doubt = 0.05;  /* likewise, of what the motors have yet to make up */
+static const double longest_drift = 600; /* s; a pause leaves the robot no stranger than at first */
 
-/* Motors take a while to reach a new speed, and that must not be learned as a gain. */
-static const double motor_time = 0.15, motor_doubt = 0.1;
-
-static const double least_gain = 0.5, most_gain = 1.5, most_lag = 0.2;
+static const double least_gain = 0.5, most_gain = 1.5, most_veer = 1;
+static const double most_lag = 0.2, least_motor_time = -0.05, most_motor_time = 0.6; /* s */
 static const double implausible = 35; /* squared normalised innovation: one in ten million */
 
 static void unpack(const Filter *filter, Covariance p) {
@@ -40,10 +43,13 @@ static void pack(Filter *filter, Covariance p) {
             *value++ = (float)p[i][j];
 }
 
-static void restart_pose(Filter *filter, PlanarPose measured, Noise noise) {
+/* `widening` scales the doubt about all that is not measured. */
+static void restart_pose(Filter *filter, PlanarPose measured, Noise noise, double widening) {
     Covariance p = {{0}};
     for (int i = 0; i < FILTER_STATES; i++)
-        p[i][i] = square(i < THETA ? noise.position : i == THETA ? noise.heading : first_doubt[i]);
+        p[i][i] = square(i < THETA    ? noise.position
+                         : i == THETA ? noise.heading
+                                      : widening * first_doubt[i]);
     pack(filter, p);
     filter->pose = (PlanarPose){measured.x, measured.y, wrap_angle(measured.theta)};
     filter->noise[0] = (float)noise.position;
@@ -52,7 +58,7 @@ static void restart_pose(Filter *filter, PlanarPose measured, Noise noise) {
 
 void filter_start(Filter *filter, PlanarPose measured, Noise noise) {
     *filter = (Filter){.gain_v = 1, .gain_omega = 1};
-    restart_pose(filter, measured, noise);
+    restart_pose(filter, measured, noise, 1);
 }
 
 /* When the noise turns out higher than was assumed, so is the error of all that was learned. */
@@ -64,9 +70,9 @@ static void rescale(Filter *filter, Covariance p, Noise noise) {
         return;
     double factor[FILTER_STATES];
     for (int i = 0; i < FILTER_STATES; i++) {
-        factor[i] = fmax(1, growth[i == THETA || i == GAIN_OMEGA]);
+        factor[i] = fmax(1, growth[i == THETA || i == GAIN_OMEGA || i == VEER]);
         if (i >= MEASURED)
-            factor[i] = fmin(factor[i], first_doubt[i] / sqrt(p[i][i]));
+            factor[i] = clamp(first_doubt[i] / sqrt(p[i][i]), 1, factor[i]);
     }
     for (int i = 0; i < FILTER_STATES; i++)
         for (int j = 0; j < FILTER_STATES; j++)
@@ -74,7 +80,7 @@ static void rescale(Filter *filter, Covariance p, Noise noise) {
 }
 
 /* P = F P F', where F is the identity plus `slope` in the pose's rows. */
-static void propagate(Covariance p, const double slope[MEASURED][FILTER_STATES]) {
+static void propagate(Covariance p, double slope[MEASURED][FILTER_STATES]) {
     for (int i = 0; i < MEASURED; i++)
         for (int k = i < THETA ? THETA : GAIN_V; k < FILTER_STATES; k++)
             for (int j = 0; j < FILTER_STATES; j++)
@@ -85,37 +91,63 @@ static void propagate(Covariance p, const double slope[MEASURED][FILTER_STATES])
                 p[j][i] += slope[i][k] * p[j][k];
 }
 
-/* The variance, in m^2 or rad^2, that one channel's motion adds. */
-static double motion_variance(float *settled, double command, double doubt, double time) {
-    double gap = command - *settled;
-    *settled += (float)(gap * time / (time + motor_time));
-    return time * (square(slip * command) + square(motor_doubt * gap)) + square(doubt);
+/* What one motor did with a command, before its gain. */
+typedef struct {
+    double speed;    /* the mean */
+    double slope;    /* the derivative of the distance by the motors' time */
+    double variance; /* that the distance adds, in m^2 or rad^2 */
+} Travel;
+
+/* A time constant below 0 stands for a delay that was overstated, and has no tail. */
+static Travel run_motor(Motor *motor, double constant, double command, double time) {
+    double gap = command - motor->speed;
+    double left = 20 * constant > time ? exp(-time / constant) : 0;
+    Motor after = {(float)(command - gap * left), 0};
+    if (left > 0)
+        after.sensitivity = (float)(left * (motor->sensitivity - gap * time / square(constant)));
+    double gained = after.speed - motor->speed;
+    Travel travel = {command - constant * gained / time,
+                     -gained - constant * (after.sensitivity - motor->sensitivity),
+                     time * (square(slip * command) + square(motor_doubt * gap))};
+    *motor = after;
+    return travel;
 }
 
 static void predict(Filter *filter, Covariance p, const Movement *movement) {
     Response response = filter_response(filter);
-    Control command = movement->command;
     double time = movement->elapsed, lead = time / 2 - response.lag;
-    double rate = response.gain.omega * command.omega;
-    PlanarPose to = response_move(&response, filter->pose, command, time);
-    Vector move = vector_between(filter->pose, to);
-    const double slope[MEASURED][FILTER_STATES] = {
-        {0, 0, -move.y, move.x / response.gain.v, -move.y * lead * command.omega, move.y * rate},
-        {0, 0, move.x, move.y / response.gain.v, move.x * lead * command.omega, -move.x * rate},
-        {0, 0, 0, 0, time * command.omega, 0}};
+    Travel v = run_motor(&filter->driving, filter->motor_time, movement->command.v, time);
+    Travel omega = run_motor(&filter->turning, filter->motor_time, movement->command.omega, time);
+    Control gain = response.gain;
+    Control mean = {v.speed, omega.speed};
+    double rate = response_motion(&response, mean).omega;
+    PlanarPose to = response_move(&response, filter->pose, mean, time);
+    Vector move = vector_between(filter->pose, to),
+           heading = direction_of(filter->pose.theta + lead * rate);
+    /* Each state turns the move, stretches it, or turns the robot. */
+    const double swing[FILTER_STATES] = {
+        [THETA] = 1, [GAIN_OMEGA] = lead * omega.speed, [VEER] = lead * v.speed, [LAG] = -rate};
+    const double stretch[FILTER_STATES] = {
+        [GAIN_V] = time * v.speed, [MOTOR_TIME] = gain.v * v.slope};
+    double slope[MEASURED][FILTER_STATES] = {[THETA] = {[GAIN_OMEGA] = time * omega.speed,
+                                                        [VEER] = time * v.speed,
+                                                        [MOTOR_TIME] = gain.omega * omega.slope}};
+    for (int i = 0; i < FILTER_STATES; i++) {
+        slope[X][i] = stretch[i] * heading.x - swing[i] * move.y;
+        slope[Y][i] = stretch[i] * heading.y + swing[i] * move.x;
+    }
     propagate(p, slope);
     filter->pose = to;
 
-    double along = motion_variance(&filter->settled[0], command.v, movement->doubt.v, time);
-    double across = time * square(slip * command.v) + square(movement->doubt.v);
-    Vector heading = direction_of(to.theta);
+    double along = v.variance + square(movement->doubt.v);
+    double across = time * square(slip * movement->command.v) + square(movement->doubt.v);
     p[X][X] += across + (along - across) * square(heading.x);
     p[Y][Y] += across + (along - across) * square(heading.y);
     p[X][Y] = p[Y][X] += (along - across) * heading.x * heading.y;
-    p[THETA][THETA] +=
-        motion_variance(&filter->settled[1], command.omega, movement->doubt.omega, time);
+    p[THETA][THETA] += omega.variance + square(movement->doubt.omega);
     for (int i = 0; i < FILTER_STATES; i++)
-        p[i][i] += time * square(drift[i]);
+        if (i < MEASURED || p[i][i] < square(first_doubt[i]))
+            p[i][i] += fmin(time, longest_drift) * square(drift[i]);
 }
 
 /* Takes the three measurements in turn, which needs no inverse. Returns how implausible they are.
@@ -148,7 +180,8 @@ void filter_update(Filter *filter, const Movement *movement, PlanarPose measured
     double innovation[] = {measured.x - pose->x, measured.y - pose->y, pose_turn(*pose, measured)};
     double change[FILTER_STATES] = {0};
     if (!(correct(p, innovation, noise, change) < implausible)) {
-        restart_pose(filter, measured, noise);
+        /* The fault may be the model's, which would never be learned if it were held as firmly. */
+        restart_pose(filter, measured, noise, 3);
         return;
     }
     *pose = (PlanarPose){pose->x + change[X], pose->y + change[Y],
@@ -156,8 +189,17 @@ void filter_update(Filter *filter, const Movement *movement, PlanarPose measured
     filter->gain_v = (float)clamp(filter->gain_v + change[GAIN_V], least_gain, most_gain);
     filter->gain_omega =
         (float)clamp(filter->gain_omega + change[GAIN_OMEGA], least_gain, most_gain);
+    filter->veer = (float)clamp(filter->veer + change[VEER], -most_veer, most_veer);
     filter->lag = (float)clamp(filter->lag + change[LAG], -most_lag, most_lag);
+    filter->motor_time =
+        (float)clamp(filter->motor_time + change[MOTOR_TIME], least_motor_time, most_motor_time);
     pack(filter, p);
+}
+
+PlanarPose filter_resting_pose(const Filter *filter) {
+    Response response = filter_response(filter);
+    Control speed = {filter->driving.speed, filter->turning.speed};
+    return response_move(&response, filter->pose, speed, filter->motor_time);
 }
 
 double filter_spread(const Filter *filter) {

@@ -1,20 +1,27 @@
-/* An extended Kalman filter on the robot's pose and its Response. */
+/* An extended Kalman filter on the robot's pose and how it answers commands. */
 #pragma once
 
 #include "solvers/nmpc/drive/controller.h"
 #include "solvers/nmpc/drive/noise.h"
 
 enum {
-    FILTER_STATES = 6 /* x, y, theta, the gains of v and omega, and the lag */
+    FILTER_STATES = 8 /* the pose, the four numbers of a Response, and the motors' time */
 };
+
+/* One of v and omega, as motors that approach each command with a time constant have it. */
+typedef struct {
+    float speed;
+    float sensitivity; /* its derivative by that time constant */
+} Motor;
 
 /* Floats where they suffice, since all this travels in `memory`. */
 typedef struct {
     PlanarPose pose;
-    float gain_v, gain_omega, lag;
+    float gain_v, gain_omega, veer, lag;
+    float motor_time; /* s; also stands for any delay that the client did not declare */
     float covariance[FILTER_STATES * (FILTER_STATES + 1) / 2];
-    float noise[2];   /* what the covariance assumes, for position and heading */
-    float settled[2]; /* v and omega as sluggish motors would have them */
+    float noise[2]; /* what the covariance assumes, for position and heading */
+    Motor driving, turning;
 } Filter;
 
 /* What happened since the last measurement. */
@@ -30,8 +37,12 @@ void filter_start(Filter *filter, PlanarPose measured, Noise noise);
 void filter_update(Filter *filter, const Movement *movement, PlanarPose measured, Noise noise);
 
 static inline Response filter_response(const Filter *filter) {
-    return (Response){{filter->gain_v, filter->gain_omega}, filter->lag};
+    return (Response){{filter->gain_v, filter->gain_omega}, filter->veer, filter->lag};
 }
+
+/* Where the robot would come to rest if told to stop now: `motor_time` further on. Steering that
+ * pose along a reference as much ahead makes up for slow motors. */
+PlanarPose filter_resting_pose(const Filter *filter);
 
 /* The position's standard deviation on one axis, in metres. */
 double filter_spread(const Filter *filter);

@@ -34,8 +34,14 @@ static void join_path(Guide *guide, const Situation *situation) {
                          .to = INFINITY,
                          .slack = reach(situation, moving ? 0.1 : 0.5) + 3 * situation->spread,
                          .share = moving ? 0 : 1};
-    guide->cursor = path_find(path_of(situation), &search);
-    const Piece *piece = &path_of(situation)->pieces[guide->cursor.piece];
+    const Path *path = path_of(situation);
+    guide->cursor = path_find(path, &search);
+    /* The nearest point only ever approaches the end, so the last millimetres are for parking. */
+    double left = path_length(path) - path_distance(path, guide->cursor);
+    if (guide->cursor.piece + 2 == path->count && left < situation->trajectory->tolerance / 2)
+        guide->cursor = (Cursor){.offset = piece_extent(&path->pieces[path->count - 1]),
+                                 .piece = guide->cursor.piece + 1};
+    const Piece *piece = &path->pieces[guide->cursor.piece];
     float speed = piece_is_pivot(piece) ? (piece->turn < 0 ? -guide->omega : guide->omega)
                                         : (piece->length < 0 ? -guide->v : guide->v);
     guide->cursor.speed = speed > 0 ? speed : 0;
@@ -175,7 +181,6 @@ static void follow_trajectory(Guide *guide, const Situation *situation, Outlook 
                       (untimed && guide->cursor.piece >= path_of(situation)->count);
     if (outlook->joined) {
         guide->fingerprint = fingerprint;
-        guide->waited = 0;
         /* A manoeuvre goes on through a replan, or replanning at every call would never end it. */
         guide->phase = guide->phase == PHASE_ARRIVED ? PHASE_TRACK : guide->phase;
         if (untimed)
@@ -191,6 +196,7 @@ void guide_update(Guide *guide, const Situation *situation, Outlook *outlook) {
     follow_trajectory(guide, situation, outlook);
     look_ahead(guide, situation, outlook);
     Miss miss = miss_of(situation, outlook->reference[0]);
+    guide->waited = outlook->ended ? guide->waited : 0;
     Phase before = (Phase)guide->phase;
     guide->phase = outlook->ended ? phase_at_goal(guide, situation, miss)
                                   : phase_on_the_way(before, situation, outlook, miss);

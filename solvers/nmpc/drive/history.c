@@ -5,9 +5,10 @@
 #include <string.h>
 
 PlanarPose response_move(const Response *response, PlanarPose pose, Control command, double time) {
-    double rate = response->gain.omega * command.omega, trail = response->lag * rate;
+    Control motion = response_motion(response, command);
+    double trail = response->lag * motion.omega;
     pose.theta -= trail;
-    pose = pose_after_arc(pose, response->gain.v * command.v * time, rate * time);
+    pose = pose_after_arc(pose, motion.v * time, motion.omega * time);
     pose.theta += trail;
     return pose;
 }

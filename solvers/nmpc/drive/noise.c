@@ -2,7 +2,7 @@
 
 #include "solvers/scalar.h"
 
-static const double least_noise = 1e-3;
+static const double least_noise = 5e-4;
 static const double gain_allowance = 0.3; /* of a move, before any gain has been learned */
 static const float window = 100;          /* samples */
 static const float few_samples = 10;

@@ -23,5 +23,5 @@ typedef struct {
 /* `surprise` is the measured move less `expected`, both as (forwards, sideways, turn). */
 void noise_observe(NoiseEstimate *estimate, PlanarPose surprise, PlanarPose expected);
 
-/* What a filter should assume, given `told` or NOISE_UNKNOWN. Never less than a millimetre. */
+/* What a filter should assume, given `told` or NOISE_UNKNOWN. Never less than half a millimetre. */
 Noise noise_assumed(const NoiseEstimate *estimate, double told);

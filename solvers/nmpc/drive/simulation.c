@@ -77,9 +77,8 @@ static PlanarPose reference_for(const Drive *drive, const Driver *driver,
                                 const SimulatedStep *step) {
     const NmpcLimits *limits = &drive->config.limits;
     if (drive->trajectory->kind != TRAJECTORY_UNTIMED) {
-        PlanarPose pose = driver->reference[1];
-        if (drive->delay > 0)
-            trajectory_sample(drive->trajectory, limits, step->time, 0, 1, &pose);
+        PlanarPose pose;
+        trajectory_sample(drive->trajectory, limits, step->time, 0, 1, &pose);
         return pose;
     }
     const Path *path = trajectory_path(drive->trajectory, limits);

@@ -1,0 +1,2 @@
+tests += ['nmpc/drive/behaviour', 'nmpc/drive/property']
+test_helpers += {'nmpc': test_helpers['nmpc'] + files('rig.c')}
