@@ -67,6 +67,20 @@ static void scale_weights(NmpcWeights *weights, double speed, double error) {
     weights->v_rate *= factor;
 }
 
+/* The problem takes the last command to be one step old. After a longer time, the reference's own
+ * change of speed would look like a breach of the acceleration limits. */
+static void age_previous(NmpcProblem *problem, Control ahead, double elapsed) {
+    if (elapsed <= 1.001 * problem->config.dt)
+        return;
+    Control change = control_minus(ahead, problem->previous_feedforward);
+    Control last = control_minus(problem->previous, problem->previous_feedforward);
+    Control first = problem->feedforward[0];
+    double share = problem->config.dt / elapsed;
+    Control before = {first.v - share * change.v, first.omega - share * change.omega};
+    problem->previous_feedforward = before;
+    problem->previous = (Control){before.v + last.v, before.omega + last.omega};
+}
+
 /* The departure from the feed-forward over the coming period. A caller that is quicker than the
  * plan's steps moves only part of the way to the first, so the rate of calls does not change how
  * the robot drives. A slower one gets the mean of the steps that its command must stand for. */
@@ -100,12 +114,13 @@ static bool command(void *context, const ControlRequest *request, ControlAnswer 
     double fastest = fill_feedforward(adaptive->feedforward, request->reference, &problem.config);
     scale_weights(&problem.config.weights, fmax(fastest, fabs(problem.previous.v)),
                   pose_distance(request->pose, request->reference[0]));
+    Control ahead = within_speeds(limits, request->feedforward);
+    age_previous(&problem, ahead, request->elapsed);
     problem.state.theta -= request->response.lag * adaptive->feedforward[0].omega;
 
     for (size_t k = 0; k < problem.config.horizon; k++)
         answer->plan[k] = adaptive->feedforward[k];
     NmpcResult result = nmpc_solve(adaptive->solver, &problem, answer->plan);
-    Control ahead = within_speeds(limits, request->feedforward);
     Control extra = departure(&problem, answer->plan, request->period);
     answer->command = response_command(&request->response,
                                        (Control){ahead.v + extra.v, ahead.omega + extra.omega});

@@ -28,8 +28,8 @@ typedef struct {
 
     /* The rest serves a controller that `adapts`. */
     Response response;
-    double period;       /* s until the next call, probably */
-    Control feedforward; /* what the reference needs of the robot over that period */
+    double elapsed, period; /* s since the last call and, probably, until the next */
+    Control feedforward;    /* what the reference needs of the robot over that period */
     bool has_previous;
     Control previous, previous_feedforward; /* the last command, and the last call's feed-forward */
 } ControlRequest;

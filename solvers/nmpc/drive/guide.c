@@ -19,7 +19,8 @@ static const Path *path_of(const Situation *situation) {
     return trajectory_path(situation->trajectory, &situation->config->limits);
 }
 
-uint32_t guide_fingerprint(const Trajectory *trajectory, const NmpcLimits *limits) {
+/* Tells trajectories apart, and the two forms of one. */
+static uint32_t guide_fingerprint(const Trajectory *trajectory, const NmpcLimits *limits) {
     bool other_form = trajectory_path(trajectory, limits)->pieces != trajectory->paths[0].pieces;
     return (uint32_t)trajectory->fingerprint + other_form;
 }
@@ -186,9 +187,10 @@ static void follow_trajectory(Guide *guide, const Situation *situation, Outlook 
         if (untimed)
             join_path(guide, situation);
     } else if (untimed) {
-        guide->cursor =
-            pace_advance(path_of(situation), &situation->pace, guide->cursor,
-                         guide->share * fmin(situation->elapsed, 2 * situation->period));
+        guide->cursor = pace_advance(path_of(situation), &situation->pace, guide->cursor,
+                                     guide->share * situation->driven);
+        if (situation->stopped)
+            guide->cursor.speed = 0;
     }
 }
 

@@ -30,14 +30,16 @@ typedef struct {
     const Trajectory *trajectory;
     const NmpcConfig *config;
     Pace pace;
-    PlanarPose pose; /* estimated for when the command takes effect */
-    double spread;   /* m: that position's standard deviation */
-    double time;     /* likewise, on the trajectory's clock */
-    double elapsed, period;
-    Control previous; /* the last command */
-    bool first;       /* there has been no call before */
-    bool can_stop;    /* a zero command is within the acceleration limits */
-    bool plain;       /* leave a running shape or schedule to the controller, however far off */
+    PlanarPose pose;        /* estimated for when the command takes effect */
+    double spread;          /* m: that position's standard deviation */
+    double time;            /* likewise, on the trajectory's clock */
+    double elapsed, driven; /* s since the last call, and for how many its command acted */
+    double period;          /* s until the next, probably */
+    Control previous;       /* the last command */
+    bool stopped;           /* it expired */
+    bool first;             /* there has been no call before */
+    bool can_stop;          /* a zero command is within the acceleration limits */
+    bool plain; /* leave a running shape or schedule to the controller, however far off */
 } Situation;
 
 typedef struct {
@@ -47,8 +49,5 @@ typedef struct {
     bool ended;            /* the reference rests at the goal */
     bool joined;           /* the trajectory is new, or tracking has just resumed */
 } Outlook;
-
-/* Tells trajectories apart, and the two forms of one. */
-uint32_t guide_fingerprint(const Trajectory *trajectory, const NmpcLimits *limits);
 
 void guide_update(Guide *guide, const Situation *situation, Outlook *outlook);

@@ -288,6 +288,19 @@ static void a_path_waits_through_an_outage(void **state) {
     assert_int_equal(rig->blocked_calls, 0);
 }
 
+static void a_robot_that_outran_its_command_is_not_braked(void **state) {
+    Rig *rig = *state;
+    rig->heedless = true;
+    rig->drive.config.limits.accel_max = 0.1;
+    rig_follow_path(rig, line);
+    rig_run(rig, 3);
+    rig_wait(rig, 1);
+    rig_step(rig);
+    assert_between(rig->result.command.v, 0.15, 0.22);
+    assert_parks(rig, 8);
+    assert_between(rig->overshoot, 0, 0.001);
+}
+
 static void a_repeated_call_changes_nothing(void **state) {
     Rig *rig = *state;
     rig->noise = 0.01;
@@ -394,6 +407,7 @@ int main(void) {
         rig_test(map_coordinates_cost_no_precision),
         rig_test(late_and_skipped_calls_are_absorbed),
         rig_test(a_path_waits_through_an_outage),
+        rig_test(a_robot_that_outran_its_command_is_not_braked),
         rig_test(a_repeated_call_changes_nothing),
         rig_test(a_replanned_path_is_joined_without_a_stop),
         rig_test(a_path_may_be_replanned_at_every_call),

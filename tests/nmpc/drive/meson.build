@@ -1,2 +1,3 @@
-tests += ['nmpc/drive/behaviour', 'nmpc/drive/property']
+tests += ['nmpc/drive/accuracy', 'nmpc/drive/behaviour', 'nmpc/drive/property',
+  'nmpc/drive/simulate', 'nmpc/drive/step', 'nmpc/drive/trajectory']
 test_helpers += {'nmpc': test_helpers['nmpc'] + files('rig.c')}

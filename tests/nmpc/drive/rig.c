@@ -143,7 +143,8 @@ void rig_wait(Rig *rig, double duration) {
 static void check_limits(const Rig *rig, DriveResult last, double elapsed) {
     const NmpcLimits *limits = &rig->drive.config.limits;
     Control command = rig->result.command;
-    Control before = elapsed > last.valid_for + 1e-6 ? (Control){0, 0} : last.command;
+    Control before =
+        elapsed > last.valid_for + 1e-6 && !rig->heedless ? (Control){0, 0} : last.command;
     double time = rig->calls ? elapsed + 1e-9 : rig->period;
     assert_between(command.v, limits->v_min, limits->v_max);
     assert_between(fabs(command.omega), 0, limits->omega_max);
@@ -172,7 +173,8 @@ void rig_step(Rig *rig) {
 
     size_t slot = rig->calls++ % RIG_QUEUE;
     rig->queue[slot].from = rig->time + rig->delay;
-    rig->queue[slot].until = rig->time + rig->delay + rig->result.valid_for;
+    rig->queue[slot].until =
+        rig->time + rig->delay + (rig->heedless ? INFINITY : rig->result.valid_for);
     rig->queue[slot].command = rig->result.command;
     rig->last_call = rig->time;
     rig->blocked_calls += rig->result.status == DRIVE_BLOCKED;

@@ -20,6 +20,7 @@ typedef struct {
     double veer;           /* rad/m */
     double noise, delay, motor_time;
     bool held;
+    bool heedless; /* of valid_for */
 
     /* What has happened. Errors are from a shape or timed points, or else from the polyline. */
     double time;
