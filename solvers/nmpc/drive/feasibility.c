@@ -38,11 +38,21 @@ static Control control_needed(const PlanarPose *poses, const NmpcConfig *config)
                      pose_turn(poses[0], poses[1]) / config->dt};
 }
 
+/* A kink between straight legs needs a turn in no time, but if it is slight, an arc at the robot's
+ * best turn rate hardly misses it. */
+static bool is_slight_kink(const Trajectory *trajectory, const NmpcConfig *config, Control now) {
+    double most = config->limits.omega_max, turn = now.omega * config->dt;
+    double miss = fmax(fabs(now.v), config->limits.v_max / 4) * square(turn) / (8 * most);
+    return trajectory->kind == TRAJECTORY_TIMED && fabs(now.omega) > most &&
+           miss < trajectory->tolerance / 4;
+}
+
 static void scan(const Trajectory *trajectory, const NmpcConfig *config, double from, size_t steps,
                  Excess excesses[DEMAND_KINDS]) {
     PlanarPose poses[CHUNK + 1];
     Control last = {0, 0};
     double dt = config->dt;
+    bool forgiven = false; /* never twice running: that is a bend, not a kink */
     for (size_t step = 0; step < steps; step++) {
         size_t k = step % CHUNK;
         double time = from + (double)step * dt;
@@ -52,6 +62,9 @@ static void scan(const Trajectory *trajectory, const NmpcConfig *config, double 
             trajectory_sample(trajectory, &config->limits, time, dt,
                               1 + (steps - step < CHUNK ? steps - step : CHUNK), poses);
         Control now = control_needed(&poses[k], config);
+        forgiven = !forgiven && is_slight_kink(trajectory, config, now);
+        if (forgiven)
+            now.omega = last.omega;
         Control change = step ? control_minus(now, last) : (Control){0, 0};
         const double needed[] = {now.v, now.v, fabs(now.omega), fabs(change.v) / dt,
                                  fabs(change.omega) / dt};

@@ -25,18 +25,49 @@ static Vector offset_of(const Waypoint *from, const Waypoint *to, const Waypoint
                         vector_times(vector_between(from->pose, to->pose), share));
 }
 
-/* The mean size of the zigzag. A smooth curve bends the same way twice running; noise does not. */
-static double roughness(const Waypoint *points, size_t count, bool timed, double most) {
-    double sum = 0;
+/* The mean size of the zigzag. A smooth curve bends the same way twice running; noise does not.
+ * Points closer than half the tolerance are passed over, or a rounded, dense curve would look like
+ * long smooth runs. */
+static double roughness(const Waypoint *points, size_t count, bool timed, double tolerance) {
+    const Waypoint *from = NULL, *point = points;
+    double sum = 0, samples = 2;
     Vector last = {0, 0};
-    for (size_t i = 1; i + 1 < count; i++) {
-        const Waypoint *from = &points[i - 1], *to = &points[i + 1];
-        Vector offset = offset_of(from, to, &points[i], share_of(from, to, &points[i], timed));
-        if (vector_dot(offset, last) < 0)
-            sum += fmin(most, fmin(vector_length(offset), vector_length(last)));
-        last = offset;
+    for (const Waypoint *to = points + 1; to < points + count; to++) {
+        if (pose_distance(point->pose, to->pose) < tolerance / 2)
+            continue;
+        if (from) {
+            Vector offset = offset_of(from, to, point, share_of(from, to, point, timed));
+            if (vector_dot(offset, last) < 0)
+                sum += fmin(tolerance, fmin(vector_length(offset), vector_length(last)));
+            last = offset;
+            samples++;
+        }
+        from = point;
+        point = to;
     }
-    return sum / (double)count;
+    return sum / samples;
+}
+
+/* Halves the points that lie within `reach` of their neighbours, by weighted means of three. */
+static size_t average_close_points(Waypoint *points, size_t count, double reach) {
+    size_t kept = 1, at = 1;
+    for (; at + 2 < count; at++) {
+        Waypoint *three = &points[at], mean = three[0];
+        if (pose_distance(three[0].pose, three[1].pose) < reach &&
+            pose_distance(three[1].pose, three[2].pose) < reach &&
+            pose_distance(points[kept - 1].pose, three[0].pose) < 2 * reach) {
+            mean = points[++at];
+            mean.pose.x += ((three[0].pose.x - mean.pose.x) + (three[2].pose.x - mean.pose.x)) / 4;
+            mean.pose.y += ((three[0].pose.y - mean.pose.y) + (three[2].pose.y - mean.pose.y)) / 4;
+            mean.time += ((three[0].time - mean.time) + (three[2].time - mean.time)) / 4;
+        }
+        points[kept++] = mean;
+    }
+    /* A point that is left over would keep all its noise. */
+    at += at + 2 == count && pose_distance(points[at].pose, points[at + 1].pose) < reach / 2;
+    while (at < count)
+        points[kept++] = points[at++];
+    return kept;
 }
 
 static bool turns_evenly(const Waypoint *from, const Waypoint *to, const Waypoint *point,
@@ -78,6 +109,13 @@ static size_t longest_leg(const Thinning *thinning, size_t first, size_t count) 
 
 size_t waypoints_thin(Waypoint *points, size_t count, bool timed, double tolerance) {
     double noise = roughness(points, count, timed, tolerance);
+    /* Noise that is too large to thin away has to be averaged out first. */
+    for (bool shrinks = true; shrinks && noise > tolerance / 32;) {
+        size_t before = count;
+        count = average_close_points(points, count, 4 * tolerance);
+        noise = roughness(points, count, timed, tolerance);
+        shrinks = 8 * count < 7 * before;
+    }
     Thinning thinning = {points, timed, clamp(8 * noise, tolerance / 50, tolerance / 2),
                          timed ? 0 : tolerance / 2};
     size_t kept = 1;

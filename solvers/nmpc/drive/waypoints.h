@@ -8,9 +8,9 @@ typedef struct {
     double time;     /* rises strictly; 0 throughout when untimed */
 } Waypoint;
 
-/* Drops, in place, the points that add nothing but noise, and returns how many are left. The rest
- * stay within half of `tolerance`, and far closer when they are smooth. Untimed, no leg is left
- * without length. */
+/* Drops, in place, the points that add nothing, and returns how many are left. The rest stay within
+ * half of `tolerance`, and far closer when they are smooth. Only dense points that zigzag, as
+ * recorded ones do, are moved: onto their mean line. Untimed, no leg is left without length. */
 size_t waypoints_thin(Waypoint *points, size_t count, bool timed, double tolerance);
 
 /* For a robot that may reverse: whether it backs along the leg from `points[0]` to `points[1]`.

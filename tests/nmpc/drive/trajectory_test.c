@@ -135,6 +135,18 @@ static void dense_points_become_a_short_smooth_path(void **state) {
     }
 }
 
+static void a_recorded_path_is_freed_of_its_noise(void **state) {
+    Rig *rig = *state;
+    static double points[2000][2];
+    for (int i = 0; i < 2000; i++) {
+        points[i][0] = 0.001 * i + 0.003 * random_normal(&rig->random);
+        points[i][1] = 0.003 * random_normal(&rig->random);
+    }
+    rig_follow_path(rig, points);
+    assert_near(path_length(&rig->trajectory.paths[0]), 2, 0.03);
+    assert_between(trajectory_duration(&rig->trajectory, &rig->drive.config.limits), 10, 13);
+}
+
 static void rounded_timed_points_keep_their_heading(void **state) {
     Rig *rig = *state;
     const double grains[] = {1e-9, 1e-4, 1e-3};
@@ -145,7 +157,7 @@ static void rounded_timed_points_keep_their_heading(void **state) {
         trajectory_sample(&rig->trajectory, &rig->drive.config.limits, 0, 0.1, 200, poses);
         for (int k = 0; k < 200; k++) {
             PlanarPose exact = {sin(M_PI * k / 200), 1 - cos(M_PI * k / 200), M_PI * k / 200};
-            assert_near(pose_distance(poses[k], exact), 0, 1e-5 + 1.5 * grains[i]);
+            assert_near(pose_distance(poses[k], exact), 0, 1e-5 + 2 * grains[i]);
             assert_near(pose_turn(poses[k], exact), 0, 1e-3 + 60 * grains[i]);
         }
         feasibility_scan(&rig->trajectory, &rig->drive.config, 200, excesses);
@@ -194,6 +206,7 @@ int main(void) {
         rig_test(a_path_is_timed_within_the_limits_and_the_tolerance),
         rig_test(the_search_finds_the_nearest_point),
         rig_test(dense_points_become_a_short_smooth_path),
+        rig_test(a_recorded_path_is_freed_of_its_noise),
         rig_test(rounded_timed_points_keep_their_heading),
         rig_test(a_timed_rest_turns_towards_the_next_leg),
         rig_test(the_probe_finds_what_a_scan_does),
