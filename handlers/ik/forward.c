@@ -1,0 +1,73 @@
+/* POST /v1/ik/forward */
+#include "handlers/ik/pose.h"
+#include "handlers/ik/robot.h"
+#include "handlers/operations.h"
+
+enum {
+    MAX_JOINT_VECTORS = 250000
+};
+
+typedef struct {
+    const Robot *robot;
+    Frame tool;
+    bool origins;
+} Forward;
+
+static void write_pose(Buffer *out, const Forward *forward, const double *joints) {
+    const Chain *chain = &forward->robot->arm.chain;
+    Frame frames[CHAIN_MAX_AXES];
+    Frame tip = chain_forward(chain, joints, frames), pose = frame_compose(&tip, &forward->tool);
+    write_object(out, NULL);
+    pose_write(out, &pose);
+    if (forward->origins) {
+        write_array(out, "origins");
+        for (size_t i = 0; i < chain->axis_count; i++)
+            vector_write(out, NULL, frames[i].origin);
+        write_array_end(out);
+    }
+    write_object_end(out);
+}
+
+/* True if it warned. */
+static bool warn_of_limits(Call *call, const Robot *robot, const double *joints, size_t index) {
+    for (size_t j = 0; j < robot->arm.chain.joint_count; j++) {
+        Range limits = robot->arm.chain.joints[j].limits;
+        if (joints[j] < limits.lower || joints[j] > limits.upper) {
+            call_warn(call,
+                      "joints[%zu] is the first outside the limits: '%.80s' is %g, not %g to %g",
+                      index, robot->joint_names[j], joints[j], limits.lower, limits.upper);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool handle_ik_forward(Call *call) {
+    const Field *request = call_fields(call, "robot joints tool origins");
+    Forward forward = {robot_of(request), FRAME_IDENTITY,
+                       field_bool_or(field_at(request, "origins"), false)};
+    pose_read_tool(field_at(request, "tool"), &forward.tool);
+    Field list = field_at(request, "joints");
+    size_t count = field_batch(list, MAX_JOINT_VECTORS);
+    if (json_is_number(field_item(&list, 0).json))
+        field_fail(list, "must be a list of joint vectors, as in [[0, 0.5, ...]]");
+    if (!forward.robot || !call_ok(call))
+        return false;
+    const Chain *chain = &forward.robot->arm.chain;
+    double *joints = call_alloc(call, count, chain->joint_count * sizeof *joints);
+    for (size_t i = 0; i < count && call_ok(call); i++)
+        joints_read(field_item(&list, i), chain, &joints[i * chain->joint_count]);
+    if (!call_admit(call, (double)(count * chain->axis_count) * (forward.origins ? 0.3 : 0.15)))
+        return false;
+
+    bool warned = false;
+    write_array(&call->reply, "poses");
+    for (size_t i = 0; i < count; i++, joints += chain->joint_count) {
+        if (i % 1024 == 0 && !task_report(&call->task, (double)i / (double)count))
+            return false;
+        write_pose(&call->reply, &forward, joints);
+        warned = warned || warn_of_limits(call, forward.robot, joints, i);
+    }
+    write_array_end(&call->reply);
+    return true;
+}

@@ -1,0 +1,196 @@
+/* POST /v1/ik/solve, with its targets in JSON or as rows of float64. */
+#include "handlers/ik/options.h"
+#include "handlers/ik/pose.h"
+#include "handlers/operations.h"
+
+#include <string.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "bulk rows are copied as they are");
+
+enum {
+    MAX_JSON_TARGETS = 250000,
+    MAX_LISTED_TARGETS = 10000, /* with all_solutions */
+    MAX_BULK_TARGETS = 4000000,
+    CHECKED_AT_ONCE = 2000, /* a longer list is checked on the lane that solves it */
+    ROW_NUMBERS = 7,
+    ROW_BYTES = ROW_NUMBERS * sizeof(double)
+};
+
+#define OPTION_NAMES                                                                               \
+    "robot method model initial_joints bounds tolerance tool free_tool_axis all_solutions path "   \
+    "max_joint_step"
+
+typedef struct {
+    Call *call;
+    IkBatch batch;
+    size_t joint_count, block_size;
+    bool *outside;     /* for each target, with a network */
+    IkTarget *targets; /* JSON */
+    Buffer *blocks;    /* JSON: each block's results, so that workers print them too */
+    char *rows;        /* bulk */
+} Solve;
+
+/* Refuses a short list's faults before it is accepted, and leaves a long one's for later. */
+static bool admit(Solve *solve, bool (*check_targets)(Solve *)) {
+    const IkBatch *batch = &solve->batch;
+    double each = method_cost_us(&batch->method, &batch->problem.arm->chain);
+    double cost = (double)batch->count * each * (batch->all_solutions || batch->path ? 2 : 1);
+    solve->block_size = ik_block_size(batch);
+    if (batch->method.mlp)
+        solve->outside = call_alloc(solve->call, batch->count, sizeof *solve->outside);
+    if (batch->count <= CHECKED_AT_ONCE)
+        return check_targets(solve) && call_admit(solve->call, cost);
+    return call_admit(solve->call, cost) && check_targets(solve);
+}
+
+static void warn_of_region(const Solve *solve) {
+    size_t count = 0, first = 0;
+    for (size_t i = 0; solve->outside && i < solve->batch.count; i++)
+        if (solve->outside[i] && !count++)
+            first = i;
+    if (count)
+        call_warn(solve->call,
+                  "%zu of %zu targets lie outside the region that the model was trained on (the "
+                  "first is targets[%zu]); the network only guesses there",
+                  count, solve->batch.count, first);
+}
+
+static void read_row(const Solve *solve, size_t index, double row[ROW_NUMBERS]) {
+    memcpy(row, solve->call->request.body + index * ROW_BYTES, ROW_BYTES);
+}
+
+static bool check_rows(Solve *solve) {
+    for (size_t i = 0; i < solve->batch.count; i++) {
+        double row[ROW_NUMBERS];
+        read_row(solve, i, row);
+        for (size_t k = 0; k < ROW_NUMBERS; k++)
+            if (!(fabs(row[k]) <= KINEMATIC_LIMIT))
+                return call_fail(solve->call, STATUS_INVALID,
+                                 "row %zu, column %zu is %g; expected a little-endian float64 from "
+                                 "%g to %g",
+                                 i + 1, k + 1, row[k], -KINEMATIC_LIMIT, KINEMATIC_LIMIT);
+        if (!quaternion_is_usable(row + 3))
+            return call_fail(solve->call, STATUS_INVALID,
+                             "row %zu has a zero quaternion; the identity is 0 0 0 1", i + 1);
+    }
+    return true;
+}
+
+static IkTarget row_target(void *context, size_t index) {
+    double row[ROW_NUMBERS];
+    read_row(context, index, row);
+    return (IkTarget){frame_from_quaternion((Vector){row[0], row[1], row[2]}, row + 3), true};
+}
+
+static void write_row(void *context, size_t index, const IkAnswer *answer) {
+    Solve *solve = context;
+    char *out = solve->rows + index * solve->joint_count * sizeof(double);
+    for (size_t j = 0; j < solve->joint_count; j++) {
+        double value = answer->status == IK_SOLVED ? answer->fit->joints[j] : NAN;
+        memcpy(out + j * sizeof value, &value, sizeof value);
+    }
+    if (solve->outside)
+        solve->outside[index] = answer->outside_region;
+}
+
+static bool solve_bulk(Solve *solve) {
+    Call *call = solve->call;
+    IkBatch *batch = &solve->batch;
+    batch->count = call->request.size / ROW_BYTES;
+    batch->read = row_target;
+    batch->write = write_row;
+    if (!batch->count || call->request.size % ROW_BYTES)
+        return call_fail(call, STATUS_INVALID,
+                         "the body has %zu bytes; expected rows of %d: x y z qx qy qz qw as "
+                         "little-endian float64",
+                         call->request.size, ROW_BYTES);
+    if (batch->count > MAX_BULK_TARGETS)
+        return call_fail(call, STATUS_TOO_LARGE,
+                         "the body has %zu rows, and the limit is %d; send it in parts",
+                         batch->count, MAX_BULK_TARGETS);
+    if (!admit(solve, check_rows))
+        return false;
+    solve->rows = call_reply_binary(call, batch->count * solve->joint_count * sizeof(double));
+    return solve->rows && ik_solve(batch, &call->task);
+}
+
+static bool read_targets(Solve *solve) {
+    Field list = field_at(&solve->call->root, "targets");
+    solve->targets = call_alloc(solve->call, solve->batch.count, sizeof *solve->targets);
+    for (size_t i = 0; i < solve->batch.count && call_ok(solve->call); i++) {
+        solve->targets[i] = pose_read(field_item(&list, i));
+        if (solve->batch.method.mlp && !solve->targets[i].oriented)
+            field_fail(field_item(&list, i), "has no orientation, which a network needs; add "
+                                             "quaternion_xyzw or rpy, or use method auto");
+    }
+    return call_ok(solve->call);
+}
+
+static IkTarget listed_target(void *context, size_t index) {
+    return ((const Solve *)context)->targets[index];
+}
+
+static void write_result(void *context, size_t index, const IkAnswer *answer) {
+    static const char *const statuses[] = {
+        [IK_SOLVED] = "solved", [IK_NOT_FOUND] = "not_found", [IK_JUMP] = "jump"};
+    Solve *solve = context;
+    size_t block = index / solve->block_size;
+    Buffer *out = block ? &solve->blocks[block] : &solve->call->reply;
+    write_object(out, NULL);
+    write_text(out, "status", statuses[answer->status]);
+    write_numbers(out, answer->status == IK_SOLVED ? "joints" : "closest_joints",
+                  answer->fit->joints, solve->joint_count);
+    write_number(out, "position_error", answer->fit->position_error);
+    write_number(out, "rotation_error", answer->fit->rotation_error);
+    if (answer->branches) {
+        write_array(out, "solutions");
+        for (size_t i = 0; i < answer->branches->count; i++)
+            write_numbers(out, NULL, answer->branches->fits[i].joints, solve->joint_count);
+        write_array_end(out);
+        write_bool(out, "complete", answer->branches->complete);
+    }
+    if (solve->outside) {
+        solve->outside[index] = answer->outside_region;
+        write_bool(out, "outside_region", answer->outside_region);
+    }
+    write_object_end(out);
+}
+
+static bool solve_json(Solve *solve) {
+    Call *call = solve->call;
+    IkBatch *batch = &solve->batch;
+    batch->count = field_batch(field_at(&call->root, "targets"),
+                               batch->all_solutions ? MAX_LISTED_TARGETS : MAX_JSON_TARGETS);
+    batch->read = listed_target;
+    batch->write = write_result;
+    if (!batch->count || !admit(solve, read_targets))
+        return false;
+    size_t block_count = (batch->count - 1) / solve->block_size + 1;
+    solve->blocks = call_alloc(call, block_count, sizeof *solve->blocks);
+    if (!solve->blocks)
+        return false;
+    write_array(&call->reply, "results");
+    bool finished = ik_solve(batch, &call->task);
+    for (size_t i = 1; i < block_count; i++) {
+        if (solve->blocks[i].failed)
+            finished = call_out_of_memory(call);
+        write_raw(&call->reply, NULL, solve->blocks[i].data, solve->blocks[i].size);
+        buffer_free(&solve->blocks[i]);
+    }
+    write_array_end(&call->reply);
+    return finished;
+}
+
+bool handle_ik_solve(Call *call) {
+    bool bulk = call->body_type == BODY_BINARY;
+    const Field *request = call_fields(call, bulk ? OPTION_NAMES : "targets " OPTION_NAMES);
+    Solve solve = {.call = call, .batch.context = &solve};
+    double start[CHAIN_MAX_JOINTS];
+    if (!ik_options_read(request, &solve.batch, start))
+        return false;
+    solve.joint_count = solve.batch.problem.arm->chain.joint_count;
+    if (!(bulk ? solve_bulk(&solve) : solve_json(&solve)))
+        return false;
+    warn_of_region(&solve);
+    return true;
+}

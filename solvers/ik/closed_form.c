@@ -1,0 +1,203 @@
+/* The target fixes the wrist's centre. Its height along the first axis and its distance do not
+ * depend on the first joint, which gives two equations in the second and third. Removing the second
+ * leaves a trigonometric polynomial in the third, of degree two in general, and of degree one when
+ * the first two axes meet or are parallel. The wrist's three angles then follow as Euler angles. */
+#include "solvers/ik/closed_form.h"
+
+#include "solvers/scalar.h"
+
+#include <complex.h>
+
+/* As shares of the arm's size. Files round their angles, so geometry holds only roughly. */
+static const double geometry_slack = 1e-5, candidate_slack = 1e-2, singular_gap = 1e-6;
+
+typedef struct {
+    const Axis *axes;
+    double size;
+    Frame flange;  /* the last axis's frame, in the first's */
+    Vector centre; /* the wrist's, in the first axis's frame */
+    Vector hold;   /* the same in the third axis's frame, where it stays put */
+    Vector rows[2];
+    size_t main_row; /* the one that depends most on the second joint */
+    double determinant;
+} Pieper;
+
+/* Where an axis passes the previous one: how far along itself, and along that one. */
+static double crossing(const Axis *axis) {
+    return axis->shift.y / axis->tilt_sine;
+}
+
+static double previous_crossing(const Axis *axis) {
+    return axis->shift.z + crossing(axis) * axis->tilt_cosine;
+}
+
+static bool is_coaxial(const Axis *axis, double slack) {
+    return fabs(axis->tilt_sine) < 1e-3 && hypot(axis->shift.x, axis->shift.y) < slack;
+}
+
+bool closed_form_suits(const Arm *arm) {
+    const Chain *chain = &arm->chain;
+    const Axis *axes = chain->axes;
+    double slack = geometry_slack * arm->reach.length;
+    if (chain->axis_count != CLOSED_FORM_JOINTS || chain->joint_count != CLOSED_FORM_JOINTS)
+        return false;
+    for (size_t i = 0; i < CLOSED_FORM_JOINTS; i++)
+        if (axes[i].prismatic || fabs(axes[i].rate) != 1 || (i && is_coaxial(&axes[i], slack)))
+            return false;
+    return fabs(axes[4].tilt_sine) > 1e-3 && fabs(axes[5].tilt_sine) > 1e-3 &&
+           fabs(axes[4].shift.x) < slack && fabs(axes[5].shift.x) < slack &&
+           fabs(previous_crossing(&axes[5]) - crossing(&axes[4])) < slack;
+}
+
+/* Angles here are whole turns about an axis: its own angle plus its joint's motion. */
+static double joint_value(const Axis *axis, double angle) {
+    return wrap_angle((angle - axis->angle) * axis->rate);
+}
+
+static Frame advanced(Frame frame, const Axis *axis, double angle) {
+    axis_advance(axis, joint_value(axis, angle), &frame);
+    return frame;
+}
+
+static Vector in_previous_frame(const Axis *axis, double angle, Vector point) {
+    Frame frame = advanced(FRAME_IDENTITY, axis, angle);
+    return frame_point(&frame, point);
+}
+
+static double azimuth(Vector v) {
+    return atan2(v.y, v.x);
+}
+
+static double off_axis(Vector v) {
+    return hypot(v.x, v.y);
+}
+
+/* With v the centre after the second turn, rows[i].x v.x + rows[i].y v.y = sides[i]. Returns the
+ * centre in the second axis's frame. */
+static Vector right_sides(const Pieper *pieper, double third, double sides[2]) {
+    Vector u = in_previous_frame(&pieper->axes[2], third, pieper->hold);
+    Vector shift = pieper->axes[1].shift, centre = pieper->centre;
+    double stretch = vector_dot(centre, centre) - vector_dot(shift, shift) - vector_dot(u, u);
+    sides[0] = stretch / (2 * pieper->size) - pieper->rows[0].z * u.z;
+    sides[1] = centre.z - shift.z - pieper->rows[1].z * u.z;
+    return u;
+}
+
+/* Zero at each solution's third angle. */
+static double mismatch(const Pieper *pieper, double third) {
+    double sides[2];
+    Vector u = right_sides(pieper, third, sides);
+    Vector a = pieper->rows[0], b = pieper->rows[1];
+    double x = b.y * sides[0] - a.y * sides[1], y = a.x * sides[1] - b.x * sides[0];
+    if (fabs(pieper->determinant) > geometry_slack)
+        return (x * x + y * y - square(pieper->determinant * off_axis(u))) / square(pieper->size);
+    Vector main = pieper->rows[pieper->main_row];
+    return (fabs(main.y) > fabs(main.x) ? x : y) / pieper->size;
+}
+
+/* Weierstrass's iteration for the roots of a monic quartic, given its lower coefficients. */
+static void quartic_roots(const double complex lower[4], double complex roots[4]) {
+    for (size_t i = 0; i < 4; i++)
+        roots[i] = i ? roots[i - 1] * (0.4 + 0.9 * I) : 0.9 + 0.3 * I;
+    double moved = 1;
+    for (int pass = 0; pass < 200 && moved > 1e-14; pass++) {
+        moved = 0;
+        for (size_t i = 0; i < 4; i++) {
+            double complex z = roots[i], apart = 1;
+            for (size_t j = 1; j < 4; j++)
+                apart *= z - roots[(i + j) % 4];
+            double complex value = (((z + lower[3]) * z + lower[2]) * z + lower[1]) * z + lower[0];
+            double complex step = apart != 0 ? value / apart : 0;
+            roots[i] -= step;
+            moved = fmax(moved, fabs(creal(step)) + fabs(cimag(step)));
+        }
+    }
+}
+
+/* Five samples give the polynomial's coefficients. Returns 0 if it is constant. */
+static size_t third_angles(const Pieper *pieper, double angles[4]) {
+    double complex terms[3] = {0};
+    for (int i = 0; i < 5; i++) {
+        double angle = 2 * M_PI * i / 5, value = mismatch(pieper, angle) / 5;
+        for (int k = 0; k < 3; k++)
+            terms[k] += value * cexp(-I * (k * angle));
+    }
+    if (cabs(terms[2]) > 1e-8 * cabs(terms[1]) + 1e-15) {
+        double complex roots[4], lower[4] = {conj(terms[2]), conj(terms[1]), terms[0], terms[1]};
+        for (size_t i = 0; i < 4; i++)
+            lower[i] /= terms[2];
+        quartic_roots(lower, roots);
+        for (size_t i = 0; i < 4; i++)
+            angles[i] = carg(roots[i]);
+        return 4;
+    }
+    if (cabs(terms[1]) < 1e-13)
+        return 0;
+    double spread = acos(clamp(-creal(terms[0]) / (2 * cabs(terms[1])), -1, 1));
+    angles[0] = -carg(terms[1]) + spread;
+    angles[1] = -carg(terms[1]) - spread;
+    return 2;
+}
+
+static void add_wrists(const Pieper *pieper, double angles[CLOSED_FORM_JOINTS], Candidates *found) {
+    const Axis *axes = pieper->axes;
+    Frame forearm = FRAME_IDENTITY;
+    for (size_t i = 0; i < 4; i++)
+        forearm = advanced(forearm, &axes[i], i < 3 ? angles[i] : 0);
+    Vector last = frame_unrotate(&forearm, pieper->flange.z);
+    double cosine = (axes[4].tilt_cosine * axes[5].tilt_cosine - last.z) /
+                    (axes[4].tilt_sine * axes[5].tilt_sine);
+    found->singular |= off_axis(last) < singular_gap;
+    for (int side = -1; side <= 1; side += 2) {
+        angles[4] = side * acos(clamp(cosine, -1, 1));
+        Frame wrist = advanced(advanced(FRAME_IDENTITY, &axes[4], angles[4]), &axes[5], 0);
+        angles[3] = azimuth(last) - azimuth(wrist.z);
+        Frame hand = forearm;
+        frame_turn_z(&hand, angles[3]);
+        hand = frame_compose(&hand, &wrist);
+        angles[5] = azimuth(frame_unrotate(&hand, pieper->flange.x));
+        for (size_t i = 0; i < CLOSED_FORM_JOINTS; i++)
+            found->joints[found->count][i] = joint_value(&axes[i], angles[i]);
+        found->count++;
+    }
+}
+
+static void add_arms(const Pieper *pieper, double third, Candidates *found) {
+    double sides[2], angles[CLOSED_FORM_JOINTS] = {[2] = third};
+    Vector u = right_sides(pieper, third, sides), row = pieper->rows[pieper->main_row];
+    Vector centre = pieper->centre;
+    double spread = acos(clamp(sides[pieper->main_row] / (off_axis(row) * off_axis(u)), -1, 1));
+    for (int side = -1; side <= 1; side += 2) {
+        angles[1] = azimuth(row) - azimuth(u) + side * spread;
+        Vector reached = in_previous_frame(&pieper->axes[1], angles[1], u);
+        if (hypot(off_axis(reached) - off_axis(centre), reached.z - centre.z) >
+            candidate_slack * pieper->size)
+            continue;
+        angles[0] = azimuth(centre) - azimuth(reached);
+        found->singular |= fmin(off_axis(centre), off_axis(u)) < singular_gap * pieper->size;
+        add_wrists(pieper, angles, found);
+    }
+}
+
+Candidates closed_form_solve(const IkProblem *problem, const Frame *target) {
+    const Chain *chain = &problem->arm->chain;
+    const Axis *axes = chain->axes;
+    Pieper pieper = {.axes = axes, .size = problem->arm->reach.length};
+    Frame tip = frame_between(&chain->base, target), from_tip = frame_inverse(&problem->tip);
+    pieper.flange = frame_compose(&tip, &from_tip);
+    pieper.centre = frame_point(&pieper.flange, (Vector){0, 0, crossing(&axes[5])});
+    pieper.hold = in_previous_frame(&axes[3], 0, (Vector){0, 0, previous_crossing(&axes[4])});
+
+    Frame second = advanced(FRAME_IDENTITY, &axes[1], 0);
+    pieper.rows[0] = vector_scale(frame_unrotate(&second, second.origin), 1 / pieper.size);
+    pieper.rows[1] = frame_unrotate(&second, (Vector){0, 0, 1});
+    pieper.main_row = off_axis(pieper.rows[1]) > off_axis(pieper.rows[0]);
+    pieper.determinant = vector_cross(pieper.rows[0], pieper.rows[1]).z;
+
+    double thirds[4];
+    size_t count = third_angles(&pieper, thirds);
+    Candidates found = {.singular = !count};
+    for (size_t i = 0; i < count; i++)
+        add_arms(&pieper, thirds[i], &found);
+    return found;
+}

@@ -1,0 +1,87 @@
+#include "solvers/ik/problem.h"
+
+#include "solvers/dispatch.h"
+#include "solvers/scalar.h"
+
+#include <stdlib.h>
+
+bool arm_prepare(Arm *arm) {
+    arm->reach = reach_measure(&arm->chain);
+    bool suited = seeds_suit(&arm->chain, &arm->reach);
+    arm->seeds = suited ? seeds_create(&arm->chain, &arm->reach) : NULL;
+    return arm->seeds || !suited;
+}
+
+void arm_release(Arm *arm) {
+    free(arm->seeds);
+}
+
+Tolerance tolerance_of(double position, double rotation) {
+    return (Tolerance){
+        position, rotation, {INFINITY, INFINITY, INFINITY, INFINITY, INFINITY, INFINITY}};
+}
+
+void ik_problem_init(IkProblem *problem, const Arm *arm) {
+    *problem =
+        (IkProblem){.arm = arm, .tip = arm->chain.tip, .tolerance = tolerance_of(1e-6, 1e-6)};
+    for (size_t j = 0; j < arm->chain.joint_count; j++)
+        problem->bounds[j] = arm->chain.joints[j].limits;
+}
+
+static double hand_length(const IkProblem *problem) {
+    return vector_distance(problem->tip.origin, problem->arm->reach.wrist);
+}
+
+double ik_lever(const IkProblem *problem) {
+    return 0.3 * fmax(problem->arm->reach.length + hand_length(problem), 1e-3);
+}
+
+VECTORISED Frame ik_wrist(const IkProblem *problem, const Frame *view) {
+    Frame hand = problem->tip;
+    hand.origin = vector_subtract(hand.origin, problem->arm->reach.wrist);
+    Frame base_from_wrist = frame_compose(&hand, view);
+    return frame_inverse(&base_from_wrist);
+}
+
+/* The largest error that a bound on its length and one on each of three axes allow. */
+static double largest_error(double length, const double *axes) {
+    return isfinite(length) ? length : vector_length((Vector){axes[0], axes[1], axes[2]});
+}
+
+bool ik_beyond_reach(const IkProblem *problem, const IkTarget *target, const Frame *wrist) {
+    const Reach *reach = &problem->arm->reach;
+    if (vector_distance(wrist->origin, reach->centre) <= reach->radius)
+        return false;
+    const Tolerance *tolerance = &problem->tolerance;
+    double radius =
+        reach->radius * (1 + 1e-9) + largest_error(tolerance->position, tolerance->axes);
+    Vector centre = frame_point(&problem->arm->chain.base, reach->centre);
+    if (vector_distance(target->pose.origin, centre) > radius + hand_length(problem))
+        return true;
+    if (!target->oriented)
+        return false;
+
+    /* The wrist may lie as far from where the target puts it as the tip's freedom swings it. */
+    double swing =
+        hand_length(problem) * fmin(2, largest_error(tolerance->rotation, tolerance->axes + 3));
+    if (problem->free_tool_axis) {
+        Vector hand = vector_subtract(problem->tip.origin, reach->wrist);
+        swing += 2 * vector_length(vector_cross(hand, problem->tip.z));
+    }
+    return vector_distance(wrist->origin, reach->centre) > radius + swing;
+}
+
+void ik_nearest_turns(const IkProblem *problem, const double *reference, double *joints) {
+    const Chain *chain = &problem->arm->chain;
+    const double turn = 2 * M_PI;
+    for (size_t j = 0; j < chain->joint_count; j++) {
+        if (!chain->joints[j].periodic || fabs(reference[j] - joints[j]) <= M_PI)
+            continue;
+        /* The margin lets a joint that sits on one limit move to the other, a turn away. */
+        Range bounds = problem->bounds[j];
+        double turns = clamp(rint((reference[j] - joints[j]) / turn),
+                             ceil((bounds.lower - joints[j]) / turn - 1e-14),
+                             floor((bounds.upper - joints[j]) / turn + 1e-14));
+        joints[j] = clamp(joints[j] + turns * turn, bounds.lower, bounds.upper);
+    }
+}

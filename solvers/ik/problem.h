@@ -1,0 +1,71 @@
+/* What every inverse-kinematics method works on, and what it answers. */
+#pragma once
+
+#include "solvers/ik/seeds.h"
+
+#include <stdint.h>
+
+/* A chain with what is worked out once for it. */
+typedef struct {
+    Chain chain;
+    Reach reach;
+    SeedTable *seeds; /* NULL where the chain suits none */
+} Arm;
+
+/* Once the chain is built, with at least one joint. False when memory runs out. */
+bool arm_prepare(Arm *arm);
+void arm_release(Arm *arm);
+
+enum {
+    POSE_AXES = 6 /* along x, y and z, then about them */
+};
+
+/* An answer must meet them all; those that do not apply are infinite. */
+typedef struct {
+    double position, rotation;
+    double axes[POSE_AXES]; /* in the target's frame */
+} Tolerance;
+
+typedef struct {
+    const Arm *arm;
+    Frame tip;                      /* the chain's, with the request's tool */
+    Range bounds[CHAIN_MAX_JOINTS]; /* within the limits */
+    Tolerance tolerance;
+    bool free_tool_axis; /* the turn about the tip's z does not matter */
+    uint64_t seed;
+} IkProblem;
+
+typedef struct {
+    Frame pose;
+    bool oriented; /* otherwise the rotation is the identity, and does not matter */
+} IkTarget;
+
+/* Joints within the bounds, and how they fare in a forward pass. */
+typedef struct {
+    bool solved;
+    double cost; /* orders the attempts at one target; lower is better */
+    double position_error, rotation_error;
+    double joints[CHAIN_MAX_JOINTS];
+} IkFit;
+
+Tolerance tolerance_of(double position, double rotation);
+
+/* The arm's own tip and limits, and a tolerance of 1e-6. */
+void ik_problem_init(IkProblem *problem, const Arm *arm);
+
+/* The lever at which a rotation counts as much as a shift. */
+double ik_lever(const IkProblem *problem);
+
+/* The first axis's frame as the target sees it. The forward pass from there ends at the error. */
+static inline Frame ik_view(const IkProblem *problem, const IkTarget *target) {
+    return frame_between(&target->pose, &problem->arm->chain.base);
+}
+
+/* The wrist that the target asks for, as seeds_locate takes it. */
+Frame ik_wrist(const IkProblem *problem, const Frame *view);
+
+/* True only if no joint values can reach the target. */
+bool ik_beyond_reach(const IkProblem *problem, const IkTarget *target, const Frame *wrist);
+
+/* Shifts joints by whole turns, within the bounds, to lie nearest to `reference`. */
+void ik_nearest_turns(const IkProblem *problem, const double *reference, double *joints);

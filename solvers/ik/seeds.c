@@ -1,0 +1,174 @@
+#include "solvers/ik/seeds.h"
+
+#include "solvers/dispatch.h"
+#include "solvers/ik/lanes.h"
+#include "solvers/random.h"
+#include "solvers/scalar.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    DISTANCE_BINS = 6,
+    ELEVATION_BINS = 10,
+    HEADING_BINS = 8,
+    LEAN_BINS = 4,
+    CELLS = DISTANCE_BINS * ELEVATION_BINS * HEADING_BINS * LEAN_BINS,
+    SAMPLES = 16 * CELLS
+};
+
+/* A seed is a row of floats: these, then its joints. */
+enum {
+    SEED_SCORE = 0, /* higher is better; 0 marks an empty row */
+    SEED_AZIMUTH = 1,
+    SEED_X = 2,
+    SEED_Y = 5,
+    SEED_JOINTS = 8
+};
+
+struct SeedTable {
+    Reach reach;
+    size_t joint_count, row_size;
+    double first_rate, last_rate;
+    float rows[];
+};
+
+bool seeds_suit(const Chain *chain, const Reach *reach) {
+    size_t count = chain->axis_count;
+    if (count < 5 || count > 10 || count != chain->joint_count)
+        return false;
+    const Axis *first = &chain->axes[0], *last = &chain->axes[count - 1];
+    return !first->prismatic && !last->prismatic && fabs(first->rate) == 1 &&
+           fabs(last->rate) == 1 && isfinite(reach->radius) && reach->radius > 1e-6;
+}
+
+/* Within 0.005 rad, and without branches. */
+static double rough_atan2(double y, double x) {
+    double ratio = (fabs(y) - fabs(x)) / (fabs(y) + fabs(x) + 1e-300);
+    double in_quadrant = M_PI_4 + ratio * (0.9724 - 0.1919 * ratio * ratio);
+    return copysign(M_PI_2 - copysign(M_PI_2 - in_quadrant, x), y);
+}
+
+/* Adds a coordinate from 0 to 1 to the cell's index, and to its squared distance off centre. */
+static void add_bin(size_t *cell, double *off_centre, double fraction, int bins) {
+    double place = clamp(fraction, 0, 0.999) * bins;
+    int bin = (int)place;
+    *cell = *cell * bins + bin;
+    *off_centre += square(place - bin - 0.5);
+}
+
+static Vector unspin(Vector v, double sine, double cosine) {
+    return (Vector){cosine * v.x + sine * v.y, cosine * v.y - sine * v.x, v.z};
+}
+
+static void store_vector(float *out, Vector v) {
+    out[0] = (float)v.x;
+    out[1] = (float)v.y;
+    out[2] = (float)v.z;
+}
+
+static SeedKey locate(const SeedTable *table, const Frame *wrist, float *y, double *off_centre) {
+    Vector arm = vector_subtract(wrist->origin, table->reach.centre);
+    arm.x += 1e-100; /* gives a point on the first axis some azimuth */
+    double outward = sqrt(arm.x * arm.x + arm.y * arm.y);
+    double sine = arm.y / outward, cosine = arm.x / outward;
+    Vector axis = unspin(wrist->z, sine, cosine);
+    SeedKey key = {.azimuth = (float)rough_atan2(arm.y, arm.x)};
+    store_vector(key.roll, unspin(wrist->x, sine, cosine));
+    store_vector(y, unspin(wrist->y, sine, cosine));
+
+    /* The cube spends more bins near full stretch, where the elbow's angle changes fastest. */
+    double distance = vector_length(arm) / table->reach.radius;
+    add_bin(&key.cell, off_centre, distance * distance * distance, DISTANCE_BINS);
+    add_bin(&key.cell, off_centre, rough_atan2(arm.z, outward) * M_1_PI + 0.5, ELEVATION_BINS);
+    add_bin(&key.cell, off_centre, rough_atan2(axis.z, axis.x) * M_1_PI / 2 + 0.5, HEADING_BINS);
+    add_bin(&key.cell, off_centre, axis.y / 2 + 0.5, LEAN_BINS);
+    return key;
+}
+
+VECTORISED SeedKey seeds_locate(const SeedTable *table, const Frame *wrist) {
+    float y[3];
+    double off_centre = 0;
+    SeedKey key = locate(table, wrist, y, &off_centre);
+    __builtin_prefetch(&table->rows[key.cell * SEEDS_PER_CELL * table->row_size]);
+    return key;
+}
+
+/* Keeps each cell's most central samples, best first. */
+static void offer(SeedTable *table, const Frame *wrist, const Lanes *joints, size_t lane) {
+    float row[SEED_JOINTS + CHAIN_MAX_JOINTS];
+    double off_centre = 0;
+    SeedKey key = locate(table, wrist, &row[SEED_Y], &off_centre);
+    row[SEED_SCORE] = (float)(2 - off_centre);
+    row[SEED_AZIMUTH] = key.azimuth;
+    memcpy(&row[SEED_X], key.roll, sizeof key.roll);
+    for (size_t j = 0; j < table->joint_count; j++)
+        row[SEED_JOINTS + j] = (float)joints[j][lane];
+
+    size_t size = table->row_size, rank = 0;
+    float *cell = &table->rows[key.cell * SEEDS_PER_CELL * size];
+    while (rank < SEEDS_PER_CELL && cell[rank * size + SEED_SCORE] >= row[SEED_SCORE])
+        rank++;
+    if (rank == SEEDS_PER_CELL)
+        return;
+    float *place = cell + rank * size;
+    memmove(place + size, place, (SEEDS_PER_CELL - 1 - rank) * size * sizeof *place);
+    memcpy(place, row, size * sizeof *place);
+}
+
+VECTORISED static void fill(SeedTable *table, const Chain *chain) {
+    Random random = {1};
+    LaneFrame base = {.x.x = lanes_of(1), .y.y = lanes_of(1), .z.z = lanes_of(1)};
+    Frame tip = FRAME_IDENTITY;
+    tip.origin = table->reach.wrist;
+    Lanes joints[CHAIN_MAX_JOINTS] = {0};
+    for (size_t sample = 0; sample < SAMPLES; sample += LANE_COUNT) {
+        for (size_t j = 1; j + 1 < chain->joint_count; j++) {
+            Range range = range_to_sample(&chain->joints[j], chain->joints[j].limits);
+            for (size_t lane = 0; lane < LANE_COUNT; lane++)
+                joints[j][lane] = random_between(&random, range.lower, range.upper);
+        }
+        LaneFrame wrists = lanes_forward(chain, &base, &tip, joints, NULL);
+        for (size_t lane = 0; lane < LANE_COUNT; lane++) {
+            Frame wrist = lanes_frame(&wrists, lane);
+            offer(table, &wrist, joints, lane);
+        }
+    }
+}
+
+SeedTable *seeds_create(const Chain *chain, const Reach *reach) {
+    size_t row_size = SEED_JOINTS + chain->joint_count;
+    SeedTable *table = calloc(1, sizeof *table + sizeof(float) * row_size * SEEDS_PER_CELL * CELLS);
+    if (!table)
+        return NULL;
+    table->reach = *reach;
+    table->joint_count = chain->joint_count;
+    table->row_size = row_size;
+    table->first_rate = chain->axes[0].rate;
+    table->last_rate = chain->axes[chain->axis_count - 1].rate;
+    fill(table, chain);
+    return table;
+}
+
+static double dot(const float *a, const float *b) {
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+VECTORISED bool seeds_get(const SeedTable *table, const SeedKey *key, size_t rank,
+                          const Range *bounds, double *joints) {
+    size_t last = table->joint_count - 1;
+    const float *row = &table->rows[key->cell * SEEDS_PER_CELL * table->row_size];
+    for (size_t i = 0; i < SEEDS_PER_CELL && row[SEED_SCORE] > 0; i++, row += table->row_size) {
+        double spin = table->first_rate * (key->azimuth - row[SEED_AZIMUTH]);
+        double roll = table->last_rate *
+                      rough_atan2(dot(key->roll, &row[SEED_Y]), dot(key->roll, &row[SEED_X]));
+        if (range_gap(bounds[0], spin) > 0 || range_gap(bounds[last], roll) > 0 || rank--)
+            continue;
+        for (size_t j = 1; j < last; j++)
+            joints[j] = row[SEED_JOINTS + j];
+        joints[0] = spin;
+        joints[last] = roll;
+        return true;
+    }
+    return false;
+}
