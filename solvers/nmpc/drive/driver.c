@@ -4,13 +4,14 @@
 #include "solvers/nmpc/drive/observer.h"
 
 static const double shortest_period = 0.01; /* s; all that the first call can be sure of */
-static const double clock_trust = 0.9999;   /* times since 1970 are rounded to 0.2 us */
-static const double blocked_effort = 0.4;   /* of v_max: enough to notice being freed */
+static const double usual_step = 0.1, usual_look_ahead = 2; /* s */
+static const double clock_trust = 0.9999; /* times since 1970 are rounded to 0.2 us */
+static const double blocked_effort = 0.4; /* of v_max: enough to notice being freed */
 
 /* The time over which this command may differ from the last. */
-static double ramp_time(const DriverState *state, const NmpcConfig *config, double elapsed) {
+static double ramp_time(const DriverState *state, double elapsed) {
     if (!state->calls)
-        return fmin(shortest_period, config->dt);
+        return fmin(shortest_period, state->period);
     return clock_trust *
            (command_has_expired(state, elapsed) ? fmin(elapsed, state->period) : elapsed);
 }
@@ -22,7 +23,7 @@ static Situation assess(const DriverState *state, const Drive *drive, double tim
     double v = fmin(response.gain.v, 1), omega = fmin(response.gain.omega, 1);
     NmpcLimits able = {v * limits->v_min, v * limits->v_max, omega * limits->omega_max,
                        v * limits->accel_max, omega * limits->alpha_max};
-    double ramp = ramp_time(state, &drive->config, elapsed);
+    double ramp = ramp_time(state, elapsed);
     return (Situation){
         .trajectory = drive->trajectory,
         .config = &drive->config,
@@ -145,7 +146,7 @@ static void decide(Driver *driver, const Drive *drive, const Situation *situatio
                    const Outlook *outlook, PlanarPose measured, DriveResult *result) {
     DriverState *state = &driver->state;
     const NmpcLimits *limits = &drive->config.limits;
-    double ramp = fmax(ramp_time(state, &drive->config, situation->elapsed), 1e-12);
+    double ramp = fmax(ramp_time(state, situation->elapsed), 1e-12);
     Control wanted = state->guide.phase == PHASE_TRACK
                          ? track(driver, drive, situation, outlook, measured, result)
                          : manoeuvre(state, situation, outlook);
@@ -164,6 +165,16 @@ static void decide(Driver *driver, const Drive *drive, const Situation *situatio
     history_trim(&state->history, drive->delay);
 }
 
+/* A client that calls often may well set dt to its period, and twenty steps of 10 ms are too short
+ * a look ahead to steer back onto a path. The adaptive controller's plan need not match the calls.
+ */
+static Drive with_planning_step(Drive drive) {
+    double wanted = fmin(usual_step, usual_look_ahead / (double)drive.config.horizon);
+    if (drive.controller.adapts && drive.config.dt < wanted)
+        drive.config.dt = wanted;
+    return drive;
+}
+
 DriveResult driver_step(Driver *driver, const Drive *drive, double time, double elapsed,
                         PlanarPose measured) {
     DriverState *state = &driver->state;
@@ -172,7 +183,8 @@ DriveResult driver_step(Driver *driver, const Drive *drive, double time, double 
     if (!repeated)
         observer_update(state, drive, elapsed, measured);
 
-    Situation situation = assess(state, drive, time, elapsed);
+    Drive planned = with_planning_step(*drive);
+    Situation situation = assess(state, &planned, time, elapsed);
     Outlook outlook = {.reference = driver->reference};
     Guide guide = state->guide;
     guide_update(&guide, &situation, &outlook);
@@ -180,7 +192,7 @@ DriveResult driver_step(Driver *driver, const Drive *drive, double time, double 
     /* A repeated call brings no news, so the last command stands unless the trajectory changed. */
     if (!repeated || guide.fingerprint != state->guide.fingerprint) {
         state->guide = guide;
-        decide(driver, drive, &situation, &outlook, measured, &result);
+        decide(driver, &planned, &situation, &outlook, measured, &result);
         state->calls += state->calls < 2 && !repeated;
     }
     result.command = nmpc_limit(limits, state->command, NULL, 0);

@@ -97,7 +97,9 @@ static void look_ahead(Guide *guide, const Situation *situation, Outlook *outloo
     } else if (trajectory->kind == TRAJECTORY_TIMED) {
         const Schedule *schedule = trajectory_schedule(trajectory, &config->limits);
         outlook->remaining = schedule_remaining(schedule, situation->time);
-        outlook->ended = situation->time >= trajectory->end - 1e-6;
+        /* The time includes what is learned of the motors, so it can slip back a little. */
+        double slack = guide->phase == PHASE_ARRIVED ? 0.5 : 1e-6;
+        outlook->ended = situation->time >= trajectory->end - slack;
     }
     sample(guide, situation, config->dt, config->horizon + 1, outlook->reference);
 

@@ -1,13 +1,8 @@
-/* What real robots, and their clients, do to a controller. */
+/* Starts, corners, goals and robots that trouble a controller. */
 #include "tests/nmpc/drive/rig.h"
 
 static const double line[][2] = {{0, 0}, {1, 0}};
 static const double corners[][2] = {{0, 0}, {1, 0}, {1, 1}, {0.2, 0.3}};
-
-static void assert_parks(Rig *rig, double most_time) {
-    assert_true(rig_arrive(rig, most_time));
-    assert_between(rig_goal_distance(rig), 0, 0.006);
-}
 
 static void headings_may_be_whole_turns_apart(void **state) {
     Rig *rig = *state;
@@ -23,7 +18,7 @@ static void a_robot_that_faces_backwards_turns_before_it_drives(void **state) {
     Rig *rig = *state;
     rig->pose.theta = M_PI;
     rig_follow_path(rig, line);
-    assert_parks(rig, 11);
+    rig_assert_parks(rig, 11);
     assert_between(rig->max_error, 0, 0.005);
     assert_between(rig->turned, M_PI, M_PI + 0.3);
 }
@@ -47,7 +42,7 @@ static void a_path_is_joined_from_far_off(void **state) {
     rig_run(rig, 18);
     assert_between(rig->pose.x, 0, 1);
     rig_clear_errors(rig);
-    assert_parks(rig, 25);
+    rig_assert_parks(rig, 25);
     assert_between(rig->max_error, 0, 0.01);
 }
 
@@ -59,7 +54,7 @@ static void it_stops_at_the_end_without_overshoot_and_stays(void **state) {
         rig_follow(rig, line[0], 2, 2, variant & 1 ? times : NULL);
         rig->period = variant & 2 ? 0.01 : 0.1;
         rig->gain.v = variant & 4 ? 1.15 : 0.9;
-        assert_parks(rig, 9);
+        rig_assert_parks(rig, 9);
         assert_between(rig->overshoot, 0, 0.001);
         rig->noise = 0.005;
         for (int i = 0; i < 100; i++) {
@@ -72,11 +67,11 @@ static void it_stops_at_the_end_without_overshoot_and_stays(void **state) {
 static void a_robot_that_is_carried_off_has_not_arrived(void **state) {
     Rig *rig = *state;
     rig_follow_path(rig, line);
-    assert_parks(rig, 9);
+    rig_assert_parks(rig, 9);
     rig->pose.y += 0.3;
     rig_step(rig);
     assert_int_equal(rig->result.status, DRIVE_TRACKING);
-    assert_parks(rig, 8);
+    rig_assert_parks(rig, 8);
 }
 
 static void it_parks_at_a_goal_beside_or_behind_it(void **state) {
@@ -88,7 +83,7 @@ static void it_parks_at_a_goal_beside_or_behind_it(void **state) {
         rig_reset(rig, i);
         rig->drive.config.limits.v_min = i & 1 ? -0.1 : 0;
         rig_follow(rig, goal, 1, i & 2 ? 3 : 2, NULL);
-        assert_parks(rig, 12);
+        rig_assert_parks(rig, 12);
         if (i & 2)
             assert_near(wrap_angle(rig->pose.theta - goal[2]), 0, 0.025);
     }
@@ -99,18 +94,18 @@ static void duplicate_and_collinear_points_change_nothing(void **state) {
     static const double cluttered[][2] = {{0, 0},   {0, 0}, {0.2, 0}, {0.2, 0},
                                           {0.7, 0}, {1, 0}, {1, 0},   {1, 0}};
     rig_follow_path(rig, line);
-    assert_parks(rig, 9);
+    rig_assert_parks(rig, 9);
     double time = rig->time;
     rig_reset(rig, 1);
     rig_follow_path(rig, cluttered);
-    assert_parks(rig, 9);
+    rig_assert_parks(rig, 9);
     assert_near(rig->time, time, 1e-9);
 }
 
 static void sharp_corners_are_not_cut(void **state) {
     Rig *rig = *state;
     rig_follow_path(rig, corners);
-    assert_parks(rig, 26);
+    rig_assert_parks(rig, 26);
     assert_between(rig->max_error, 0, 0.002);
 }
 
@@ -119,7 +114,7 @@ static void a_loop_is_driven_whole(void **state) {
     static const double loop[][2] = {{0, 0}, {0.5, 0}, {0.5, 0.5}, {0, 0.5}, {0, 0}};
     rig->pose = (PlanarPose){-0.01, 0.04, -M_PI / 2}; /* on the last leg, and facing along it */
     rig_follow_path(rig, loop);
-    assert_parks(rig, 25);
+    rig_assert_parks(rig, 25);
     assert_between(rig->time, 2 / 0.22, 25);
 }
 
@@ -131,14 +126,14 @@ static void a_cusp_reverses_only_when_that_is_allowed(void **state) {
         rig_reset(rig, 1);
         rig->drive.config.limits.v_min = -0.15;
         rig_follow(rig, cusp[0], 3, 2, timed ? times : NULL);
-        assert_parks(rig, 13);
+        rig_assert_parks(rig, 13);
         assert_between(rig->least_v, -0.15, -0.08);
         assert_between(rig->turned, 0, 0.3);
         assert_between(rig->max_error, 0, 0.003);
     }
     rig_reset(rig, 1);
     rig_follow_path(rig, cusp);
-    assert_parks(rig, 13);
+    rig_assert_parks(rig, 13);
     assert_between(rig->turned, 3, 3.3);
 }
 
@@ -147,7 +142,7 @@ static void headings_choose_the_direction_of_travel(void **state) {
     static const double backing[][3] = {{0, 0, 0}, {-0.5, 0, 0}};
     rig->drive.config.limits.v_min = -0.2;
     rig_follow_path(rig, backing);
-    assert_parks(rig, 6);
+    rig_assert_parks(rig, 6);
     assert_between(rig->turned, 0, 0.01);
 }
 
@@ -159,7 +154,7 @@ static void a_known_delay_costs_nothing(void **state) {
         rig->period = periods[i % 2];
         rig->delay = rig->drive.delay = delays[i / 2];
         rig_follow_path(rig, corners);
-        assert_parks(rig, 27);
+        rig_assert_parks(rig, 27);
         assert_between(rig->max_error, 0, 0.002);
         assert_between(rig->overshoot, 0, 0.001);
         assert_in_range(rig->most_bytes, 1, 700);
@@ -173,7 +168,7 @@ static void slow_motors_and_unequal_wheels_are_learned(void **state) {
     rig->gain = (Control){0.8, 1.2};
     rig->noise = 0.002;
     rig_follow_path(rig, corners);
-    assert_parks(rig, 32);
+    rig_assert_parks(rig, 32);
     assert_between(rig->max_error, 0, 0.006);
     assert_between(rig->overshoot, 0, 0.002);
 }
@@ -226,10 +221,19 @@ static void acceleration_limits_hold_at_any_rate_of_calls(void **state) {
         rig->drive.config.limits.accel_max = 0.1;
         rig->drive.config.limits.alpha_max = 0.5;
         rig_follow_path(rig, corners);
-        assert_parks(rig, 40);
+        rig_assert_parks(rig, 40);
         assert_between(rig->max_error, 0, 0.005);
         assert_between(rig->overshoot, 0, 0.002);
     }
+}
+
+static void a_short_dt_does_not_shorten_the_look_ahead(void **state) {
+    Rig *rig = *state;
+    rig->period = rig->drive.config.dt = 0.01;
+    rig->pose.y = 0.05;
+    rig_follow_path(rig, line);
+    rig_run(rig, 4);
+    assert_between(rig->error, 0, 0.001);
 }
 
 static void a_robot_ten_times_faster_is_as_exact(void **state) {
@@ -240,7 +244,7 @@ static void a_robot_ten_times_faster_is_as_exact(void **state) {
     rig->gain.v = 1.05;
     rig->motor_time = 0.1;
     rig_follow_path(rig, hall);
-    assert_parks(rig, 28);
+    rig_assert_parks(rig, 28);
     assert_between(rig->most_v, 1.8, 2.2);
     assert_between(rig->max_error, 0, 0.01);
     assert_between(rig->overshoot, 0, 0.002);
@@ -259,129 +263,8 @@ static void map_coordinates_cost_no_precision(void **state) {
     static const double far[][2] = {{1e6, -5e6}, {1e6 + 1, -5e6}, {1e6 + 1, -5e6 + 1}};
     rig->pose = (PlanarPose){1e6, -5e6, 0};
     rig_follow_path(rig, far);
-    assert_parks(rig, 16);
+    rig_assert_parks(rig, 16);
     assert_between(rig->max_error, 0, 0.001);
-}
-
-static void late_and_skipped_calls_are_absorbed(void **state) {
-    Rig *rig = *state;
-    rig_follow_shape(rig, SHAPE_FIGURE_EIGHT, 1);
-    rig->jitter = 0.9;
-    for (int i = 0; i < 300; i++) {
-        rig_step(rig);
-        if (i % 10 == 9)
-            rig_wait(rig, 0.25);
-    }
-    assert_between(rig->max_error, 0, 0.003);
-    assert_int_equal(rig->blocked_calls, 0);
-}
-
-static void a_path_waits_through_an_outage(void **state) {
-    Rig *rig = *state;
-    rig_follow_path(rig, corners);
-    for (int outage = 0; outage < 5; outage++) {
-        rig_run(rig, 3);
-        rig_wait(rig, 10);
-    }
-    assert_parks(rig, 20);
-    assert_between(rig->max_error, 0, 0.06);
-    assert_int_equal(rig->blocked_calls, 0);
-}
-
-static void a_robot_that_outran_its_command_is_not_braked(void **state) {
-    Rig *rig = *state;
-    rig->heedless = true;
-    rig->drive.config.limits.accel_max = 0.1;
-    rig_follow_path(rig, line);
-    rig_run(rig, 3);
-    rig_wait(rig, 1);
-    rig_step(rig);
-    assert_between(rig->result.command.v, 0.15, 0.22);
-    assert_parks(rig, 8);
-    assert_between(rig->overshoot, 0, 0.001);
-}
-
-static void a_repeated_call_changes_nothing(void **state) {
-    Rig *rig = *state;
-    rig->noise = 0.01;
-    rig_follow_path(rig, corners);
-    rig_run(rig, 2);
-    rig->period = 0;
-    rig_step(rig);
-    Rig before = *rig;
-    rig_step(rig);
-    assert_memory_equal(&rig->result.command, &before.result.command, sizeof(Control));
-    assert_memory_equal(rig->saved, before.saved, before.saved_size);
-}
-
-static void a_replanned_path_is_joined_without_a_stop(void **state) {
-    Rig *rig = *state;
-    static const double first[][2] = {{0, 0}, {3, 0}}, second[][2] = {{0, 0.1}, {2, 0.1}};
-    rig_follow_path(rig, first);
-    rig_run(rig, 4);
-    rig_follow_path(rig, second);
-    for (int i = 0; i < 30; i++) {
-        Control last = rig->result.command;
-        rig_step(rig);
-        assert_between(rig->result.command.v, 0.15, 0.22);
-        assert_near(rig->result.command.omega, last.omega, 0.3);
-    }
-    assert_between(rig->error, 0, 0.005);
-    assert_parks(rig, 8);
-}
-
-static void a_path_may_be_replanned_at_every_call(void **state) {
-    Rig *rig = *state;
-    for (int fast = 0; fast < 2; fast++) {
-        rig_reset(rig, 1);
-        rig->period = fast ? 0.02 : 0.1;
-        double path[][2] = {{0, 0}, {1, 0}, {1, 1}, {0.2, 0.3}};
-        while (rig->result.status != DRIVE_ARRIVED && rig->time < 30) {
-            path[0][0] -= 1e-6;
-            rig_follow_path(rig, path);
-            rig_step(rig);
-        }
-        assert_int_equal(rig->result.status, DRIVE_ARRIVED);
-        assert_between(rig_goal_distance(rig), 0, 0.006);
-        assert_between(rig->max_error, 0, 0.01);
-    }
-}
-
-static void a_jump_of_the_map_is_followed(void **state) {
-    Rig *rig = *state;
-    rig_follow_path(rig, corners);
-    rig_run(rig, 4);
-    rig->pose = (PlanarPose){0.2, -0.8, 2.5};
-    rig_run(rig, 9);
-    rig_clear_errors(rig);
-    assert_parks(rig, 25);
-    assert_between(rig->max_error, 0, 0.01);
-}
-
-static bool fail_to_solve(void *context, const ControlRequest *request, ControlAnswer *answer) {
-    (void)request;
-    answer->command = (Control){NAN, 1e9};
-    return context != NULL;
-}
-
-static void a_failed_solve_brakes_and_the_next_recovers(void **state) {
-    Rig *rig = *state;
-    Controller sound = rig->drive.controller;
-    rig->drive.config.limits.accel_max = 0.5;
-    rig_follow_shape(rig, SHAPE_CIRCLE, 1);
-    for (int claims_success = 0; claims_success < 2; claims_success++) {
-        rig_run(rig, 5);
-        assert_between(rig->error, 0, 0.001);
-        double speed = rig->result.command.v;
-        rig->drive.controller = (Controller){fail_to_solve, claims_success ? rig : NULL, true};
-        rig_step(rig);
-        assert_true(rig->result.failed);
-        assert_near(rig->result.command.v, speed - 0.05, 1e-5);
-        assert_near(rig->result.command.omega, 0, 0);
-        rig->drive.controller = sound;
-        rig_step(rig);
-        assert_false(rig->result.failed);
-    }
 }
 
 int main(void) {
@@ -403,16 +286,9 @@ int main(void) {
         rig_test(a_path_waits_for_a_blocked_robot),
         rig_test(a_blocked_robot_catches_up_with_a_shape),
         rig_test(acceleration_limits_hold_at_any_rate_of_calls),
+        rig_test(a_short_dt_does_not_shorten_the_look_ahead),
         rig_test(a_robot_ten_times_faster_is_as_exact),
         rig_test(map_coordinates_cost_no_precision),
-        rig_test(late_and_skipped_calls_are_absorbed),
-        rig_test(a_path_waits_through_an_outage),
-        rig_test(a_robot_that_outran_its_command_is_not_braked),
-        rig_test(a_repeated_call_changes_nothing),
-        rig_test(a_replanned_path_is_joined_without_a_stop),
-        rig_test(a_path_may_be_replanned_at_every_call),
-        rig_test(a_jump_of_the_map_is_followed),
-        rig_test(a_failed_solve_brakes_and_the_next_recovers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -70,5 +70,11 @@ void rig_wait(Rig *rig, double duration);
 /* Calls until the status is `arrived` and the robot rests. False if that takes over `most` s. */
 bool rig_arrive(Rig *rig, double most);
 
+#define rig_assert_parks(rig, most_time)                                                           \
+    do {                                                                                           \
+        assert_true(rig_arrive(rig, most_time));                                                   \
+        assert_between(rig_goal_distance(rig), 0, 0.006);                                          \
+    } while (0)
+
 void rig_clear_errors(Rig *rig);
 double rig_goal_distance(const Rig *rig);
