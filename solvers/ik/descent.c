@@ -15,6 +15,8 @@ enum {
     GROUPS = 2 /* one group's divisions overlap with the other's arithmetic */
 };
 
+const Effort effort_none = {.steps = 0};
+
 /* On the diagonal, this leaves a row out of the step. */
 static const double ignored_row = 1e30;
 
@@ -23,7 +25,6 @@ typedef struct {
     const Chain *chain;
     double lever;
     double weights[POSE_AXES];
-    double slack[POSE_AXES]; /* what a relaxed descent may miss by */
     double aim, relax_below; /* costs */
     struct {
         double middle, turns_per_unit, unit;
@@ -54,10 +55,8 @@ static void engine_set_tolerance(Engine *engine) {
         bool turns = i >= 3;
         double length = turns ? tolerance->rotation : tolerance->position;
         double allowed = isfinite(length) ? length : tolerance->axes[i];
-        double box = isfinite(length) ? length / sqrt(3) : allowed;
         double scale = turns ? engine->lever : 1;
         engine->weights[i] = scale * scale;
-        engine->slack[i] = 0.9 * (turns && box > 0.1 ? 2 * sin(clamp(box, 0, M_PI) / 2) : box);
         tightest = clamp(allowed * scale, 0, tightest);
         widest += square(allowed * scale);
     }
@@ -92,7 +91,8 @@ static void lane_start(const Engine *engine, Group *group, size_t lane, bool rel
         effort->exact ? square(1e-12 * engine->lever) : engine->aim * (relaxed ? 0.003 : 1);
     group->gain[lane] = effort->gain;
     group->patience[lane] = effort->patience;
-    group->damping[lane] = group->least_damping[lane] = effort->damping;
+    group->damping[lane] = effort->damping;
+    group->least_damping[lane] = effort->eases ? 0 : effort->damping;
     group->steps_left[lane] = effort->steps;
     group->stalls[lane] = 0;
     group->best_cost[lane] = INFINITY;
@@ -106,10 +106,10 @@ static void lane_take_next(Engine *engine, Group *group, size_t lane) {
         lane_start(engine, group, lane, false);
 }
 
-/* Judges the lane's best forward pass. The margin covers the error of the lanes' sines. */
+/* Judges the lane's best forward pass. */
 static void lane_judge(const Engine *engine, const Group *group, size_t lane, IkFit *fit) {
     const Tolerance *tolerance = &engine->problem->tolerance;
-    const double margin = 0.99;
+    double turn_doubt = 1e-11, shift_doubt = turn_doubt * engine->lever; /* from the lanes' sines */
     double miss[POSE_AXES];
     for (size_t i = 0; i < POSE_AXES; i++)
         miss[i] = fabs(group->best_miss[i][lane]);
@@ -119,11 +119,12 @@ static void lane_judge(const Engine *engine, const Group *group, size_t lane, Ik
     fit->position_error = vector_length((Vector){miss[0], miss[1], miss[2]});
     fit->rotation_error = chord * arc_per_chord;
     /* The axis of a half turn is lost in rounding, so no tolerance admits one. */
-    fit->solved = isfinite(fit->cost) && fit->position_error <= margin * tolerance->position &&
-                  fit->rotation_error <= margin * tolerance->rotation &&
-                  fit->rotation_error < M_PI - 1e-4;
-    for (size_t i = 0; i < POSE_AXES; i++)
-        fit->solved &= miss[i] * (i < 3 ? 1 : arc_per_chord) <= margin * tolerance->axes[i];
+    fit->solved = isfinite(fit->cost) && fit->rotation_error < M_PI - 1e-4 &&
+                  fit->position_error + shift_doubt <= tolerance->position &&
+                  fit->rotation_error + turn_doubt <= tolerance->rotation;
+    for (size_t i = 0; i < 3; i++)
+        fit->solved &= miss[i] + shift_doubt <= tolerance->axes[i] &&
+                       miss[3 + i] * arc_per_chord + turn_doubt <= tolerance->axes[3 + i];
     for (size_t j = 0; j < engine->chain->joint_count; j++)
         fit->joints[j] = group->best_joints[j][lane];
 }
@@ -165,6 +166,27 @@ static LaneVector rotation_miss(const LaneFrame *tip, bool free_tool_axis) {
     return lanes_scale(sine, lanes_sqrt(above / below));
 }
 
+/* Takes from three rows what their tolerance allows. Within a bound on their length, that is a box
+ * which leans the way they miss. */
+static void forgive_slack(const Engine *engine, Group *group, size_t first, double length) {
+    Lanes *error = &group->error[first];
+    Lanes whole = error[0] * error[0] + error[1] * error[1] + error[2] * error[2] + 1e-100;
+    Lanes arc_excess = whole * (1.0 / 24 + whole * (3.0 / 640 + whole * 0.0011));
+    for (size_t i = 0; i < 3; i++) {
+        Lanes box = length * lanes_sqrt(0.97 * error[i] * error[i] / whole + 0.01);
+        if (isinf(length))
+            box = lanes_of(engine->problem->tolerance.axes[first + i]);
+        if (first)
+            box /= 1 + arc_excess;
+        double end_of_aim = 0.1 * sqrt(engine->aim / engine->weights[first]);
+        Lanes slack =
+            lanes_where(group->relaxed & (box > 2 * end_of_aim), 0.995 * box - end_of_aim);
+        error[i] -= lanes_clamp(error[i], -slack, slack);
+        /* Only a wide row is left out: each step would push a tight one out of its slack again. */
+        group->counted[first + i] &= (error[i] != 0) | (slack < 1e-4);
+    }
+}
+
 static void count_error(const Engine *engine, Group *group, const Lanes *miss) {
     for (size_t i = 0; i < POSE_AXES; i++) {
         group->error[i] = miss[i];
@@ -172,10 +194,9 @@ static void count_error(const Engine *engine, Group *group, const Lanes *miss) {
     }
     if (engine->problem->free_tool_axis)
         group->counted[POSE_AXES - 1] = (LaneMask){0};
-    for (size_t i = 0; i < POSE_AXES && lanes_any(group->relaxed); i++) {
-        Lanes slack = lanes_where(group->relaxed, lanes_of(engine->slack[i]));
-        group->error[i] -= lanes_clamp(miss[i], -slack, slack);
-        group->counted[i] &= ~group->relaxed | (group->error[i] != 0);
+    if (lanes_any(group->relaxed)) {
+        forgive_slack(engine, group, 0, engine->problem->tolerance.position);
+        forgive_slack(engine, group, 3, engine->problem->tolerance.rotation);
     }
     Lanes cost = {0};
     for (size_t i = 0; i < POSE_AXES; i++)
@@ -342,9 +363,8 @@ VECTORISED void descents_run(const IkProblem *problem, Descent *descents, size_t
 }
 
 IkFit descent_judge(const IkProblem *problem, const IkTarget *target, const double *joints) {
-    static const Effort none = {.steps = 0};
     Frame view = ik_view(problem, target);
-    Descent descent = {&view, target->oriented, &none, {0}};
+    Descent descent = {&view, target->oriented, &effort_none, {0}};
     memcpy(descent.fit.joints, joints, problem->arm->chain.joint_count * sizeof *joints);
     descents_run(problem, &descent, 1);
     return descent.fit;

@@ -9,8 +9,11 @@ typedef struct {
     double gain;    /* a step counts as progress if it leaves this share of the cost, or less */
     int patience;   /* steps in a row without progress before it gives up */
     int steps;      /* at most; with 0 it only judges the start */
+    bool eases;     /* each good step halves the damping, with no floor */
     bool exact;     /* goes on past the tolerance, as far as rounding allows */
 } Effort;
+
+extern const Effort effort_none;
 
 typedef struct {
     const Frame *view; /* from ik_view */

@@ -12,7 +12,8 @@
 enum {
     NEARBY_ATTEMPTS = 4, /* the caller's start, then ever wider round it */
     HASTY_ATTEMPTS = 24,
-    ROUND_SIZE = 16
+    GLANCES = 12, /* starts that are compared for a target beyond reach */
+    ROUND_SIZE = 8
 };
 
 /* Stays on the branch of its start. */
@@ -22,7 +23,8 @@ static const Effort hasty = {.damping = 0.03, .gain = 0.7, .patience = 2, .steps
 /* For answers on a limit or at a singularity, where progress is slow. */
 static const Effort patient = {.damping = 0.03, .gain = 0.9, .patience = 4, .steps = 100};
 /* Settles on the closest pose. */
-static const Effort thorough = {.damping = 0.5, .gain = 0.9999, .patience = 8, .steps = 200};
+static const Effort thorough = {
+    .damping = 0.5, .gain = 0.9999, .patience = 8, .steps = 200, .eases = true};
 
 typedef struct {
     const IkQuery *query;
@@ -99,7 +101,7 @@ static size_t run_round(const IkProblem *problem, OpenTarget **open, size_t coun
             Descent *descent = &descents[i * width + k];
             const Effort *effort = choose_start(problem, open[i], first + k, descent->fit.joints);
             descent_aim(descent, &open[i]->view, &open[i]->query->target,
-                        open[i]->beyond_reach ? &thorough : effort);
+                        open[i]->beyond_reach ? &effort_none : effort);
         }
     }
     descents_run(problem, descents, count * width);
@@ -109,7 +111,7 @@ static size_t run_round(const IkProblem *problem, OpenTarget **open, size_t coun
             keep_better(open[i]->fit, &descents[i * width + k].fit,
                         problem->arm->chain.joint_count);
         open[left] = open[i];
-        left += !open[i]->fit->solved && !open[i]->beyond_reach;
+        left += !open[i]->fit->solved;
     }
     return left;
 }
@@ -125,18 +127,26 @@ static void settle(const IkProblem *problem, OpenTarget **open, size_t count, De
         keep_better(open[i]->fit, &descents[i].fit, joint_count);
 }
 
-VECTORISED void search_run(const IkProblem *problem, const IkQuery *queries, size_t count,
-                           size_t attempts, IkFit *fits) {
-    OpenTarget targets[SEARCH_MAX_TARGETS], *open[SEARCH_MAX_TARGETS];
+static void pursue(const IkProblem *problem, OpenTarget **open, size_t count, size_t attempts) {
     Descent descents[SEARCH_MAX_TARGETS];
-    for (size_t i = 0; i < count; i++)
-        open_target(problem, &queries[i], &fits[i], open[i] = &targets[i]);
     for (size_t made = 0, width; count && made < attempts; made += width) {
-        size_t room = made < HASTY_ATTEMPTS ? ROUND_SIZE / 2 : 2 * ROUND_SIZE;
+        size_t room = made < HASTY_ATTEMPTS ? ROUND_SIZE : 4 * ROUND_SIZE;
         width = made && count < room ? room / count : 1;
         width = width < attempts - made ? width : attempts - made;
         count = run_round(problem, open, count, made, width, descents);
     }
     if (count)
         settle(problem, open, count, descents);
+}
+
+VECTORISED void search_run(const IkProblem *problem, const IkQuery *queries, size_t count,
+                           size_t attempts, IkFit *fits) {
+    OpenTarget targets[SEARCH_MAX_TARGETS], *open[SEARCH_MAX_TARGETS];
+    size_t near = 0, far = count;
+    for (size_t i = 0; i < count; i++) {
+        open_target(problem, &queries[i], &fits[i], &targets[i]);
+        open[targets[i].beyond_reach ? --far : near++] = &targets[i];
+    }
+    pursue(problem, open, near, attempts);
+    pursue(problem, open + near, count - near, GLANCES);
 }
