@@ -6,7 +6,8 @@ project('robosolve', 'c', 'cpp',
                     'werror=true'])
 
 cc = meson.get_compiler('c')
-add_project_arguments('-D_GNU_SOURCE', '-fno-math-errno', '-ffp-contract=fast', '-Wshadow',
+add_project_arguments('-D_GNU_SOURCE', '-fno-semantic-interposition', '-fno-math-errno', '-ffp-contract=fast',
+  '-Wshadow',
   '-Wvla', '-Wstrict-prototypes', '-Wmissing-prototypes',
   cc.get_supported_arguments('-Wno-psabi', '-Wno-format-truncation'),
   '-DROBOSOLVE_VERSION="@0@"'.format(meson.project_version()), language: 'c')
@@ -35,6 +36,8 @@ embedded = files('LICENSE')
 subdir('base')
 subdir('solvers')
 subdir('handlers')
+subdir('storage')
+subdir('server')
 
 sources += custom_target('embedded',
   input: embedded,
@@ -46,6 +49,8 @@ core = declare_dependency(
   link_whole: static_library('robosolve', sources, dependencies: libraries),
   include_directories: root,
   dependencies: libraries)
+
+robosolve = executable('robosolve', main_source, dependencies: core, install: true)
 
 if get_option('tests').allowed()
   subdir('tests')

@@ -1,8 +1,17 @@
-/* Small macros that every layer uses. */
+/* Small helpers that every layer uses. */
 #pragma once
+
+#include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
 #define GIB ((size_t)1 << 30)
+
+/* Copies text into a char array, cut to fit. */
+#define COPY_TEXT(array, text) copy_cut_to_fit(array, sizeof(array), text)
+
+static inline void copy_cut_to_fit(char *out, size_t capacity, const char *text) {
+    *(char *)mempcpy(out, text, strnlen(text, capacity - 1)) = '\0';
+}

@@ -103,7 +103,7 @@ struct Call {
 /* For handlers. */
 
 /* The request's fields, from the JSON body and the query string. `names` lists those allowed,
- * with spaces between; `random_seed` and `shared` always are. */
+ * with spaces between; `random_seed`, `shared` and `time_limit` always are. */
 const Field *call_fields(Call *call, const char *names);
 uint64_t call_seed(Call *call);
 

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char common_names[] = "random_seed shared";
+static const char common_names[] = "random_seed shared time_limit";
 
 static json_t *unless_null(json_t *json) {
     return json_is_null(json) ? NULL : json;

@@ -1,4 +1,4 @@
-sources += files('call.c', 'catalog.c', 'field.c', 'memory.c', 'model.c', 'operations.c',
+sources += files('call.c', 'catalog.c', 'csv_reply.c', 'field.c', 'memory.c', 'model.c', 'operations.c',
   'resource.c', 'suggest.c')
 subdir('table')
 subdir('nmpc')

@@ -3,6 +3,7 @@
 #include "handlers/operations.h"
 #include "handlers/resource.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -110,4 +111,11 @@ void model_write_document(const Call *upload, Buffer *out) {
         write_tree(out, document_members[i],
                    json_object_get(upload->root.json, document_members[i]));
     write_object_end(out);
+}
+
+void model_peek_kind(const Buffer *document, char *kind, size_t capacity) {
+    static const char opening[] = "{\"kind\":\"";
+    bool begins = strncmp(buffer_text(document), opening, strlen(opening)) == 0;
+    const char *name = begins ? document->data + strlen(opening) : "";
+    snprintf(kind, capacity, "%.*s", (int)strcspn(name, "\""), name);
 }

@@ -35,3 +35,6 @@ void call_model_end(Call *call);
 
 /* Writes an uploaded document without the members that GET adds to it. */
 void model_write_document(const Call *upload, Buffer *out);
+
+/* The kind of a stored document, which always begins with it. */
+void model_peek_kind(const Buffer *document, char *kind, size_t capacity);

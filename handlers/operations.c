@@ -3,7 +3,7 @@
 #include <string.h>
 
 const Operation operations[OPERATION_COUNT] = {
-    {"nmpc/solve", handle_nmpc_solve, BODY_JSON, "controls", false},
+    {"nmpc/solve", handle_nmpc_solve, BODY_JSON, "controls v omega", false},
     {"nmpc/step", handle_nmpc_step, BODY_JSON, NULL, true},
     {"nmpc/simulate", handle_nmpc_simulate, BODY_JSON | BODY_CSV, "trace", false},
     {"nmpc/study", handle_nmpc_study, BODY_JSON, "rows", false},

@@ -13,13 +13,14 @@
 #endif
 #define VECTORISED __attribute__((target_clones(WIDE_TARGET, "default"), flatten))
 
-static inline const char *dispatch_instruction_set(void) {
-    return __builtin_cpu_supports(WIDE_FEATURE) ? WIDE_FEATURE : "baseline";
+static inline int dispatch_is_wide(void) {
+    return __builtin_cpu_supports(WIDE_FEATURE);
 }
 #else
+#define WIDE_FEATURE ""
 #define VECTORISED
 
-static inline const char *dispatch_instruction_set(void) {
-    return "baseline";
+static inline int dispatch_is_wide(void) {
+    return 0;
 }
 #endif

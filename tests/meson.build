@@ -25,5 +25,6 @@ foreach name : tests
   folder = name.split('/')[0]
   program = executable(name.underscorify() + '_test', name + '_test.c',
     test_helpers.get(folder, []), dependencies: support, build_by_default: false)
-  test(name, program, suite: folder, timeout: 600, workdir: meson.project_source_root())
+  test(name, program, suite: folder, depends: robosolve,
+    timeout: 600, workdir: meson.project_source_root())
 endforeach

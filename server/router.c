@@ -1,0 +1,176 @@
+#include "server/router.h"
+
+#include "handlers/suggest.h"
+#include "server/routes.h"
+#include "server/runner.h"
+#include "server/service.h"
+
+#include <stdio.h>
+
+enum {
+    PUBLIC = 0,
+    WRITERS = 1 << ROLE_USER | 1 << ROLE_ADMIN,
+    READERS = WRITERS | 1 << ROLE_VIEWER,
+    ANY_TOKEN = READERS | 1 << ROLE_WORKER,
+};
+
+enum {
+    WAITING_REQUESTS_LIMIT = 4096
+}; /* of one user, in the quick or the service lane */
+
+const Route routes[] = {
+    {"POST", "/v1/{operation}", WRITERS, .at_once = runner_submit},
+    {"GET", "/healthz", PUBLIC, .at_once = serve_health},
+    {"GET", "/readyz", PUBLIC, .at_once = serve_readiness},
+    {"GET", "/", PUBLIC, .at_once = serve_dashboard},
+    {"GET", "/assets/{file}", PUBLIC, .at_once = serve_dashboard},
+    {"GET", "/metrics", READERS, .at_once = serve_metrics},
+    {"GET", "/openapi.yaml", ANY_TOKEN, .at_once = serve_reference},
+    {"GET", "/v1/me", ANY_TOKEN, .handler = route_identity},
+    {"GET", "/v1/runs", READERS, .handler = route_list_runs},
+    {"DELETE", "/v1/runs", WRITERS, .handler = route_delete_runs},
+    {"GET", "/v1/runs/{id}", READERS, .handler = route_get_run},
+    {"PATCH", "/v1/runs/{id}", WRITERS, .handler = route_share_run, .reads_body = true},
+    {"DELETE", "/v1/runs/{id}", WRITERS, .handler = route_delete_run},
+    {"GET", "/v1/runs/{id}/request", READERS, .handler = route_run_request},
+    {"GET", "/v1/runs/{id}/result", READERS, .handler = route_run_result},
+    {"GET", "/v1/runs/{id}/events", READERS, .handler = route_run_events},
+    {"POST", "/v1/runs/{id}/cancel", WRITERS, .handler = route_cancel_run},
+    {"POST", "/v1/runs/{id}/replay", WRITERS, .handler = route_replay_run},
+    {"GET", "/v1/{collection}", READERS, .handler = route_list_resources},
+    {"PUT", "/v1/{collection}/{name}", WRITERS, .handler = route_put_resource},
+    {"GET", "/v1/{collection}/{name}", READERS, .handler = route_get_resource},
+    {"PATCH", "/v1/{collection}/{name}", WRITERS, .handler = route_share_resource,
+     .reads_body = true},
+    {"DELETE", "/v1/{collection}/{name}", WRITERS, .handler = route_delete_resource},
+    {"GET", "/v1/{collection}/{name}/source", READERS, .handler = route_resource_source},
+};
+const size_t route_count = COUNT_OF(routes);
+
+static bool is_at(const char *pattern, const char *wildcard) {
+    return strncmp(pattern, wildcard, strlen(wildcard)) == 0;
+}
+
+/* Leaves in the exchange what the wildcards matched. */
+static bool matches(const char *pattern, Exchange *exchange) {
+    const char *path = exchange->path;
+    for (; *pattern; pattern++) {
+        if (*pattern != '{') {
+            if (*pattern != *path++)
+                return false;
+            continue;
+        }
+        if (is_at(pattern, "{operation}"))
+            return (exchange->operation = operation_find(path)) != NULL;
+        size_t length = is_at(pattern, "{file}") ? strlen(path) : strcspn(path, "/");
+        snprintf(exchange->subject, sizeof exchange->subject, "%.*s", (int)length, path);
+        if (!length || (is_at(pattern, "{collection}") &&
+                        !(exchange->collection = resource_type_find(exchange->subject))))
+            return false;
+        path += length;
+        pattern = strchr(pattern, '}');
+    }
+    return !*path;
+}
+
+static void refuse_path(Exchange *exchange) {
+    Suggestion suggestion = {.wanted = exchange->path};
+    char path[SUGGESTION_MAX];
+    for (size_t i = 0; i < OPERATION_COUNT + RESOURCE_TYPE_COUNT; i++) {
+        if (i >= OPERATION_COUNT && !resource_types[i - OPERATION_COUNT])
+            continue;
+        int length =
+            snprintf(path, sizeof path, "/v1/%s",
+                     i < OPERATION_COUNT ? operations[i].name
+                                         : resource_types[i - OPERATION_COUNT]->collection);
+        suggestion_offer(&suggestion, path, (size_t)length);
+    }
+    for (size_t i = 0; i < route_count; i++)
+        if (!strchr(routes[i].path, '{'))
+            suggestion_offer(&suggestion, routes[i].path, strlen(routes[i].path));
+    respond_problem(exchange, STATUS_NOT_FOUND,
+                    "there is no route %.120s; the nearest is %s, and /openapi.yaml lists them all",
+                    exchange->path, suggestion.nearest);
+}
+
+static void refuse_route(Exchange *exchange) {
+    Buffer allowed = {0};
+    for (size_t i = 0; i < route_count; i++)
+        if (matches(routes[i].path, exchange))
+            buffer_printf(&allowed, "%s%s", allowed.size ? ", " : "", routes[i].method);
+    if (allowed.size) {
+        respond_header(exchange, "Allow", allowed.data);
+        respond_problem(exchange, STATUS_WRONG_METHOD, "%.120s takes %s, not %.20s", exchange->path,
+                        allowed.data, exchange->method);
+    } else {
+        refuse_path(exchange);
+    }
+    buffer_free(&allowed);
+}
+
+void router_screen(Exchange *exchange) {
+    Access *access = &exchange->service->access;
+    if (!access_screen_browser(access, exchange))
+        return;
+    const char *method = strcmp(exchange->method, "HEAD") == 0 ? "GET" : exchange->method;
+    for (size_t i = 0; i < route_count && !exchange->route; i++)
+        if (strcmp(routes[i].method, method) == 0 && matches(routes[i].path, exchange))
+            exchange->route = &routes[i];
+    const Route *route = exchange->route;
+    if ((route && route->roles == PUBLIC) || !access_authenticate(access, exchange))
+        return;
+    if (!route)
+        refuse_route(exchange);
+    else if (!(route->roles >> exchange->who.role & 1))
+        respond_problem(exchange, STATUS_FORBIDDEN, "a token with the role %s may not %s %.120s",
+                        role_names[exchange->who.role], method, exchange->path);
+    else if (strlen(exchange->idempotency_key) >= KEY_SIZE)
+        respond_problem(exchange, STATUS_INVALID, "Idempotency-Key may have %d characters",
+                        KEY_SIZE - 1);
+}
+
+Caller exchange_caller(const Exchange *exchange) {
+    Role role = exchange->who.role;
+    return (Caller){.catalog = exchange->service->library.catalog,
+                    .user = exchange->who.user,
+                    .reads_all = role == ROLE_ADMIN || role == ROLE_VIEWER,
+                    .writes_all = role == ROLE_ADMIN};
+}
+
+bool check_owner(Exchange *exchange, Call *call, const char *owner, const char *noun) {
+    return exchange->who.role == ROLE_ADMIN || strcmp(exchange->who.user, owner) == 0 ||
+           call_fail(call, STATUS_FORBIDDEN, "this %s is %s's; only they or an admin may change it",
+                     noun, owner);
+}
+
+static void run_route(Job *job) {
+    Exchange *exchange = (Exchange *)job;
+    Http *http = exchange->service->http;
+    const Route *route = exchange->route;
+    Request request = {buffer_text(&exchange->body), route->reads_body ? exchange->body.size : 0,
+                       "", buffer_text(&exchange->query)};
+    Caller caller = exchange_caller(exchange);
+    Call call;
+    bool kept = !call_open(&call, &request, BODY_JSON, &caller) || route->handler(exchange, &call);
+    if (kept && !call_ok(&call)) {
+        respond_with_problem(exchange, &call.problem);
+    } else if (kept && !exchange->response.status) {
+        write_object_end(&call.reply);
+        respond(exchange, STATUS_OK, JSON_TYPE, &call.reply);
+    }
+    call_close(&call);
+    if (kept)
+        http_finish(http, exchange);
+}
+
+bool router_push(Exchange *exchange, Lane *lane) {
+    return !lane_push(lane, &exchange->job, exchange->who.user, WAITING_REQUESTS_LIMIT) &&
+           respond_problem(exchange, STATUS_BUSY, "the server is busy or stopping; try again");
+}
+
+bool router_serve(Exchange *exchange) {
+    if (exchange->route->at_once)
+        return exchange->route->at_once(exchange);
+    exchange->job.run = run_route;
+    return router_push(exchange, exchange->service->service_lane);
+}

@@ -1,0 +1,27 @@
+/* `robosolve serve`: the parts of a running daemon, and the order in which they start and stop. */
+#pragma once
+
+#include "server/access.h"
+#include "server/http.h"
+#include "server/maintenance.h"
+#include "server/metrics.h"
+#include "server/run.h"
+
+struct Service {
+    const Options *options;
+    Store *store;
+    Library library;
+    Access access;
+    Http *http;
+    Lane *quick_lane;   /* cheap operations, control steps among them */
+    Lane *service_lane; /* all that may wait for the disk: uploads, listings, accepting runs */
+    Lane *long_lane;    /* costly operations, at a lower priority */
+    Register runs;
+    pthread_mutex_t suspects; /* held while a run that may have crashed the daemon is tried */
+    Maintenance maintenance;
+    Metrics metrics;
+    atomic_bool stopping, step_log_full;
+};
+
+/* Serves until SIGTERM or SIGINT. False if it could not start. */
+bool service_run(const Options *options);

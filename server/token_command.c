@@ -1,0 +1,66 @@
+#include "server/token_command.h"
+
+#include "base/file.h"
+#include "base/log.h"
+#include "handlers/resource.h"
+#include "server/tokens.h"
+
+#include <errno.h>
+#include <sodium.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Only the token goes to standard output, so that a script can capture it. */
+static bool create(const Options *options, const char *user) {
+    Principal principal = {.role = role_find(options->role)};
+    if (!resource_name_is_valid(user))
+        return log_error("token create needs a user name of %s", resource_name_rule);
+    if (!principal.role)
+        return log_error("--role is user, viewer, worker or admin, not '%s'", options->role);
+    COPY_TEXT(principal.user, user);
+    if (!folder_make_private(options->data))
+        return log_error("cannot use %s: %s", options->data, strerror(errno));
+    char text[TOKEN_TEXT_SIZE];
+    token_generate(text);
+    return tokens_add(options->data, text, &principal) && puts(text) >= 0;
+}
+
+static bool list(const Options *options) {
+    Tokens tokens;
+    bool ok = tokens_load(options->data, &tokens);
+    for (size_t i = 0; ok && i < tokens.count; i++) {
+        const Token *token = &tokens.items[i];
+        printf("%.*s  %-16s  %-6s  %s\n", TOKEN_ID_LENGTH, token->hash, token->principal.user,
+               role_names[token->principal.role], token->created);
+    }
+    tokens_free(&tokens);
+    return ok;
+}
+
+static bool revoke_named(const Options *options, const char *id_or_user) {
+    long count = tokens_revoke(options->data, id_or_user);
+    if (count == 0)
+        return log_error("no token has that id or user; see robosolve token list");
+    return count > 0 && printf("revoked %ld token%s\n", count, count == 1 ? "" : "s") > 0;
+}
+
+bool token_command(const Options *options) {
+    const char *verb = options->operands[0];
+    const char *subject = options->operand_count > 1 ? options->operands[1] : options->user;
+    if (sodium_init() < 0)
+        return log_error("libsodium did not start");
+    /* A file that root wrote would lock the daemon out of its own tokens. */
+    struct stat folder;
+    if (stat(options->data, &folder) == 0 && folder.st_uid != geteuid() &&
+        (setgid(folder.st_gid) != 0 || setuid(folder.st_uid) != 0))
+        return log_error("%s belongs to another user; run this command as that user",
+                         options->data);
+    if (strcmp(verb, "create") == 0)
+        return create(options, subject);
+    if (strcmp(verb, "list") == 0)
+        return list(options);
+    if (strcmp(verb, "revoke") == 0)
+        return revoke_named(options, subject);
+    return log_error("token takes create, list or revoke, not '%s'", verb);
+}

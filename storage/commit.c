@@ -1,0 +1,147 @@
+#include "storage/commit.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+struct Committer {
+    Database *database;
+    pthread_t thread;
+    pthread_mutex_t lock;
+    pthread_cond_t work;
+    Commit *first, **end;
+    bool stopping;
+    bool checkpoint_due;          /* only the writing thread touches it */
+    _Atomic int64_t failed_at_us; /* 0 after a success */
+};
+
+/* Commits the changes from `first` up to, not including, `end`. */
+static bool commit_group(Committer *committer, Commit *first, const Commit *end) {
+    Database *database = committer->database;
+    bool ok = database_run(database, SQL_PLAIN(database, "BEGIN IMMEDIATE"));
+    for (Commit *commit = first; ok && commit != end; commit = commit->next)
+        ok = commit->change(database, commit->context);
+    ok = database_finish(database) && ok && database_run(database, SQL_PLAIN(database, "COMMIT"));
+    if (ok) {
+        if (committer->failed_at_us && atomic_exchange(&committer->failed_at_us, 0))
+            log_event("the database takes writes again");
+        return true;
+    }
+    if (!atomic_exchange(&committer->failed_at_us, clock_steady_us()))
+        log_error("cannot write the database: %s", database_error(database));
+    database_finish(database);
+    if (!sqlite3_get_autocommit(database_handle(database)))
+        database_run(database, SQL_PLAIN(database, "ROLLBACK"));
+    /* Lets the log start over, which is how a deletion finds room on a full disk. */
+    sqlite3_wal_checkpoint(database_handle(database), NULL);
+    database_finish(database);
+    return false;
+}
+
+static void *commit_queued(void *argument) {
+    Committer *committer = argument;
+    for (;;) {
+        pthread_mutex_lock(&committer->lock);
+        while (!committer->first && !committer->stopping)
+            pthread_cond_wait(&committer->work, &committer->lock);
+        Commit *group = committer->first;
+        committer->first = NULL;
+        committer->end = &committer->first;
+        pthread_mutex_unlock(&committer->lock);
+        if (!group)
+            return NULL;
+
+        bool together = commit_group(committer, group, NULL);
+        if (committer->checkpoint_due)
+            sqlite3_wal_checkpoint(database_handle(committer->database), NULL);
+        committer->checkpoint_due = false;
+        for (Commit *commit = group, *next; commit; commit = next) {
+            next = commit->next;
+            commit->done(commit->context, together || commit_group(committer, commit, next));
+        }
+    }
+}
+
+Committer *committer_start(Database *database) {
+    Committer *committer = malloc(sizeof *committer);
+    if (!committer)
+        return NULL;
+    *committer = (Committer){.database = database,
+                             .lock = PTHREAD_MUTEX_INITIALIZER,
+                             .work = PTHREAD_COND_INITIALIZER,
+                             .end = &committer->first};
+    if (pthread_create(&committer->thread, NULL, commit_queued, committer) != 0) {
+        free(committer);
+        return NULL;
+    }
+    pthread_setname_np(committer->thread, "commit");
+    return committer;
+}
+
+void committer_stop(Committer *committer) {
+    if (!committer)
+        return;
+    pthread_mutex_lock(&committer->lock);
+    committer->stopping = true;
+    pthread_mutex_unlock(&committer->lock);
+    pthread_cond_signal(&committer->work);
+    pthread_join(committer->thread, NULL);
+    free(committer);
+}
+
+void committer_submit(Committer *committer, Commit *commit) {
+    commit->next = NULL;
+    pthread_mutex_lock(&committer->lock);
+    *committer->end = commit;
+    committer->end = &commit->next;
+    pthread_mutex_unlock(&committer->lock);
+    pthread_cond_signal(&committer->work);
+}
+
+typedef struct {
+    Change *change;
+    void *context;
+    bool committed;
+    sem_t done;
+} Awaited;
+
+static bool apply_awaited(Database *database, void *context) {
+    Awaited *awaited = context;
+    return awaited->change(database, awaited->context);
+}
+
+static void wake_awaiter(void *context, bool committed) {
+    Awaited *awaited = context;
+    awaited->committed = committed;
+    sem_post(&awaited->done);
+}
+
+bool committer_apply(Committer *committer, Change *change, void *context) {
+    Awaited awaited = {.change = change, .context = context};
+    sem_init(&awaited.done, 0, 0);
+    Commit commit = {.change = apply_awaited, .done = wake_awaiter, .context = &awaited};
+    committer_submit(committer, &commit);
+    while (sem_wait(&awaited.done) != 0)
+        continue;
+    sem_destroy(&awaited.done);
+    return awaited.committed;
+}
+
+static bool ask_for_checkpoint(Database *database, void *context) {
+    (void)database;
+    ((Committer *)context)->checkpoint_due = true;
+    return true;
+}
+
+void committer_checkpoint(Committer *committer) {
+    committer_apply(committer, ask_for_checkpoint, committer);
+}
+
+bool committer_is_failing(Committer *committer) {
+    int64_t failed_at = committer->failed_at_us;
+    return failed_at && clock_steady_us() - failed_at < MICROSECONDS;
+}

@@ -1,0 +1,33 @@
+/* The one thread that writes SQLite. It commits whatever has queued up as one transaction, in the
+ * order submitted, so that the cost of a commit is shared under load. */
+#pragma once
+
+#include "storage/database.h"
+
+/* Runs inside a transaction on the writing thread. It runs again, alone, if its group fails. */
+typedef bool Change(Database *database, void *context);
+
+typedef struct Commit {
+    Change *change;
+    /* Called on the writing thread, once; it may free this Commit. */
+    void (*done)(void *context, bool committed);
+    void *context;
+    struct Commit *next;
+} Commit;
+
+typedef struct Committer Committer;
+
+/* Takes over the use of `database`, but does not close it. */
+Committer *committer_start(Database *database);
+/* Commits what is queued, then frees. */
+void committer_stop(Committer *committer);
+
+void committer_submit(Committer *committer, Commit *commit);
+/* Returns once the change is committed, or has failed. It then survives a killed process. */
+bool committer_apply(Committer *committer, Change *change, void *context);
+
+/* Moves the write-ahead log into the database file, which is when that file shrinks. */
+void committer_checkpoint(Committer *committer);
+
+/* Whether the latest commit failed, within the last second. */
+bool committer_is_failing(Committer *committer);

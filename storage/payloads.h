@@ -1,0 +1,43 @@
+/* Bodies too large for a row, kept as files named ID.PART. The thread that has a body writes its
+ * file before the row is committed, and files go only after their rows, so no row lacks its file.
+ */
+#pragma once
+
+#include "storage/database.h"
+
+#include <limits.h>
+#include <stdatomic.h>
+
+#define PAYLOAD_INLINE_LIMIT (256 * KIB)
+#define PAYLOAD_FOLDER "payloads"
+
+typedef enum {
+    PAYLOAD_REQUEST,
+    PAYLOAD_RESULT,
+    PAYLOAD_SOURCE,
+    PAYLOAD_PARTS
+} PayloadPart;
+
+typedef struct {
+    char folder[PATH_MAX];
+    _Atomic int64_t bytes; /* in all files; whole once payloads_sweep has run */
+} Payloads;
+
+bool payloads_open(Payloads *payloads, const char *data_folder);
+
+/* Writes the file if the body needs one. */
+bool payload_save(Payloads *payloads, int64_t id, PayloadPart part, const Buffer *body,
+                  bool durable);
+
+/* What goes in the row: the body, or NULL if it needs a file. */
+SqlValue payload_value(const Buffer *body);
+
+/* Appends the body of `size` bytes that the column holds or stands for. */
+bool payload_load(const Payloads *payloads, int64_t id, PayloadPart part, size_t size,
+                  sqlite3_stmt *row, int column, Buffer *out);
+
+/* Removes the files of an id. While a backup runs they are left for the next sweep. */
+void payloads_discard(Payloads *payloads, int64_t id);
+
+void payloads_sweep(Payloads *payloads, bool (*is_orphan)(void *context, int64_t id),
+                    void *context);

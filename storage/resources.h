@@ -1,0 +1,38 @@
+/* The stored versions of robots, trajectories, datasets and models. */
+#pragma once
+
+#include "storage/store.h"
+
+/* Its texts are borrowed. */
+typedef struct {
+    int64_t id; /* also when it was made, in microseconds since 1970 */
+    const char *collection, *name;
+    int64_t version;
+    const char *owner, *kind;
+    const char *builtin_digest; /* "" unless built in */
+    bool shared, deleted;
+    size_t size;
+} ResourceRow;
+
+/* For the writing thread. Save the payload first. */
+bool resources_insert(Database *database, const ResourceRow *row, const char *content_type,
+                      const char *query, const Buffer *body);
+
+bool resources_visit(Store *store, bool (*visit)(void *context, const ResourceRow *row),
+                     void *context);
+
+/* Whether the newest version of a name is the built-in with that digest. */
+bool resources_has_builtin(Store *store, const char *collection, const char *name,
+                           const char *digest);
+
+bool resources_load(Store *store, int64_t id, size_t size, Buffer *content_type, Buffer *query,
+                    Buffer *body);
+
+/* Version 0 stands for all. */
+bool resources_share(Store *store, const char *collection, const char *name, int64_t version,
+                     bool shared);
+bool resources_delete(Store *store, const char *collection, const char *name, int64_t version);
+
+/* Drops the contents of deleted versions, except those that an unfinished run pins. Returns whether
+ * any are left for later. */
+bool resources_purge(Store *store);
