@@ -1,5 +1,7 @@
 #include "handlers/call.h"
 
+#include "handlers/json_reader.h"
+
 #include <cblas.h>
 #include <sodium.h>
 #include <stdarg.h>
@@ -10,8 +12,6 @@
 enum {
     DEFAULT_SEED = 42
 };
-
-static const size_t json_flags = JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL | JSON_DECODE_ANY;
 
 /* jansson's allocator hooks take no context. Parsing into the call's arena bounds the memory that
  * a body can take, and saves freeing the tree node by node. */
@@ -144,7 +144,7 @@ static json_t *parse_body(Call *call, unsigned accepted) {
         size -= 3;
     }
     json_error_t error;
-    json_t *json = json_loadb(text, size, json_flags, &error);
+    json_t *json = json_read(text, size, &error);
     if (call->arena.exhausted)
         call_out_of_memory(call);
     else if (!json)
@@ -157,13 +157,13 @@ static json_t *parse_body(Call *call, unsigned accepted) {
 
 /* A value in the query string is JSON where it reads as JSON, and text otherwise. */
 static void merge_query(Call *call) {
-    call->query = json_loads(call->request.query, json_flags, NULL);
+    call->query = json_read(call->request.query, strlen(call->request.query), NULL);
     if (!call->query)
         call_fail(call, STATUS_UNREADABLE, "the query string repeats a name or holds a NUL");
     const char *key;
     json_t *text;
     json_object_foreach(call->query, key, text) {
-        json_t *value = json_loads(json_string_value(text), json_flags, NULL);
+        json_t *value = json_read(json_string_value(text), json_string_length(text), NULL);
         if (json_object_get(call->root.json, key))
             field_fail(field_at(&call->root, key), "is in both the body and the query string");
         else if (json_object_set(call->root.json, key, value ? value : text) != 0)

@@ -50,7 +50,7 @@ typedef enum {
 
 /* Borrowed for the length of the call. */
 typedef struct {
-    const char *body;
+    const char *body; /* followed by a NUL */
     size_t size;
     const char *content_type; /* the header as sent, or "" */
     const char *query;        /* a JSON object of strings, or "" */
