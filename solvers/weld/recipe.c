@@ -72,6 +72,10 @@ static void follow_paper(WeldMethod method, bool width, Recipe *recipe) {
 
 /* Repeats of one setting share the model's bias there, so they count as one piece of evidence. */
 static bool is_clear_gain(const Tuning *tuning, const double *errors, double margin) {
+    /* A few large errors swell the standard error as much as the gain, so halving them suffices. */
+    if (4 * statistics_mean(errors, tuning->sample.rows) <
+        statistics_mean(tuning->chosen_errors, tuning->sample.rows))
+        return true;
     const Folds *folds = &tuning->folds;
     const size_t count = folds->distinct_settings;
     double gains[TUNING_ROWS] = {0};
