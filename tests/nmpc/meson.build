@@ -1,3 +1,3 @@
-tests += ['nmpc/program', 'nmpc/solve', 'nmpc/solver', 'nmpc/wilcoxon']
+tests += ['nmpc/program', 'nmpc/solve', 'nmpc/solver', 'nmpc/study', 'nmpc/train', 'nmpc/wilcoxon']
 test_helpers += {'nmpc': files('problems.c')}
 subdir('drive')
