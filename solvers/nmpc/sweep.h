@@ -11,6 +11,7 @@
 
 /* Loops over a stage's few variables unroll whole, so that its matrices live in registers and the
  * entries that a scheme never uses cost nothing. */
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is declared here
 #define EACH(i, from, to) _Pragma("GCC unroll 7") for (int i = (from); (i) < (to); (i)++)
 
 /* A stage's variables: its state, then its controls. */
