@@ -71,6 +71,8 @@ bool study_run(const Study *study, const Task *task, StudyRow *rows) {
     while (rk4 < controllers && study->controllers[rk4].kind != CONTROLLER_RK4)
         rk4++;
 
+    if (!row_count || !seeds)
+        return true;
     Batch batch = {study, task_part(task, 0, 0), calloc(row_count * seeds, sizeof *batch.runs)};
     bool ok = batch.runs && task_for_each(task, row_count * seeds, run_one, &batch);
     for (size_t i = 0; ok && i < row_count * seeds; i++)
