@@ -90,6 +90,12 @@ void network_standardise(Network *network, const float *inputs, size_t count) {
     }
 }
 
+void network_copy_scaling(Network *network, const Network *from) {
+    memcpy(network->offset, from->offset, network->shape.inputs * sizeof(float));
+    memcpy(network->scale, from->scale, network->shape.inputs * sizeof(float));
+    network->clip = from->clip;
+}
+
 static void forward_block(const Network *network, const float *inputs, size_t rows,
                           float *outputs) {
     _Alignas(64) float values[2][BLOCK_FLOATS + 2 * KERNEL_SLACK];

@@ -57,6 +57,9 @@ void network_randomise(Network *network, Random *random);
  * teaches nothing, so it is ignored from then on. */
 void network_standardise(Network *network, const float *inputs, size_t count);
 
+/* Takes the offset, scale and clip of a network with as many inputs. */
+void network_copy_scaling(Network *network, const Network *from);
+
 /* Neither allocates. Samples are rows; a sample's outputs do not depend on the rest of its batch.
  */
 void network_forward(const Network *network, const float *input, float *output);

@@ -1,1 +1,3 @@
-tests += ['exercise/network']
+tests += ['exercise/classify', 'exercise/kite', 'exercise/network', 'exercise/public',
+  'exercise/train']
+test_helpers += {'exercise': files('synthetic.c')}

@@ -1,0 +1,272 @@
+/* POST /v1/exercise/classify */
+#include "handlers/exercise/report.h"
+#include "handlers/exercise/samples.h"
+#include "handlers/memory.h"
+#include "handlers/operations.h"
+
+#include <string.h>
+
+static const char memory_label[] = "exercise/classify 1";
+
+/* `memory` is this, then a Stream. */
+typedef struct {
+    uint64_t fingerprint;
+    uint64_t calibrated;
+} MemoryHead;
+
+typedef struct {
+    Call *call;
+    const ExerciseModel *model;
+    Memory memory;
+    Field features;
+    SampleSource input, calibration;
+    bool calibrates;
+} Job;
+
+/* Calibration, now or earlier, picks the built-in model that takes it. */
+static const ExerciseModel *choose_model(const Job *job) {
+    const MemoryHead *head = job->memory.size >= sizeof *head ? job->memory.bytes : NULL;
+    Field name = field_at(&job->call->root, "model");
+    if (!field_given(name) && (job->calibrates || (head && head->calibrated)))
+        name.json = json_string(BUILTIN_CALIBRATED_MODEL);
+    return call_model(name, &exercise_model_kind);
+}
+
+static void find_calibration(Job *job) {
+    Field field = job->calibration.columns;
+    bool takes = job->model->form.wearer == WEARER_CALIBRATED;
+    if (job->calibrates && !takes)
+        field_fail(field, "needs a model trained with wearer: calibrated, and this is not one");
+    else if (job->calibrates && field_given(job->features))
+        field_fail(field, "applies to samples, not to ready-made features");
+    else if (takes && !job->calibrates && !job->memory.bytes && !field_given(job->features))
+        field_fail(field, "is missing: this model needs a few of the wearer's correct repetitions, "
+                          "as a dataset's name or as columns of samples");
+    else if (job->calibrates && !json_is_object(field.json))
+        job->calibration.table = call_dataset(field);
+}
+
+static void find_input(Job *job) {
+    Call *call = job->call;
+    Field dataset = field_at(&call->root, "dataset"), samples = job->input.columns;
+    int given = (call->body_type == BODY_CSV) + field_given(dataset) + field_given(samples) +
+                field_given(job->features);
+    if (given != 1)
+        field_fail(call->root,
+                   "must have exactly one of samples, dataset, features and a CSV body");
+    else if (field_given(samples))
+        field_object(samples, NULL);
+    else if (!field_given(job->features))
+        job->input.table = call_table(dataset);
+}
+
+static double window_cost_us(const FormModel *form) {
+    double weights = 0;
+    for (size_t i = 0; i < form->classifier.member_count; i++)
+        weights += (double)form->classifier.members[i]->weight_count;
+    return 5 + weights * 2e-4 + 0.2 * (double)form->classifier.labels;
+}
+
+static double reading_cost_us(const Job *job) {
+    const FormModel *form = &job->model->form;
+    double rows = (double)(source_rows(&job->input) + source_rows(&job->calibration));
+    double open = form_model_has_windows(form)
+                      ? (double)form->windowing.length / (double)form->windowing.hop
+                      : 0;
+    return rows * (0.3 + (double)form->channels.count * (0.02 + 0.002 * open));
+}
+
+static bool admit_windows(const Job *job, size_t windows) {
+    if (windows > MAX_REPORTED_WINDOWS)
+        return call_fail(job->call, STATUS_TOO_LARGE,
+                         "the request has %zu windows, and the limit is %d; send it in parts",
+                         windows, MAX_REPORTED_WINDOWS);
+    return call_admit(job->call,
+                      reading_cost_us(job) + (double)windows * window_cost_us(&job->model->form));
+}
+
+static void read_vector(const Job *job, const Samples *samples, size_t row, float *vector) {
+    size_t features = job->model->form.classifier.features;
+    if (!field_given(job->features)) {
+        recording_sample(&samples->all, features, row, vector);
+        return;
+    }
+    double values[MAX_FEATURES];
+    field_numbers(field_item(&job->features, row), values, features, -MAX_SAMPLE, MAX_SAMPLE);
+    for (size_t i = 0; i < features; i++)
+        vector[job->model->vector_order[i]] = (float)values[i];
+}
+
+static bool classify_vectors(const Job *job) {
+    Call *call = job->call;
+    const Classifier *classifier = &job->model->form.classifier;
+    bool listed = field_given(job->features);
+    size_t count =
+        listed ? field_batch(job->features, MAX_REPORTED_WINDOWS) : source_rows(&job->input);
+    if (job->memory.bytes)
+        field_fail(field_at(&call->root, "memory"),
+                   "applies to samples in time, not to ready-made features");
+    Samples samples = {0};
+    if (!admit_windows(job, count) ||
+        (!listed && !samples_read(call, &job->input, job->model, &samples)))
+        return false;
+    count = listed ? count : samples.all.count;
+    Report report = {call, job->model, .of_vectors = true};
+    bool going = true;
+    report_begin(&report);
+    for (size_t row = 0; row < count && going; row++) {
+        float vector[MAX_FEATURES];
+        read_vector(job, &samples, row, vector);
+        WindowReport window = {(double)row, (double)row + 1,
+                               .verdict = classifier_judge(classifier, vector)};
+        classifier_predict(classifier, vector, window.probabilities);
+        window.label = likeliest_label(window.probabilities, classifier->labels);
+        report_window(&report, &window);
+        going = call_ok(call) && task_report(&call->task, (double)row / (double)count);
+    }
+    report_end(&report);
+    write_null(&call->reply, "memory");
+    return going && call_ok(call);
+}
+
+static void keep_refusal(void *context, const WindowReport *window) {
+    if (window->verdict.status == WINDOW_OUT_OF_RANGE)
+        *(Verdict *)context = window->verdict;
+}
+
+static bool calibrate(const Job *job, Stream *stream) {
+    Call *call = job->call;
+    const FormModel *form = &job->model->form;
+    Field field = job->calibration.columns;
+    Samples samples;
+    Stream *scratch = call_alloc(call, 1, stream_size(form));
+    if (!scratch || !samples_read(call, &job->calibration, job->model, &samples))
+        return false;
+    if (samples.subjects.count > 1)
+        return field_fail(field, "holds %zu subjects; it must be one wearer's correct repetitions",
+                          samples.subjects.count);
+    Reference reference = {0};
+    Verdict refusal = {.status = WINDOW_OK};
+    Task quiet = task_part(&call->task, 0, 0);
+    if (!admit_windows(job, stream_count_windows(form, scratch, &samples.all)) ||
+        !stream_feed(form, scratch, &samples.all,
+                     &(StreamOutput){keep_refusal, &refusal, &reference}, &quiet))
+        return false;
+    if (!reference.windows && refusal.status == WINDOW_OUT_OF_RANGE)
+        return field_fail(field, "is out of range: '%s' %s", job->model->channels[refusal.channel],
+                          fault_reasons[refusal.fault]);
+    if (!reference.windows)
+        return field_fail(
+            field, "has no whole window of movement; record about %g s of correct repetitions",
+            2 * seconds_of(form->windowing.length));
+    stream_calibrate(form, stream, &reference);
+    return true;
+}
+
+/* A fresh stream, or the one in `memory`, behind its head. */
+static MemoryHead *open_stream(const Job *job) {
+    const FormModel *form = &job->model->form;
+    size_t size = sizeof(MemoryHead) + stream_size(form);
+    MemoryHead *head = call_alloc(job->call, 1, size);
+    if (!head)
+        return NULL;
+    *head = (MemoryHead){job->model->fingerprint, form->wearer == WEARER_CALIBRATED};
+    if (!job->memory.bytes)
+        return head;
+    if (job->memory.size != size || memcmp(job->memory.bytes, head, sizeof *head) != 0)
+        field_fail(
+            field_at(&job->call->root, "memory"),
+            "comes from another model; name the same one, or leave memory out to start afresh");
+    else if (!stream_is_sound(form,
+                              (Stream *)((MemoryHead *)memcpy(head, job->memory.bytes, size) + 1)))
+        memory_refuse(job->call);
+    return call_ok(job->call) ? head : NULL;
+}
+
+static bool check_continuation(const Job *job, const Stream *stream, const Samples *samples) {
+    Call *call = job->call;
+    if (samples->subjects.count > 1 && (job->memory.bytes || job->calibrates))
+        return field_fail(field_at(&call->root, job->calibrates ? "calibration" : "memory"),
+                          "is for one wearer, but the table has %zu subjects",
+                          samples->subjects.count);
+    if (!stream->samples || !samples->all.count)
+        return true;
+    double first = recording_time(&samples->all, 0);
+    return ticks_of(first - stream->origin) >= stream->latest ||
+           field_fail(field_at(&call->root, "memory"),
+                      "has samples up to time %.15g, but these go back to %.15g; send only new "
+                      "samples, or leave memory out to start afresh",
+                      stream->origin + seconds_of(stream->latest), first);
+}
+
+static bool report_subjects(const Job *job, Stream *stream, const Samples *samples) {
+    const FormModel *form = &job->model->form;
+    Report report = {job->call, .model = job->model};
+    size_t subjects = samples->subjects.count;
+    Recording rest = samples->all;
+    bool going = true;
+    report_begin(&report);
+    for (size_t i = 0; i < subjects && going; i++) {
+        Recording recording = rows_take(&rest, samples->subjects.of_row);
+        Task part = task_part(&job->call->task, (double)i / (double)subjects,
+                              (double)(i + 1) / (double)subjects);
+        if (subjects > 1) {
+            report.subject = samples->subjects.names[i];
+            memset(stream, 0, stream_size(form));
+        }
+        going = stream_feed(form, stream, &recording, &(StreamOutput){report_window, &report, NULL},
+                            &part) &&
+                task_report(&part, 1);
+    }
+    report_end(&report);
+    return going && call_ok(job->call);
+}
+
+static bool classify_recording(const Job *job) {
+    Call *call = job->call;
+    const FormModel *form = &job->model->form;
+    MemoryHead *head = open_stream(job);
+    Samples samples;
+    if (!head || !admit_windows(job, 0) || !samples_read(call, &job->input, job->model, &samples))
+        return false;
+    Stream *stream = (Stream *)(head + 1);
+    if (!check_continuation(job, stream, &samples) || (job->calibrates && !calibrate(job, stream)))
+        return false;
+    size_t windows = 0;
+    for (Recording rest = samples.all; rest.count;) {
+        Recording recording = rows_take(&rest, samples.subjects.of_row);
+        windows += stream_count_windows(form, stream, &recording);
+    }
+    if (!admit_windows(job, windows) || !report_subjects(job, stream, &samples))
+        return false;
+    if (!windows && !job->memory.bytes)
+        call_warn(call,
+                  "no window is complete: the first needs samples over %g s; send the next ones "
+                  "with this memory",
+                  seconds_of(form->windowing.length));
+    if (samples.subjects.count > 1)
+        write_null(&call->reply, "memory");
+    else
+        memory_write(call, memory_label, head, sizeof *head + stream_size(form));
+    return call_ok(call);
+}
+
+bool handle_exercise_classify(Call *call) {
+    const Field *request = call_fields(
+        call, "model samples dataset features calibration memory time_column subject_column");
+    Job job = {call, .memory = memory_read(call, memory_label),
+               .features = field_at(request, "features"),
+               .input.columns = field_at(request, "samples"),
+               .calibration.columns = field_at(request, "calibration")};
+    job.calibrates = field_given(job.calibration.columns);
+    job.model = choose_model(&job);
+    if (!job.model)
+        return false;
+    find_calibration(&job);
+    find_input(&job);
+    if (!call_ok(call))
+        return false;
+    return field_given(job.features) || !form_model_has_windows(&job.model->form)
+               ? classify_vectors(&job)
+               : classify_recording(&job);
+}

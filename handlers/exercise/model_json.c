@@ -1,0 +1,277 @@
+#include "handlers/exercise/model_json.h"
+
+#include "handlers/exercise/network_json.h"
+#include "handlers/operations.h"
+#include "handlers/table/table.h"
+
+#include <float.h>
+#include <sodium.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const wearer_names[WEARER_COUNT] = {
+    [WEARER_NEW] = "new", [WEARER_KNOWN] = "known", [WEARER_CALIBRATED] = "calibrated"};
+
+Windowing windowing_read(const Field *object) {
+    double length = field_number_or(field_at(object, "window"), 2.5, 0.05, 60);
+    double least_hop = length / MAX_OPEN_WINDOWS;
+    double hop = field_number_or(field_at(object, "hop"), fmax(fmin(0.5, length), least_hop),
+                                 least_hop - 1e-6, length + 1e-6);
+    Windowing windowing = {.length = ticks_of(length), .hop = ticks_of(hop)};
+    double most = seconds_of((MAX_SMOOTHED_WINDOWS - 1) * windowing.hop);
+    windowing.smoothing =
+        ticks_of(field_number_or(field_at(object, "smoothing"), fmin(2, most), 0, most));
+    return windowing;
+}
+
+void windowing_write(Buffer *out, const Windowing *windowing) {
+    write_number(out, "window", seconds_of(windowing->length));
+    write_number(out, "hop", seconds_of(windowing->hop));
+    write_number(out, "smoothing", seconds_of(windowing->smoothing));
+}
+
+size_t exercise_model_channel(const ExerciseModel *model, const char *name) {
+    size_t count = model->form.channels.count, found = count;
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(model->channels[i], name) == 0)
+            return i;
+        if (table_names_match(model->channels[i], name))
+            found = i;
+    }
+    return found;
+}
+
+void gate_read(Field idle, ExerciseModel *model) {
+    if (!field_given(idle) || !field_object(idle, "channels below"))
+        return;
+    Field names = field_at(&idle, "channels");
+    for (size_t i = 0, count = field_array(names, 1, MAX_CHANNELS); i < count; i++) {
+        const char *name = field_text(field_item(&names, i));
+        size_t channel = exercise_model_channel(model, name);
+        if (channel < model->form.channels.count)
+            model->form.gate.channels[channel] = true;
+        else
+            field_fail(field_item(&names, i), "must be one of the model's channels, not '%.80s'",
+                       name);
+    }
+    model->form.gate.below = (float)field_number(field_at(&idle, "below"), 0, MAX_SAMPLE);
+}
+
+void exercise_model_feature_name(const ExerciseModel *model, size_t feature,
+                                 char name[FEATURE_NAME_SIZE]) {
+    static const char *const kinds[WEARER_COUNT][5] = {
+        [WEARER_NEW] = {".deviation", ".range"},
+        [WEARER_KNOWN] = {".deviation", ".range", ".mean", ".min", ".max"},
+        [WEARER_CALIBRATED] = {".deviation", ".range", ".min_shift", ".max_shift"}};
+    Channels channels = model->form.channels;
+    size_t spreads = 2 * channels.count, axes = 3 * channels.triads;
+    if (feature >= spreads && feature < spreads + axes) {
+        snprintf(name, FEATURE_NAME_SIZE, "%s*%s", model->channels[feature - spreads],
+                 model->channels[(feature - spreads + channels.triads) % axes]);
+        return;
+    }
+    feature -= feature < spreads ? 0 : axes;
+    snprintf(name, FEATURE_NAME_SIZE, "%s%s", model->channels[feature % channels.count],
+             form_model_has_windows(&model->form)
+                 ? kinds[model->form.wearer][feature / channels.count]
+                 : "");
+}
+
+void write_names(Buffer *out, const char *key, const char *const *names, size_t count) {
+    write_array(out, key);
+    for (size_t i = 0; i < count; i++)
+        write_text(out, NULL, names[i]);
+    write_array_end(out);
+}
+
+static void write_gate(Buffer *out, const ExerciseModel *model) {
+    write_object(out, "idle");
+    write_array(out, "channels");
+    for (size_t i = 0; i < model->form.channels.count; i++)
+        if (model->form.gate.channels[i])
+            write_text(out, NULL, model->channels[i]);
+    write_array_end(out);
+    write_number(out, "below", model->form.gate.below);
+    write_object_end(out);
+}
+
+static void write_windows(Buffer *out, const ExerciseModel *model) {
+    const FormModel *form = &model->form;
+    write_object(out, "windows");
+    write_text(out, "time_column", model->time_column);
+    windowing_write(out, &form->windowing);
+    write_integer(out, "triads", (int64_t)form->channels.triads);
+    write_text(out, "wearer", wearer_names[form->wearer]);
+    if (form->gate.below > 0)
+        write_gate(out, model);
+    write_array(out, "sensors");
+    for (size_t i = 0; i < sensor_count(form->channels); i++) {
+        const SensorLimits *limits = &form->guard.sensors[i];
+        write_object(out, NULL);
+        write_number(out, "least_magnitude", limits->least_magnitude);
+        write_number(out, "most_magnitude", limits->most_magnitude);
+        write_number(out, "least_offset", limits->least_offset);
+        write_number(out, "most_roughness", limits->most_roughness);
+        write_number(out, "usual_motion", limits->usual_motion);
+        write_integer(out, "partner", (int64_t)limits->partner);
+        write_number(out, "least_share", limits->least_share);
+        write_object_end(out);
+    }
+    write_array_end(out);
+    write_floats(out, "floors", form->classifier.floors, form->classifier.spreads);
+    write_object_end(out);
+}
+
+void exercise_model_write(Buffer *out, const ExerciseModel *model) {
+    const Classifier *classifier = &model->form.classifier;
+    write_names(out, "labels", model->labels, classifier->labels);
+    write_names(out, "channels", model->channels, model->form.channels.count);
+    if (form_model_has_windows(&model->form)) {
+        write_windows(out, model);
+    } else {
+        write_array(out, "vector_order");
+        for (size_t i = 0; i < classifier->features; i++)
+            write_integer(out, NULL, (int64_t)model->vector_order[i]);
+        write_array_end(out);
+    }
+    write_floats(out, "lower", classifier->lower, classifier->features);
+    write_floats(out, "upper", classifier->upper, classifier->features);
+    write_array(out, "networks");
+    for (size_t i = 0; i < classifier->member_count; i++)
+        network_write(out, NULL, classifier->members[i]);
+    write_array_end(out);
+}
+
+static const char *keep_name(ExerciseModel *model, Field field) {
+    const char *name = field_text(field);
+    size_t size = strlen(name) + 1;
+    if (size > TABLE_MAX_NAME + 1)
+        field_fail(field, "must be at most %d bytes long", TABLE_MAX_NAME);
+    char *copy = call_ok(field.call) ? arena_alloc(&model->names, size) : NULL;
+    if (!copy)
+        call_out_of_memory(field.call);
+    return copy ? memcpy(copy, name, size) : "";
+}
+
+static size_t read_names(ExerciseModel *model, Field list, const char **names, size_t least,
+                         size_t most) {
+    size_t count = field_array(list, least, most);
+    for (size_t i = 0; i < count; i++) {
+        names[i] = keep_name(model, field_item(&list, i));
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (strcmp(names[earlier], names[i]) == 0)
+                field_fail(field_item(&list, i), "repeats an earlier name");
+    }
+    return count;
+}
+
+static float read_level(const Field *sensor, const char *key) {
+    return (float)field_number(field_at(sensor, key), 0, FLT_MAX);
+}
+
+static void read_guard(Field list, FormModel *form) {
+    size_t sensors = sensor_count(form->channels);
+    for (size_t i = 0, count = field_array(list, sensors, sensors); i < count; i++) {
+        Field sensor = field_item(&list, i);
+        field_object(sensor, "least_magnitude most_magnitude least_offset most_roughness "
+                             "usual_motion partner least_share");
+        SensorLimits *limits = &form->guard.sensors[i];
+        limits->least_magnitude = read_level(&sensor, "least_magnitude");
+        limits->most_magnitude = read_level(&sensor, "most_magnitude");
+        limits->least_offset = read_level(&sensor, "least_offset");
+        limits->most_roughness = read_level(&sensor, "most_roughness");
+        limits->usual_motion = read_level(&sensor, "usual_motion");
+        limits->partner =
+            (size_t)field_integer(field_at(&sensor, "partner"), 0, (int64_t)sensors - 1);
+        limits->least_share = read_level(&sensor, "least_share");
+    }
+}
+
+static void read_windows(const Field *windows, ExerciseModel *model) {
+    FormModel *form = &model->form;
+    field_object(*windows, "time_column window hop smoothing triads wearer idle sensors floors");
+    model->time_column = keep_name(model, field_at(windows, "time_column"));
+    form->windowing = windowing_read(windows);
+    form->channels.triads =
+        (size_t)field_integer(field_at(windows, "triads"), 0, (int64_t)form->channels.count / 3);
+    form->wearer = (Wearer)field_choice(field_at(windows, "wearer"), wearer_names, WEARER_COUNT);
+    gate_read(field_at(windows, "idle"), model);
+    read_guard(field_at(windows, "sensors"), form);
+    form->classifier.spreads = 2 * form->channels.count;
+    field_floats(field_at(windows, "floors"), form->classifier.floors, form->classifier.spreads);
+    for (size_t i = 0; i < form_model_features(form); i++)
+        model->vector_order[i] = i;
+}
+
+static void read_vector_order(Field list, ExerciseModel *model) {
+    size_t features = model->form.channels.count;
+    bool taken[MAX_FEATURES] = {0};
+    for (size_t i = 0, count = field_array(list, features, features); i < count; i++) {
+        size_t feature = (size_t)field_integer(field_item(&list, i), 0, (int64_t)features - 1);
+        if (taken[feature])
+            field_fail(field_item(&list, i), "repeats an earlier number");
+        taken[feature] = true;
+        model->vector_order[i] = feature;
+    }
+}
+
+static void read_networks(Field list, Classifier *classifier) {
+    for (size_t i = 0, count = field_array(list, 1, MAX_MEMBERS); i < count; i++) {
+        Network *network =
+            network_read(field_item(&list, i), classifier->features, classifier->labels);
+        if (!network)
+            return;
+        classifier->members[classifier->member_count++] = network;
+        Activation last = network->shape.layers[network->shape.layer_count - 1].activation;
+        if (last != ACTIVATION_SOFTMAX && last != ACTIVATION_SIGMOID)
+            field_fail(field_item(&list, i), "must end in a softmax or a sigmoid layer");
+    }
+}
+
+static void destroy_model(void *value) {
+    ExerciseModel *model = value;
+    classifier_clear(&model->form.classifier);
+    arena_free(&model->names);
+    free(model);
+}
+
+static void take_fingerprint(ExerciseModel *model) {
+    const Network *network = model->form.classifier.members[0];
+    const unsigned char key[crypto_shorthash_KEYBYTES] = {0};
+    crypto_shorthash((unsigned char *)&model->fingerprint, (const unsigned char *)network->weights,
+                     network->weight_count * sizeof(float), key);
+}
+
+static void *load_model(const Field *body, int format) {
+    (void)format;
+    ExerciseModel *model = calloc(1, sizeof *model);
+    if (!model) {
+        call_out_of_memory(body->call);
+        return NULL;
+    }
+    model->names.limit = 2 * MIB;
+    Classifier *classifier = &model->form.classifier;
+    Field windows = field_at(body, "windows");
+    field_object(*body, "labels channels windows vector_order lower upper networks");
+    classifier->labels = read_names(model, field_at(body, "labels"), model->labels, 2, MAX_LABELS);
+    model->form.channels.count = read_names(model, field_at(body, "channels"), model->channels, 1,
+                                            field_given(windows) ? MAX_CHANNELS : MAX_FEATURES);
+    if (field_given(windows))
+        read_windows(&windows, model);
+    else
+        read_vector_order(field_at(body, "vector_order"), model);
+    classifier->features = form_model_features(&model->form);
+    field_floats(field_at(body, "lower"), classifier->lower, classifier->features);
+    field_floats(field_at(body, "upper"), classifier->upper, classifier->features);
+    read_networks(field_at(body, "networks"), classifier);
+    if (!call_ok(body->call)) {
+        destroy_model(model);
+        return NULL;
+    }
+    take_fingerprint(model);
+    return model;
+}
+
+const ModelKind exercise_model_kind = {"exercise", 1, BUILTIN_CURL_MODEL, load_model,
+                                       destroy_model};

@@ -1,0 +1,147 @@
+#include "handlers/exercise/report.h"
+
+#include "base/number.h"
+
+#include <stdio.h>
+
+static const char *const status_names[WINDOW_STATUS_COUNT] = {[WINDOW_OK] = "ok",
+                                                              [WINDOW_IDLE] = "idle",
+                                                              [WINDOW_OUT_OF_RANGE] =
+                                                                  "out_of_range",
+                                                              [WINDOW_GAP] = "gap"};
+
+const char *const fault_reasons[FAULT_COUNT] = {
+    [FAULT_TOO_LARGE] = "is far larger than in training",
+    [FAULT_TOO_SMALL] = "is far smaller than in training",
+    [FAULT_NO_OFFSET] = "lacks the steady part, such as gravity, that it had in training",
+    [FAULT_TOO_STILL] = "moves far less, beside the other sensors, than in training",
+    [FAULT_TOO_NOISY] = "is noise where training had smooth movement"};
+
+void report_begin(Report *report) {
+    write_array(&report->call->reply, "windows");
+}
+
+static void name_culprit(const Report *report, Verdict verdict, char name[FEATURE_NAME_SIZE]) {
+    if (report->of_vectors)
+        exercise_model_feature_name(report->model, verdict.channel, name);
+    else
+        snprintf(name, FEATURE_NAME_SIZE, "%s", report->model->channels[verdict.channel]);
+}
+
+static void write_probabilities(Buffer *out, const ExerciseModel *model,
+                                const float *probabilities) {
+    write_object(out, "probabilities");
+    for (size_t i = 0; i < model->form.classifier.labels; i++) {
+        char text[NUMBER_TEXT_MAX];
+        write_raw(out, model->labels[i], text,
+                  (size_t)(number_format_float(text, probabilities[i]) - text));
+    }
+    write_object_end(out);
+}
+
+static void add_to_summary(Report *report, const WindowReport *window) {
+    const Windowing *windowing = &report->model->form.windowing;
+    WindowStatus status = window->verdict.status;
+    if (!report->windows[status]++ && status == WINDOW_OUT_OF_RANGE)
+        report->first_refusal = window->verdict;
+    /* Windows overlap, so each stands for one hop of the time. */
+    report->ticks[status] += status == WINDOW_GAP ? ticks_of(window->end - window->start) -
+                                                        windowing->length + windowing->hop
+                                                  : windowing->hop;
+    if (status != WINDOW_OK)
+        return;
+    report->label_windows[window->label]++;
+    report->label_repetitions[window->label] += window->repetition_count;
+    for (size_t i = 0; i < window->repetition_count; i++) {
+        write_object(&report->repetitions, NULL);
+        if (report->subject)
+            write_text(&report->repetitions, "subject", report->subject);
+        write_number(&report->repetitions, "time", window->repetitions[i]);
+        write_text(&report->repetitions, "label", report->model->labels[window->label]);
+        write_object_end(&report->repetitions);
+    }
+}
+
+void report_window(void *context, const WindowReport *window) {
+    Report *report = context;
+    Buffer *out = &report->call->reply;
+    Verdict verdict = window->verdict;
+    if (verdict.status == WINDOW_OK && !isfinite(window->probabilities[window->label]))
+        call_fail(report->call, STATUS_INVALID,
+                  "the model overflows on this input; train it again");
+    write_object(out, NULL);
+    if (report->subject)
+        write_text(out, "subject", report->subject);
+    write_number(out, "start", window->start);
+    write_number(out, "end", window->end);
+    write_text(out, "status", status_names[verdict.status]);
+    write_text(out, "label",
+               verdict.status == WINDOW_OK ? report->model->labels[window->label] : NULL);
+    if (verdict.status == WINDOW_OK)
+        write_probabilities(out, report->model, window->probabilities);
+    else
+        write_null(out, "probabilities");
+    if (verdict.status == WINDOW_OUT_OF_RANGE) {
+        char name[FEATURE_NAME_SIZE];
+        name_culprit(report, verdict, name);
+        write_text(out, "channel", name);
+        write_text(out, "reason", fault_reasons[verdict.fault]);
+    }
+    write_object_end(out);
+    add_to_summary(report, window);
+}
+
+static void write_totals(Buffer *out, const Report *report, const char *key, size_t windows,
+                         Ticks ticks) {
+    write_object(out, key);
+    write_integer(out, "windows", (int64_t)windows);
+    if (!report->of_vectors)
+        write_number(out, "seconds", seconds_of(ticks));
+}
+
+static void write_summary(Buffer *out, const Report *report) {
+    const FormModel *form = &report->model->form;
+    size_t repetitions = 0;
+    write_object(out, "summary");
+    write_object(out, "labels");
+    for (size_t i = 0; i < form->classifier.labels; i++) {
+        size_t windows = report->label_windows[i];
+        write_totals(out, report, report->model->labels[i], windows,
+                     (Ticks)windows * form->windowing.hop);
+        if (!report->of_vectors)
+            write_integer(out, "repetitions", (int64_t)report->label_repetitions[i]);
+        write_object_end(out);
+        repetitions += report->label_repetitions[i];
+    }
+    write_object_end(out);
+    write_object(out, "statuses");
+    for (size_t i = 0; i < WINDOW_STATUS_COUNT; i++) {
+        write_totals(out, report, status_names[i], report->windows[i], report->ticks[i]);
+        write_object_end(out);
+    }
+    write_object_end(out);
+    if (!report->of_vectors)
+        write_integer(out, "repetitions", (int64_t)repetitions);
+    write_object_end(out);
+}
+
+void report_end(Report *report) {
+    Buffer *out = &report->call->reply;
+    write_array_end(out);
+    write_array(out, "repetitions");
+    write_raw(out, NULL, report->repetitions.data, report->repetitions.size);
+    write_array_end(out);
+    if (report->repetitions.failed)
+        call_out_of_memory(report->call);
+    buffer_free(&report->repetitions);
+    write_summary(out, report);
+    if (!report->windows[WINDOW_OUT_OF_RANGE])
+        return;
+    char name[FEATURE_NAME_SIZE];
+    name_culprit(report, report->first_refusal, name);
+    call_warn(
+        report->call,
+        "%zu of the windows are out of range; in the first, '%s' %s. Check that sensor's units "
+        "and where it is worn",
+        report->windows[WINDOW_OUT_OF_RANGE], name, fault_reasons[report->first_refusal.fault]);
+}

@@ -1,0 +1,220 @@
+/* POST /v1/exercise/train */
+#include "handlers/exercise/scores.h"
+#include "handlers/operations.h"
+
+#include <string.h>
+
+#define CUTTING_SHARE 0.1 /* of the progress */
+
+static const double training_cost_us = 1e6;
+
+static const char *const method_names[] = {
+    [METHOD_ENSEMBLE] = "ensemble", [METHOD_IBKA_BPNN] = "ibka_bpnn", [METHOD_BPNN] = "bpnn"};
+
+typedef struct {
+    Call *call;
+    ExerciseModel *model;
+    FormMethod method;
+    bool validates;
+    Cutting cutting;
+    Labelled data;
+    Corpus corpus;
+} Job;
+
+static void read_options(Job *job, const Field *request) {
+    FormModel *form = &job->model->form;
+    job->method = (FormMethod)field_choice_or(field_at(request, "method"), METHOD_ENSEMBLE,
+                                              method_names, COUNT_OF(method_names));
+    job->validates = field_bool_or(field_at(request, "validate"), true);
+    form->wearer = (Wearer)field_choice_or(field_at(request, "wearer"), WEARER_NEW, wearer_names,
+                                           WEARER_COUNT);
+    form->windowing = windowing_read(request);
+    job->cutting = (Cutting){
+        .skip_start = ticks_of(field_number_or(field_at(request, "skip_start"), 0, 0, 3600)),
+        .augment = job->method == METHOD_ENSEMBLE,
+        .seed = call_seed(job->call) + 1};
+}
+
+static void check_vector_options(const Job *job, const Field *request) {
+    static const char *const timed[] = {"window", "hop", "smoothing", "skip_start", "idle"};
+    const char *advice =
+        "needs samples in time, but the table has no column 'time'; name yours in time_column";
+    for (size_t i = 0; i < COUNT_OF(timed); i++)
+        if (field_given(field_at(request, timed[i])))
+            field_fail(field_at(request, timed[i]), "%s", advice);
+    if (job->model->form.wearer == WEARER_CALIBRATED)
+        field_fail(field_at(request, "wearer"), "'calibrated' %s", advice);
+    for (size_t i = 0; i < table_columns(job->data.table); i++)
+        if (strcasestr(table_name(job->data.table, i), "time")) {
+            call_warn(
+                job->call,
+                "the table has no column 'time', so each row is taken as a ready-made feature "
+                "vector; if '%.80s' is the clock of raw samples, name it in time_column",
+                table_name(job->data.table, i));
+            return;
+        }
+}
+
+static size_t choose_reference_label(const Job *job, Field field) {
+    const Groups *labels = &job->data.labels;
+    bool calibrated = job->model->form.wearer == WEARER_CALIBRATED;
+    if (field_given(field) && !calibrated)
+        field_fail(field, "applies only with wearer: calibrated");
+    if (field_given(field) || !calibrated)
+        return (size_t)field_choice_or(field, 0, labels->names, labels->count);
+    for (size_t i = 0; i < labels->count; i++)
+        if (table_names_match(labels->names[i], "standard") ||
+            table_names_match(labels->names[i], "correct"))
+            return i;
+    call_warn(
+        job->call,
+        "the first row's label, '%s', is taken to be correct form; name another in reference_label",
+        labels->names[labels->of_row[0]]);
+    return labels->of_row[0];
+}
+
+/* For a solver that has given up: it was cancelled, or else memory ran out. */
+static bool stopped(Call *call) {
+    return !task_cancelled(&call->task) && call_out_of_memory(call);
+}
+
+static bool build_corpus(Job *job) {
+    Call *call = job->call;
+    const FormModel *form = &job->model->form;
+    const Labelled *data = &job->data;
+    size_t count = corpus_count(form, data->series, data->series_count),
+           features = form_model_features(form);
+    if (count > CORPUS_MAX_VALUES / features)
+        return call_fail(
+            call, STATUS_TOO_LARGE,
+            "the table gives %zu vectors of %zu features, and the limit for that many is "
+            "%zu; use fewer rows or channels, or a longer hop",
+            count, features, CORPUS_MAX_VALUES / features);
+    Task task = task_part(&call->task, 0, CUTTING_SHARE);
+    CorpusStatus status =
+        corpus_build(&job->corpus, form, data->series, data->series_count, &job->cutting, &task);
+    if (status != CORPUS_UNCALIBRATED)
+        return status == CORPUS_OK || stopped(call);
+    const char *subject = data->subjects.names[job->corpus.uncalibrated_subject];
+    return call_fail(call, STATUS_INVALID,
+                     "subject '%.80s' has no window labelled '%s' to be calibrated with",
+                     subject ? subject : "", data->labels.names[job->cutting.reference_label]);
+}
+
+/* Picks what to hold out, and says which labels the model cannot learn or be scored on. */
+static bool plan_validation(const Job *job, HoldOut *hold_out) {
+    const Corpus *corpus = &job->corpus;
+    size_t subjects[MAX_LABELS] = {0}, last_subject[MAX_LABELS] = {0}, present = 0;
+    for (size_t i = 0; i < corpus->count; i++) {
+        Example example = corpus->examples[i];
+        present += !subjects[example.label];
+        subjects[example.label] +=
+            !subjects[example.label] || last_subject[example.label] != example.subject;
+        last_subject[example.label] = example.subject;
+    }
+    if (present < 2)
+        return call_fail(
+            job->call, STATUS_INVALID,
+            "training needs windows of at least 2 labels, but has them for %zu: each needs "
+            "over %g s of one subject and label (left out: %zu idle, %zu with gaps, %zu by "
+            "skip_start, %zu for calibration)",
+            present, seconds_of(job->model->form.windowing.length), corpus->idle, corpus->gaps,
+            corpus->skipped, corpus->calibrating);
+    bool several = corpus->examples[0].subject != corpus->examples[corpus->count - 1].subject;
+    bool known = job->model->form.wearer == WEARER_KNOWN;
+    *hold_out = !job->validates     ? HOLD_OUT_NOTHING
+                : several && !known ? HOLD_OUT_SUBJECTS
+                                    : HOLD_OUT_BLOCKS;
+    if (*hold_out == HOLD_OUT_BLOCKS && !known)
+        call_warn(
+            job->call,
+            "with one subject, validation holds out blocks of time; expect less for a new wearer");
+    for (size_t i = 0; i < job->data.labels.count; i++)
+        if (!subjects[i])
+            call_warn(job->call,
+                      "the label '%s' has no usable window, so the model has not learnt it",
+                      job->model->labels[i]);
+        else if (subjects[i] == 1 && *hold_out == HOLD_OUT_SUBJECTS)
+            call_warn(job->call,
+                      "only one subject has the label '%s', so validation cannot get it right",
+                      job->model->labels[i]);
+    return true;
+}
+
+static void write_inputs(Buffer *out, const Job *job) {
+    const ExerciseModel *model = job->model;
+    write_names(out, "labels", model->labels, model->form.classifier.labels);
+    write_names(out, "channels", job->data.channels, model->form.channels.count);
+    write_names(out, "counters", job->data.counters, job->data.counter_count);
+    write_array(out, "features");
+    for (size_t i = 0; i < job->corpus.features; i++) {
+        char name[FEATURE_NAME_SIZE];
+        exercise_model_feature_name(model, model->vector_order[i], name);
+        write_text(out, NULL, name);
+    }
+    write_array_end(out);
+    write_object(out, "windows");
+    write_integer(out, "used", (int64_t)job->corpus.count);
+    write_integer(out, "idle", (int64_t)job->corpus.idle);
+    write_integer(out, "gap", (int64_t)job->corpus.gaps);
+    write_integer(out, "skipped", (int64_t)job->corpus.skipped);
+    write_integer(out, "calibration", (int64_t)job->corpus.calibrating);
+    write_object_end(out);
+}
+
+static void write_recipe(Buffer *out, const Job *job, const Convergence *convergence) {
+    const FormModel *form = &job->model->form;
+    write_text(out, "method", method_names[job->method]);
+    write_text(out, "wearer", wearer_names[form->wearer]);
+    if (form->wearer == WEARER_CALIBRATED)
+        write_text(out, "reference_label", job->model->labels[job->cutting.reference_label]);
+    if (form_model_has_windows(form))
+        windowing_write(out, &form->windowing);
+    write_integer(out, "hidden_units", (int64_t)form->classifier.members[0]->shape.layers[0].units);
+    write_numbers(out, "convergence", convergence->loss, convergence->epochs);
+    if (convergence->iterations)
+        write_numbers(out, "search_convergence", convergence->search, convergence->iterations);
+}
+
+static bool train(Job *job) {
+    Call *call = job->call;
+    HoldOut hold_out = HOLD_OUT_NOTHING;
+    if (!build_corpus(job) || !plan_validation(job, &hold_out))
+        return false;
+    Outcome *outcomes = call_alloc(call, job->corpus.count, sizeof *outcomes);
+    Convergence convergence;
+    Task task = task_part(&call->task, CUTTING_SHARE, 1);
+    if (!outcomes || !form_train(&job->model->form, &job->corpus, job->method, hold_out,
+                                 call_seed(call), &task, &convergence, outcomes))
+        return stopped(call);
+    scores_write(call, &job->data, &job->corpus, outcomes, hold_out);
+    write_inputs(&call->reply, job);
+    write_recipe(&call->reply, job, &convergence);
+    exercise_model_write(call_model_begin(call, &exercise_model_kind), job->model);
+    return call_ok(call);
+}
+
+bool handle_exercise_train(Call *call) {
+    const Field *request = call_fields(
+        call, "name dataset method wearer channels window hop smoothing skip_start idle validate "
+              "reference_label time_column subject_column label_column set_column");
+    Job job = {call, .model = call_alloc(call, 1, sizeof(ExerciseModel))};
+    if (!job.model)
+        return false;
+    call_model_name(call);
+    read_options(&job, request);
+    const Table *table = call_table(field_at(request, "dataset"));
+    if (!table || !call_admit(call, training_cost_us) ||
+        !labelled_read(call, table, job.model, &job.data))
+        return false;
+    if (form_model_has_windows(&job.model->form))
+        gate_read(field_at(request, "idle"), job.model);
+    else
+        check_vector_options(&job, request);
+    job.cutting.reference_label =
+        choose_reference_label(&job, field_at(request, "reference_label"));
+    bool trained = call_ok(call) && train(&job);
+    corpus_free(&job.corpus);
+    classifier_clear(&job.model->form.classifier);
+    return trained;
+}

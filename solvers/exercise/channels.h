@@ -1,0 +1,35 @@
+/* How a recording's channels group into sensors.
+ *
+ * Three channels whose names differ only in an x, a y and a z are one sensor, a triad; any other
+ * channel is a sensor by itself. Samples hold every triad's x, then every y, then every z, then
+ * the single channels, so that work across triads runs in vector lanes. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum {
+    MAX_CHANNELS = 128
+};
+
+typedef struct {
+    size_t count, triads;
+} Channels;
+
+static inline size_t sensor_count(Channels channels) {
+    return channels.count - 2 * channels.triads;
+}
+
+static inline size_t sensor_axes(Channels channels, size_t sensor) {
+    return sensor < channels.triads ? 3 : 1;
+}
+
+static inline size_t sensor_channel(Channels channels, size_t sensor, size_t axis) {
+    return sensor + (sensor < channels.triads ? axis : 2) * channels.triads;
+}
+
+/* Sorts names without regard to case, so that the order of a file's columns changes nothing. */
+void channels_sort(const char **names, size_t count);
+
+/* Puts up to MAX_CHANNELS names, which differ in more than case, in the order that samples have. */
+Channels channels_arrange(const char **names, size_t count);

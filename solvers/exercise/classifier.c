@@ -1,0 +1,47 @@
+#include "solvers/exercise/classifier.h"
+
+#include <string.h>
+
+void classifier_clear(Classifier *classifier) {
+    while (classifier->member_count)
+        network_destroy(classifier->members[--classifier->member_count]);
+}
+
+void classifier_prepare(const Classifier *classifier, const float *features, float *inputs) {
+    memcpy(inputs, features, classifier->features * sizeof *inputs);
+    for (size_t i = 0; i < classifier->spreads; i++)
+        inputs[i] = logf(features[i] + classifier->floors[i]);
+}
+
+void classifier_predict(const Classifier *classifier, const float *features, float *probabilities) {
+    float inputs[MAX_FEATURES], outputs[MAX_LABELS], total = 0;
+    classifier_prepare(classifier, features, inputs);
+    memset(probabilities, 0, classifier->labels * sizeof *probabilities);
+    for (size_t member = 0; member < classifier->member_count; member++) {
+        network_forward(classifier->members[member], inputs, outputs);
+        for (size_t i = 0; i < classifier->labels; i++) {
+            probabilities[i] += outputs[i];
+            total += outputs[i];
+        }
+    }
+    for (size_t i = 0; i < classifier->labels; i++)
+        probabilities[i] /= total;
+}
+
+Verdict classifier_judge(const Classifier *classifier, const float *features) {
+    for (size_t i = 0; i < classifier->features; i++) {
+        if (features[i] > classifier->upper[i])
+            return (Verdict){WINDOW_OUT_OF_RANGE, FAULT_TOO_LARGE, i};
+        if (features[i] < classifier->lower[i])
+            return (Verdict){WINDOW_OUT_OF_RANGE, FAULT_TOO_SMALL, i};
+    }
+    return (Verdict){.status = WINDOW_OK};
+}
+
+size_t likeliest_label(const float *probabilities, size_t labels) {
+    size_t best = 0;
+    for (size_t i = 1; i < labels; i++)
+        if (probabilities[i] > probabilities[best])
+            best = i;
+    return best;
+}

@@ -1,0 +1,274 @@
+#include "solvers/exercise/corpus.h"
+
+#include "solvers/exercise/augment.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_COPIES = 8,
+    REFERENCE_WINDOW_LENGTHS = 2, /* how much of a wearer's correct form calibrates them */
+    WINDOWS_PER_ITEM = 16
+};
+
+/* Which despiked samples a window holds. */
+typedef struct {
+    size_t first, count;
+} Cut;
+
+typedef struct {
+    Corpus *corpus;
+    const FormModel *model;
+    const Cutting *cutting;
+    float *samples; /* despiked */
+    Ticks *times;   /* from the start of their set */
+    size_t sample_count, set_count;
+    Cut *cuts;             /* one for each example */
+    Reference *references; /* one for each subject, if calibrated */
+} Cutter;
+
+/* Takes the first set off the front of `rest`. */
+static Recording take_set(const Windowing *windowing, Recording *rest) {
+    Recording set = *rest;
+    for (set.count = 1; set.count < rest->count; set.count++)
+        if (recording_time(rest, set.count) - recording_time(rest, set.count - 1) >=
+            seconds_of(windowing->length))
+            break;
+    rest->rows += set.count;
+    rest->count -= set.count;
+    return set;
+}
+
+static size_t windows_in(const Windowing *windowing, const Recording *set) {
+    return (size_t)windows_ended(
+        windowing, ticks_of(recording_time(set, set->count - 1) - recording_time(set, 0)));
+}
+
+size_t corpus_count(const FormModel *model, const Series *series, size_t count) {
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++) {
+        Recording rest = series[i].recording;
+        while (form_model_has_windows(model) && rest.count) {
+            Recording set = take_set(&model->windowing, &rest);
+            total += windows_in(&model->windowing, &set);
+        }
+        total += rest.count;
+    }
+    return total;
+}
+
+static void despike_set(Cutter *cutter, const Recording *set) {
+    size_t channels = cutter->model->channels.count;
+    float history[1 + 2 * MAX_CHANNELS] = {0};
+    Ticks previous = 0;
+    for (size_t i = 0; i < set->count; i++) {
+        Ticks time = ticks_of(recording_time(set, i) - recording_time(set, 0));
+        if (window_is_hole(&cutter->model->windowing, time - previous))
+            memset(history, 0, sizeof history);
+        previous = time;
+        float *sample = cutter->samples + cutter->sample_count * channels;
+        recording_sample(set, channels, i, sample);
+        if (window_despike(channels, history, sample))
+            cutter->times[cutter->sample_count++] = time;
+    }
+}
+
+/* Sums up an example's window as recorded or, given a mounting, as that would have recorded it. */
+static bool summarise(const Cutter *cutter, size_t example, const Mounting *mounting,
+                      Summary *summary) {
+    Channels channels = cutter->model->channels;
+    Cut cut = cutter->cuts[example];
+    Ticks start = cutter->corpus->examples[example].start;
+    float tally[MAX_TALLY], moved[MAX_CHANNELS];
+    memset(tally, 0, window_tally_size(channels) * sizeof *tally);
+    for (size_t i = cut.first; i < cut.first + cut.count; i++) {
+        const float *sample = cutter->samples + i * channels.count;
+        if (mounting)
+            mounting_apply(channels, mounting, sample, moved);
+        window_add(channels, tally, mounting ? moved : sample, cutter->times[i] - start);
+    }
+    return window_summarise(channels, &cutter->model->windowing, tally, summary);
+}
+
+/* Keeps the example just past the corpus's end, or counts why not. */
+static void admit_window(Cutter *cutter) {
+    Corpus *corpus = cutter->corpus;
+    Summary summary;
+    if (!summarise(cutter, corpus->count, NULL, &summary))
+        corpus->gaps++;
+    else if (gate_is_idle(&cutter->model->gate, cutter->model->channels, &summary))
+        corpus->idle++;
+    else if (corpus->examples[corpus->count].start < cutter->cutting->skip_start)
+        corpus->skipped++;
+    else
+        corpus->count++;
+}
+
+static bool cut_set(Cutter *cutter, const Series *series, const Recording *set, const Task *task) {
+    const Windowing *windowing = &cutter->model->windowing;
+    size_t first = cutter->sample_count, end = first, windows = windows_in(windowing, set);
+    despike_set(cutter, set);
+    for (size_t window = 0; window < windows; window++) {
+        Ticks start = (Ticks)window * windowing->hop;
+        while (first < cutter->sample_count && cutter->times[first] < start)
+            first++;
+        while (end < cutter->sample_count && cutter->times[end] < start + windowing->length)
+            end++;
+        size_t example = cutter->corpus->count;
+        cutter->cuts[example] = (Cut){first, end - first};
+        cutter->corpus->examples[example] =
+            (Example){series->subject, series->label, cutter->set_count, start};
+        admit_window(cutter);
+        if (task_cancelled(task))
+            return false;
+    }
+    cutter->set_count++;
+    return true;
+}
+
+/* Takes the reference from the last correct windows among examples first..end-1, and returns the
+ * earliest of those, or NULL. */
+static const Example *take_reference(Cutter *cutter, size_t first, size_t end) {
+    const Example *examples = cutter->corpus->examples, *last = NULL, *earliest = NULL;
+    Ticks reach = (REFERENCE_WINDOW_LENGTHS - 1) * cutter->model->windowing.length;
+    for (size_t i = end; i-- > first;) {
+        if (!last && examples[i].label == cutter->cutting->reference_label)
+            last = &examples[i];
+        if (!last || examples[i].set != last->set || examples[i].start < last->start - reach)
+            continue;
+        Summary summary;
+        summarise(cutter, i, NULL, &summary);
+        reference_add(cutter->model->channels, &cutter->references[last->subject], &summary);
+        earliest = &examples[i];
+    }
+    return earliest;
+}
+
+/* Finds each subject's reference, and drops the windows that share samples with it. */
+static bool calibrate(Cutter *cutter) {
+    Corpus *corpus = cutter->corpus;
+    size_t kept = 0;
+    for (size_t first = 0, end = 0; first < corpus->count; first = end) {
+        size_t subject = corpus->uncalibrated_subject = corpus->examples[first].subject;
+        while (end < corpus->count && corpus->examples[end].subject == subject)
+            end++;
+        const Example *earliest = take_reference(cutter, first, end);
+        if (!earliest)
+            return false;
+        Example from = *earliest;
+        for (size_t i = first; i < end; i++) {
+            Example example = corpus->examples[i];
+            if (example.set == from.set &&
+                example.start > from.start - cutter->model->windowing.length)
+                continue;
+            cutter->cuts[kept] = cutter->cuts[i];
+            corpus->examples[kept++] = example;
+        }
+    }
+    corpus->calibrating = corpus->count - kept;
+    corpus->count = kept;
+    return true;
+}
+
+static void describe_example(const Cutter *cutter, size_t example) {
+    const FormModel *model = cutter->model;
+    Corpus *corpus = cutter->corpus;
+    const Reference *reference =
+        cutter->references ? &cutter->references[corpus->examples[example].subject] : NULL;
+    Summary summary;
+    summarise(cutter, example, NULL, &summary);
+    guard_measure(model->channels, &summary,
+                  corpus->levels + example * sensor_count(model->channels));
+    window_features(model->channels, model->wearer, &summary, reference,
+                    corpus->vectors + example * corpus->features);
+    Random random = random_stream(cutter->cutting->seed, example);
+    for (size_t copy = 0; copy < corpus->copies; copy++) {
+        Mounting mounting;
+        mounting_draw(model->channels, reference, &random, &mounting);
+        summarise(cutter, example, &mounting, &summary);
+        window_features(model->channels, model->wearer, &summary, reference,
+                        corpus->augmented + (copy * corpus->count + example) * corpus->features);
+    }
+}
+
+static void describe_examples(void *argument, size_t item) {
+    const Cutter *cutter = argument;
+    size_t first = item * WINDOWS_PER_ITEM;
+    for (size_t i = first; i < first + WINDOWS_PER_ITEM && i < cutter->corpus->count; i++)
+        describe_example(cutter, i);
+}
+
+static CorpusStatus cut_windows(Cutter *cutter, const Series *series, size_t count,
+                                const Task *task) {
+    Corpus *corpus = cutter->corpus;
+    for (size_t i = 0; i < count; i++)
+        for (Recording rest = series[i].recording; rest.count;) {
+            Recording set = take_set(&cutter->model->windowing, &rest);
+            if (!cut_set(cutter, &series[i], &set, task))
+                return CORPUS_STOPPED;
+        }
+    if (cutter->references && !calibrate(cutter))
+        return CORPUS_UNCALIBRATED;
+    /* A corpus too large for all its copies has variety enough without them. */
+    size_t values = corpus->count * corpus->features + 1, room = CORPUS_MAX_VALUES / values;
+    if (cutter->cutting->augment && room > 1) {
+        corpus->copies = room < MAX_COPIES ? room : MAX_COPIES;
+        corpus->augmented = malloc(corpus->copies * values * sizeof(float));
+    }
+    size_t items = (corpus->count + WINDOWS_PER_ITEM - 1) / WINDOWS_PER_ITEM;
+    return (corpus->augmented || !corpus->copies) &&
+                   task_for_each(task, items, describe_examples, cutter)
+               ? CORPUS_OK
+               : CORPUS_STOPPED;
+}
+
+static void copy_vectors(Corpus *corpus, const Series *series, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        for (size_t row = 0; row < series[i].recording.count; row++, corpus->count++) {
+            corpus->examples[corpus->count] =
+                (Example){series[i].subject, series[i].label, corpus->count, 0};
+            recording_sample(&series[i].recording, corpus->features, row,
+                             corpus->vectors + corpus->count * corpus->features);
+        }
+}
+
+CorpusStatus corpus_build(Corpus *corpus, const FormModel *model, const Series *series,
+                          size_t count, const Cutting *cutting, const Task *task) {
+    size_t most = corpus_count(model, series, count) + 1, features = form_model_features(model);
+    *corpus = (Corpus){.features = features,
+                       .examples = calloc(most, sizeof(Example)),
+                       .vectors = malloc(most * features * sizeof(float))};
+    if (!corpus->examples || !corpus->vectors)
+        return CORPUS_STOPPED;
+    if (!form_model_has_windows(model)) {
+        copy_vectors(corpus, series, count);
+        return CORPUS_OK;
+    }
+    size_t rows = 1, subjects = series[count - 1].subject + 1;
+    for (size_t i = 0; i < count; i++)
+        rows += series[i].recording.count;
+    bool calibrated = model->wearer == WEARER_CALIBRATED;
+    corpus->levels = malloc(most * sensor_count(model->channels) * sizeof(Level));
+    Cutter cutter = {corpus,
+                     model,
+                     cutting,
+                     .samples = malloc(rows * model->channels.count * sizeof(float)),
+                     .times = calloc(rows, sizeof(Ticks)),
+                     .cuts = calloc(most, sizeof(Cut)),
+                     .references = calibrated ? calloc(subjects, sizeof(Reference)) : NULL};
+    bool allocated = corpus->levels && cutter.samples && cutter.times && cutter.cuts &&
+                     (cutter.references || !calibrated);
+    CorpusStatus status = allocated ? cut_windows(&cutter, series, count, task) : CORPUS_STOPPED;
+    free(cutter.samples);
+    free(cutter.times);
+    free(cutter.cuts);
+    free(cutter.references);
+    return status;
+}
+
+void corpus_free(Corpus *corpus) {
+    free(corpus->examples);
+    free(corpus->vectors);
+    free(corpus->levels);
+    free(corpus->augmented);
+}

@@ -1,0 +1,148 @@
+#include "solvers/exercise/guard.h"
+
+#include <float.h>
+
+/* How far past anything in training a level may go. New wearers reach about 2, and the smallest
+ * slip of units, g for m/s^2, is 9.81. */
+#define MARGIN 3.0F
+/* A level that varied less than this many times in training is a field, such as gravity. */
+#define STEADY_SPREAD 12.0F
+#define ROUGHNESS_MARGIN 1.5F
+#define NOISE_ROUGHNESS 0.75F /* no smoother signal is called noise */
+
+bool gate_is_idle(const IdleGate *gate, Channels channels, const Summary *summary) {
+    float variance = 0;
+    for (size_t i = 0; i < channels.count; i++)
+        if (gate->channels[i])
+            variance += summary->deviation[i] * summary->deviation[i];
+    return sqrtf(variance) < gate->below;
+}
+
+static float norm(Channels channels, size_t sensor, const float *values) {
+    float sum = 0;
+    for (size_t axis = 0; axis < sensor_axes(channels, sensor); axis++) {
+        float value = values[sensor_channel(channels, sensor, axis)];
+        sum += value * value;
+    }
+    return sqrtf(sum);
+}
+
+void guard_measure(Channels channels, const Summary *summary, Level *levels) {
+    for (size_t i = 0; i < sensor_count(channels); i++) {
+        float offset = norm(channels, i, summary->mean);
+        float motion = norm(channels, i, summary->deviation);
+        levels[i] = (Level){sqrtf(offset * offset + motion * motion), offset, motion,
+                            motion > 0 ? norm(channels, i, summary->step) / motion : 0};
+    }
+}
+
+typedef struct {
+    const Level *levels;
+    const size_t *rows;
+    size_t count, sensors;
+} Seen;
+
+static const Level *seen_row(const Seen *seen, size_t index) {
+    return seen->levels + seen->rows[index] * seen->sensors;
+}
+
+static SensorLimits learn_levels(const Seen *seen, size_t sensor, bool triad) {
+    Level least = seen_row(seen, 0)[sensor], most = least;
+    double variance = 0;
+    for (size_t i = 0; i < seen->count; i++) {
+        Level level = seen_row(seen, i)[sensor];
+        least.magnitude = fminf(least.magnitude, level.magnitude);
+        least.offset = fminf(least.offset, level.offset);
+        most.magnitude = fmaxf(most.magnitude, level.magnitude);
+        most.offset = fmaxf(most.offset, level.offset);
+        most.roughness = fmaxf(most.roughness, level.roughness);
+        variance += (double)level.motion * level.motion;
+    }
+    /* A single channel may lie near zero merely by how it is mounted; a triad's norm may not. */
+    float share = most.magnitude < STEADY_SPREAD * least.magnitude ? 1 / MARGIN
+                  : triad                                          ? 1 / (MARGIN * MARGIN)
+                                                                   : 0;
+    bool has_field = triad && most.offset < STEADY_SPREAD * least.offset;
+    return (SensorLimits){.least_magnitude = least.magnitude * share,
+                          /* The networks ignore a sensor that was dead all through training. */
+                          .most_magnitude = most.magnitude > 0 ? most.magnitude * MARGIN : FLT_MAX,
+                          .least_offset = has_field ? least.offset / (MARGIN + 1) : 0,
+                          .most_roughness =
+                              fmaxf(most.roughness * ROUGHNESS_MARGIN, NOISE_ROUGHNESS),
+                          .usual_motion = (float)sqrt(variance / (double)seen->count),
+                          .partner = sensor};
+}
+
+static bool is_moving(const SensorLimits *limits, Level level) {
+    return level.motion > limits->usual_motion / MARGIN;
+}
+
+/* Picks the triad beside which this one's motion fell least below its usual share. */
+static void learn_partner(Guard *guard, const Seen *seen, size_t sensor, size_t triads) {
+    SensorLimits *limits = &guard->sensors[sensor];
+    float best = 0;
+    for (size_t other = 0; other < triads; other++) {
+        const SensorLimits *partner = &guard->sensors[other];
+        if (other == sensor || partner->usual_motion == 0)
+            continue;
+        float least = FLT_MAX;
+        for (size_t i = 0; i < seen->count; i++) {
+            const Level *row = seen_row(seen, i);
+            if (is_moving(partner, row[other]) && row[sensor].motion < least * row[other].motion)
+                least = row[sensor].motion / row[other].motion;
+        }
+        if (least * partner->usual_motion > best) {
+            best = least * partner->usual_motion;
+            limits->partner = other;
+            limits->least_share = least / MARGIN;
+        }
+    }
+}
+
+void guard_learn(Guard *guard, Channels channels, const Level *levels, const size_t *rows,
+                 size_t count) {
+    Seen seen = {levels, rows, count, sensor_count(channels)};
+    for (size_t i = 0; i < seen.sensors; i++)
+        guard->sensors[i] = learn_levels(&seen, i, i < channels.triads);
+    for (size_t i = 0; i < channels.triads; i++)
+        learn_partner(guard, &seen, i, channels.triads);
+}
+
+static bool has_fault(const Guard *guard, const Level *levels, size_t sensor, Fault fault) {
+    const SensorLimits *limits = &guard->sensors[sensor];
+    Level level = levels[sensor], partner = levels[limits->partner];
+    switch (fault) {
+    case FAULT_TOO_LARGE:
+        return !(level.magnitude <= limits->most_magnitude);
+    case FAULT_TOO_SMALL:
+        return level.magnitude < limits->least_magnitude;
+    case FAULT_NO_OFFSET:
+        return level.offset < limits->least_offset;
+    case FAULT_TOO_STILL:
+        return is_moving(&guard->sensors[limits->partner], partner) &&
+               level.motion < limits->least_share * partner.motion;
+    default:
+        return is_moving(limits, level) && level.roughness > limits->most_roughness;
+    }
+}
+
+static bool is_gated(const IdleGate *gate, Channels channels, size_t sensor) {
+    for (size_t axis = 0; axis < sensor_axes(channels, sensor); axis++)
+        if (gate->channels[sensor_channel(channels, sensor, axis)])
+            return true;
+    return false;
+}
+
+Verdict guard_judge(const Guard *guard, Channels channels, const Level *levels,
+                    const IdleGate *gate) {
+    for (Fault fault = 0; fault < FAULT_COUNT; fault++)
+        for (size_t i = 0; i < sensor_count(channels); i++) {
+            /* Rest is rightly small and noisy. But a gate that is still while its partner moves is
+             * in the wrong units, and must not pass for rest. */
+            bool applies = !gate || fault == FAULT_TOO_LARGE ||
+                           (fault == FAULT_TOO_STILL && is_gated(gate, channels, i));
+            if (applies && has_fault(guard, levels, i, fault))
+                return (Verdict){WINDOW_OUT_OF_RANGE, fault, sensor_channel(channels, i, 0)};
+        }
+    return (Verdict){.status = gate ? WINDOW_IDLE : WINDOW_OK};
+}
