@@ -46,7 +46,7 @@ static const Level *seen_row(const Seen *seen, size_t index) {
     return seen->levels + seen->rows[index] * seen->sensors;
 }
 
-static SensorLimits learn_levels(const Seen *seen, size_t sensor, bool triad) {
+static SensorLimits learn_levels(const Seen *seen, size_t sensor, size_t triads) {
     Level least = seen_row(seen, 0)[sensor], most = least;
     double variance = 0;
     for (size_t i = 0; i < seen->count; i++) {
@@ -58,10 +58,9 @@ static SensorLimits learn_levels(const Seen *seen, size_t sensor, bool triad) {
         most.roughness = fmaxf(most.roughness, level.roughness);
         variance += (double)level.motion * level.motion;
     }
-    /* A single channel may lie near zero merely by how it is mounted; a triad's norm may not. */
-    float share = most.magnitude < STEADY_SPREAD * least.magnitude ? 1 / MARGIN
-                  : triad                                          ? 1 / (MARGIN * MARGIN)
-                                                                   : 0;
+    /* Beside triads, a single channel is mostly an angle, which a mounting may put near zero. */
+    bool triad = sensor < triads, steady = most.magnitude < STEADY_SPREAD * least.magnitude;
+    float share = steady && (triad || !triads) ? 1 / MARGIN : triad ? 1 / (MARGIN * MARGIN) : 0;
     bool has_field = triad && most.offset < STEADY_SPREAD * least.offset;
     return (SensorLimits){.least_magnitude = least.magnitude * share,
                           /* The networks ignore a sensor that was dead all through training. */
@@ -103,7 +102,7 @@ void guard_learn(Guard *guard, Channels channels, const Level *levels, const siz
                  size_t count) {
     Seen seen = {levels, rows, count, sensor_count(channels)};
     for (size_t i = 0; i < seen.sensors; i++)
-        guard->sensors[i] = learn_levels(&seen, i, i < channels.triads);
+        guard->sensors[i] = learn_levels(&seen, i, channels.triads);
     for (size_t i = 0; i < channels.triads; i++)
         learn_partner(guard, &seen, i, channels.triads);
 }

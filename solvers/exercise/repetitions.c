@@ -2,11 +2,13 @@
 
 #include "solvers/dispatch.h"
 
-#define SMOOTHING_FRACTION 0.04F /* of the window length: the time constant of each of two stages  \
-                                  */
-#define SWING_FRACTION 0.5F      /* of the signal's running RMS */
-#define LEAST_SWING 0.2F         /* of the usual motion */
-#define TINY 1e-9F               /* keeps decaying terms from becoming slow subnormal numbers */
+#define SMOOTHING_FRACTION                                                                         \
+    0.04F                   /* of the window length: the time constant of each of two stages       \
+                             */
+#define DRIFT_FRACTION 0.3F /* of the window length: how soon a change of posture is forgotten */
+#define SWING_FRACTION 0.5F /* of the signal's running RMS */
+#define LEAST_SWING 0.12F   /* of the usual motion */
+#define TINY 1e-9F          /* keeps decaying terms from becoming slow subnormal numbers */
 
 /* The state is these numbers, then a row of channels for each of the names below. */
 enum {
@@ -35,6 +37,18 @@ static size_t sensors_used(Channels channels) {
     return channels.triads ? channels.triads : channels.count;
 }
 
+/* Holds each sensor to its usual motion, or a change of grip would drown the next repetitions. */
+static void saturate(float *moved, size_t sensors, size_t count) {
+    for (size_t sensor = 0; sensor < sensors; sensor++) {
+        float power = 1;
+        for (size_t i = sensor; i < count; i += sensors)
+            power += moved[i] * moved[i];
+        float gain = 1 / sqrtf(power);
+        for (size_t i = sensor; i < count; i += sensors)
+            moved[i] *= gain;
+    }
+}
+
 /* `step` is in window lengths. Returns the signal, in units of the usual motion. */
 VECTORISED static float project(const FormModel *model, float *restrict state,
                                 const float *restrict sample, float step) {
@@ -43,6 +57,7 @@ VECTORISED static float project(const FormModel *model, float *restrict state,
     float *smooth = state + HEAD + SMOOTH * count, *smoother = state + HEAD + SMOOTHER * count;
     float *mean = state + HEAD + MEAN * count, *direction = state + HEAD + DIRECTION * count;
     float quick = state[STARTED] ? step / (SMOOTHING_FRACTION + step) : 1;
+    float drift = state[STARTED] ? step / (DRIFT_FRACTION + step) : 1;
     float slow = state[STARTED] ? step / (1 + step) : 1;
     float moved[MAX_CHANNELS], along = 0, length = TINY * TINY;
     for (size_t sensor = 0; sensor < sensors; sensor++) {
@@ -54,8 +69,11 @@ VECTORISED static float project(const FormModel *model, float *restrict state,
     for (size_t i = 0; i < count; i++) {
         smooth[i] += quick * (moved[i] - smooth[i]);
         smoother[i] += quick * (smooth[i] - smoother[i]);
-        mean[i] += slow * (smoother[i] - mean[i]);
+        mean[i] += drift * (smoother[i] - mean[i]);
         moved[i] = smoother[i] - mean[i];
+    }
+    saturate(moved, sensors, count);
+    for (size_t i = 0; i < count; i++) {
         along += moved[i] * direction[i];
         length += direction[i] * direction[i];
     }

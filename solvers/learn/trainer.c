@@ -8,6 +8,7 @@
 #include <string.h>
 
 enum {
+    CACHE_LINE_FLOATS = 16,
     CHUNK = 64 /* samples that go through the layers together */
 };
 
@@ -144,13 +145,23 @@ static double accumulate(Workspace *work, Loss loss, size_t rows) {
     return summed_loss(network, loss, outputs, work->targets, rows);
 }
 
-static void load_sample(Workspace *work, const Examples *examples, size_t copy, size_t sample,
-                        size_t row) {
+/* `samples` lists the batch, or is NULL for all in order. Shuffled rows are not in the cache, so
+ * the whole chunk is asked for before any of it is read. */
+static void load_chunk(Workspace *work, const Examples *examples, const size_t *samples,
+                       size_t first, size_t rows, Random *random) {
     size_t inputs = work->network->shape.inputs, outputs = work->network->outputs;
-    kernel_scale(work->network, examples->inputs + (copy * examples->count + sample) * inputs, 1,
-                 work->values[0] + row * inputs);
-    memcpy(work->targets + row * outputs, examples->targets + sample * outputs,
-           outputs * sizeof(float));
+    const float *sources[CHUNK];
+    for (size_t row = 0; row < rows; row++) {
+        size_t sample = samples ? samples[first + row] : first + row;
+        size_t copy = random_below(random, examples->copies);
+        sources[row] = examples->inputs + (copy * examples->count + sample) * inputs;
+        for (size_t i = 0; i < inputs; i += CACHE_LINE_FLOATS)
+            __builtin_prefetch(sources[row] + i);
+        memcpy(work->targets + row * outputs, examples->targets + sample * outputs,
+               outputs * sizeof(float));
+    }
+    for (size_t row = 0; row < rows; row++)
+        kernel_scale(work->network, sources[row], 1, work->values[0] + row * inputs);
 }
 
 /* Hashes a counter, since unlike a generator that runs in vector lanes. */
@@ -218,9 +229,7 @@ static double learn_batch(Workspace *work, const Examples *examples, const Train
     memset(work->gradient, 0, work->network->weight_count * sizeof(float));
     for (size_t done = 0; done < count; done += CHUNK) {
         size_t rows = smaller(CHUNK, count - done);
-        for (size_t row = 0; row < rows; row++)
-            load_sample(work, examples, random_below(random, examples->copies),
-                        samples ? samples[done + row] : done + row, row);
+        load_chunk(work, examples, samples, done, rows, random);
         if (training->input_dropout > 0)
             drop_out(work->values[0], (uint32_t)(rows * work->network->shape.inputs),
                      training->input_dropout, (uint32_t)random_bits(random));
