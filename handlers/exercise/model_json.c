@@ -3,6 +3,7 @@
 #include "handlers/exercise/network_json.h"
 #include "handlers/operations.h"
 #include "handlers/table/table.h"
+#include "solvers/scalar.h"
 
 #include <float.h>
 #include <sodium.h>
@@ -15,10 +16,10 @@ const char *const wearer_names[WEARER_COUNT] = {
 
 Windowing windowing_read(const Field *object) {
     double length = field_number_or(field_at(object, "window"), 2.5, 0.05, 60);
-    double least_hop = length / MAX_OPEN_WINDOWS;
-    double hop = field_number_or(field_at(object, "hop"), fmax(fmin(0.5, length), least_hop),
-                                 least_hop - 1e-6, length + 1e-6);
-    Windowing windowing = {.length = ticks_of(length), .hop = ticks_of(hop)};
+    Windowing windowing = {.length = ticks_of(length)};
+    double least = seconds_of(windowing.length / MAX_OPEN_WINDOWS);
+    windowing.hop = ticks_of(
+        field_number_or(field_at(object, "hop"), clamp(0.5, least, length), least, length));
     double most = seconds_of((MAX_SMOOTHED_WINDOWS - 1) * windowing.hop);
     windowing.smoothing =
         ticks_of(field_number_or(field_at(object, "smoothing"), fmin(2, most), 0, most));

@@ -75,18 +75,16 @@ Recording rows_take(Recording *rest, const size_t *keys) {
 }
 
 static bool check_clock(Call *call, const Recording *recording, const Windowing *windowing) {
-    size_t steps = 0, slow = 0;
-    double example = 0, most = HOLE_FRACTION * seconds_of(windowing->length);
+    size_t slow = 0;
+    double example = 0, most = seconds_of(windowing->length) / MIN_WINDOW_SAMPLES;
     for (size_t i = 1; i < recording->count; i++) {
         double step = recording_time(recording, i) - recording_time(recording, i - 1);
-        /* Ties count as steps: a coarse clock may stamp many samples alike. */
-        steps++;
-        if (step > most / 2) {
+        if (step > most) {
             slow++;
             example = step;
         }
     }
-    if (steps < LEAST_EVIDENCE || slow <= steps / 2)
+    if (recording->count <= LEAST_EVIDENCE || slow <= recording->count / 2)
         return true;
     return call_fail(
         call, STATUS_INVALID,

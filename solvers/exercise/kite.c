@@ -45,11 +45,12 @@ static void scatter(Flock *flock) {
     size_t dimensions = objective->dimensions, kites = flock->search->kites;
     if (flock->search->improved)
         kite_good_points(dimensions, kites, flock->points);
-    for (size_t i = 0; i < kites * dimensions; i++) {
-        double low = objective->lower[i % dimensions], high = objective->upper[i % dimensions];
-        double share = flock->search->improved ? flock->points[i] : random_unit(&flock->random);
-        flock->points[i] = low + (high - low) * share;
-    }
+    for (size_t kite = 0; kite < kites; kite++)
+        for (size_t j = 0; j < dimensions; j++) {
+            double *value = &flock->points[kite * dimensions + j];
+            double share = flock->search->improved ? *value : random_unit(&flock->random);
+            *value = objective->lower[j] + (objective->upper[j] - objective->lower[j]) * share;
+        }
     objective->evaluate(objective->context, flock->points, kites, flock->costs);
 }
 

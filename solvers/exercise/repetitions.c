@@ -59,13 +59,13 @@ VECTORISED static float project(const FormModel *model, float *restrict state,
     float quick = state[STARTED] ? step / (SMOOTHING_FRACTION + step) : 1;
     float drift = state[STARTED] ? step / (DRIFT_FRACTION + step) : 1;
     float slow = state[STARTED] ? step / (1 + step) : 1;
-    float moved[MAX_CHANNELS], along = 0, length = TINY * TINY;
+    float moved[MAX_CHANNELS] = {0}, along = 0, length = TINY * TINY;
     for (size_t sensor = 0; sensor < sensors; sensor++) {
         float usual = model->guard.sensors[sensor].usual_motion, weight = usual > 0 ? 1 / usual : 0;
         for (size_t i = sensor; i < count; i += sensors)
             moved[i] = weight * sample[i] + TINY;
     }
-#pragma GCC ivdep
+    INDEPENDENT_ITERATIONS
     for (size_t i = 0; i < count; i++) {
         smooth[i] += quick * (moved[i] - smooth[i]);
         smoother[i] += quick * (smooth[i] - smoother[i]);

@@ -22,7 +22,7 @@ typedef struct {
 static Parts parts_of(const FormModel *model) {
     const Windowing *windowing = &model->windowing;
     size_t channels = model->channels.count;
-    Parts parts = {.open = (size_t)((windowing->length + windowing->hop - 1) / windowing->hop),
+    Parts parts = {.open = (size_t)((windowing->length - 1) / windowing->hop) + 1,
                    .smoothed = (size_t)(windowing->smoothing / windowing->hop) + 1};
     parts.counter = parts.history + window_history_size(channels);
     parts.reference = parts.counter + repetitions_state_size(model->channels);
@@ -127,7 +127,7 @@ static void close_windows(const Feed *feed, int64_t count) {
                                   seconds_of(start + (count - 1) * hop + model->windowing.length),
                            .verdict = judge_window(model, tally, &summary)};
     memset(tally, 0, window_tally_size(model->channels) * sizeof *tally);
-    for (int64_t i = 0; i < count && i < (int64_t)feed->parts.smoothed; i++)
+    for (int64_t i = 0; i < count && i < MAX_SMOOTHED_WINDOWS; i++)
         memset(recent_of(feed, stream->next_window + i), 0,
                model->classifier.labels * sizeof(float));
     if (report.verdict.status == WINDOW_OK && feed->output->reference)

@@ -46,14 +46,15 @@ size_t validation_assign(const Corpus *corpus, HoldOut hold_out, Outcome *outcom
 
 size_t validation_training_rows(const Corpus *corpus, const Windowing *windowing,
                                 const Outcome *outcomes, size_t fold, size_t *rows) {
-    const Example *examples = corpus->examples, *before = NULL;
-    size_t count = 0;
+    const Example *examples = corpus->examples;
+    size_t count = 0, held = SIZE_MAX; /* the last example met inside the fold */
     for (size_t i = 0; i < corpus->count; i++) {
         if (outcomes[i].fold == fold) {
-            before = &examples[i];
-            while (count && examples_overlap(windowing, &examples[rows[count - 1]], before))
+            held = i;
+            while (count && examples_overlap(windowing, &examples[rows[count - 1]], &examples[i]))
                 count--;
-        } else if (!before || !examples_overlap(windowing, before, &examples[i])) {
+        } else if (held == SIZE_MAX ||
+                   !examples_overlap(windowing, &examples[held], &examples[i])) {
             rows[count++] = i;
         }
     }
@@ -108,7 +109,7 @@ static bool report_fit(void *context, double fraction) {
     size_t steps = (size_t)(fraction * PROGRESS_STEPS);
     if (steps <= fit->steps)
         return !task_cancelled(study->task);
-    size_t total = study->progress += steps - fit->steps;
+    size_t gain = steps - fit->steps, total = atomic_fetch_add(&study->progress, gain) + gain;
     fit->steps = steps;
     return task_report(study->task, (double)total / (double)((study->folds + 1) * PROGRESS_STEPS));
 }

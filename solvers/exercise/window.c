@@ -56,7 +56,7 @@ VECTORISED void window_add(Channels channels, float *restrict tally, const float
     tally[LONGEST_STEP] = greater(tally[LONGEST_STEP], (float)offset - tally[LAST_OFFSET]);
     tally[LAST_OFFSET] = (float)offset;
     float *shifted = ROW(PREVIOUS), *products = ROW(PRODUCTS);
-#pragma GCC ivdep
+    INDEPENDENT_ITERATIONS
     for (size_t i = 0; i < count; i++) {
         float value = sample[i] - ROW(FIRST)[i], step = value - shifted[i];
         shifted[i] = value;
@@ -66,7 +66,7 @@ VECTORISED void window_add(Channels channels, float *restrict tally, const float
         ROW(LOW)[i] = lesser(ROW(LOW)[i], sample[i]);
         ROW(HIGH)[i] = greater(ROW(HIGH)[i], sample[i]);
     }
-#pragma GCC ivdep
+    INDEPENDENT_ITERATIONS
     for (size_t i = 0; i < triads; i++) {
         float x = shifted[i], y = shifted[triads + i], z = shifted[2 * triads + i];
         products[i] += x * y;
