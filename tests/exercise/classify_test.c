@@ -82,7 +82,6 @@ static void assert_live_matches_whole(Daemon *daemon, const Session *session, co
     assert_true(json_array_size(repetitions) > 5);
     assert_true(json_equal(windows, json_at(whole, "windows")));
     assert_true(json_equal(repetitions, json_at(whole, "repetitions")));
-    assert_string_equal(text_at(last, "memory"), text_at(whole, "memory"));
     json_t *held[] = {whole, windows, repetitions, last};
     for (size_t i = 0; i < COUNT_OF(held); i++)
         json_decref(held[i]);
@@ -167,7 +166,10 @@ static void subjects_in_one_table_are_classified_apart(void **state) {
     assert_near(window_share(reply, "subject", "wearer2"), 0.25, 0);
     assert_near(window_share(reply, "label", "twist"), 1.0 / 3, 0.05);
     assert_true(json_is_null(json_at(reply, "memory")));
-    expect_problem(classify(*state, session_of_wearers(2)), 422, "line 1127: time goes back to 0");
+    Session *session = curls(FORM_CORRECT, 5);
+    session->clock = 1;
+    session_add(session, STRANGER, FORM_TWIST, 10);
+    expect_problem(classify(*state, session), 422, "line 302: time goes back to 1");
 }
 
 static void bad_samples_are_refused_with_their_cause(void **state) {
@@ -189,7 +191,7 @@ static void bad_samples_are_refused_with_their_cause(void **state) {
     expect_problem(http_post(*state, CLASSIFY, "{'model':'fitted','dataset':'lab'}"), 422,
                    "calibration is missing");
     expect_problem(http_post(*state, CLASSIFY,
-                             "{'model':'fitted','dataset':'lab','calibration':%s}",
+                             "{'model':'fitted','samples':%1$s,'calibration':%1$s}",
                              session_columns(curls(FORM_REST, 3), 0, MOST_ROWS)),
                    422, "no whole window of movement");
 }

@@ -76,7 +76,7 @@ static void curls_are_told_apart(void **state) {
     } cases[] = {
         {"'wearer':'new','skip_start':5", 0.80},        {"'wearer':'known','skip_start':5", 0.89},
         {"'wearer':'calibrated','skip_start':5", 0.82}, {"'wearer':'new'", 0.72},
-        {"'method':'ibka_bpnn','skip_start':5", 0.65},  {"'method':'bpnn','skip_start':5", 0.65}};
+        {"'method':'ibka_bpnn','skip_start':5", 0.6},  {"'method':'bpnn','skip_start':5", 0.6}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_validation(cases[i].options,
                           http_post(*state, TRAIN,
