@@ -31,6 +31,7 @@ static Situation assess(const DriverState *state, const Drive *drive, double tim
         .pose = history_forecast(&state->history, filter_resting_pose(&state->filter), &response,
                                  drive->delay),
         .spread = filter_spread(&state->filter),
+        .noise = state->filter.noise[0],
         .time = time + drive->delay + (drive->controller.adapts ? state->filter.motor_time : 0),
         .elapsed = elapsed,
         .driven = fmin(elapsed, state->valid_for),

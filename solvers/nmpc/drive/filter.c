@@ -22,12 +22,14 @@ static const double first_doubt[FILTER_STATES] = {
     [GAIN_V] = 0.06, [GAIN_OMEGA] = 0.06, [VEER] = 0.05, [LAG] = 0.03, [MOTOR_TIME] = 0.06};
 static const double drift[FILTER_STATES] = {2.5e-4, 2.5e-4, 1e-3, 2.5e-3, 2.5e-3, 1e-3, 3e-4, 1e-3};
 static const double slip = 0.005;        /* likewise, as a share of the speed or the turn rate */
-static const double motor_doubt = 0.05;  /* likewise, of what the motors have yet to make up */
+static const double motor_doubt = 0.05;  /* likewise, of a recent change of command */
 static const double longest_drift = 600; /* s; a pause leaves the robot no stranger than at first */
 
-static const double least_gain = 0.5, most_gain = 1.5, most_veer = 1;
+static const double least_gain = 0.5, most_gain = 1.5, most_veer = 0.5;
+static const double slow_motor_time = 0.2;                                           /* s */
 static const double most_lag = 0.2, least_motor_time = -0.05, most_motor_time = 0.6; /* s */
 static const double implausible = 35; /* squared normalised innovation: one in ten million */
+static const double bias_weight = 0.15, biased = 22; /* likewise of their mean: one in 15,000 */
 
 static void unpack(const Filter *filter, Covariance p) {
     const float *value = filter->covariance;
@@ -51,6 +53,7 @@ static void restart_pose(Filter *filter, PlanarPose measured, Noise noise, doubl
                          : i == THETA ? noise.heading
                                       : widening * first_doubt[i]);
     pack(filter, p);
+    filter->bias[X] = filter->bias[Y] = filter->bias[THETA] = 0;
     filter->pose = (PlanarPose){measured.x, measured.y, wrap_angle(measured.theta)};
     filter->noise[0] = (float)noise.position;
     filter->noise[1] = (float)noise.heading;
@@ -102,13 +105,15 @@ typedef struct {
 static Travel run_motor(Motor *motor, double constant, double command, double time) {
     double gap = command - motor->speed;
     double left = 20 * constant > time ? exp(-time / constant) : 0;
-    Motor after = {(float)(command - gap * left), 0};
+    Motor after = {.speed = (float)(command - gap * left)};
+    double change = command - motor->sluggish;
+    after.sluggish = (float)(motor->sluggish + change * time / (time + slow_motor_time));
     if (left > 0)
         after.sensitivity = (float)(left * (motor->sensitivity - gap * time / square(constant)));
     double gained = after.speed - motor->speed;
     Travel travel = {command - constant * gained / time,
                      -gained - constant * (after.sensitivity - motor->sensitivity),
-                     time * (square(slip * command) + square(motor_doubt * gap))};
+                     time * (square(slip * command) + square(motor_doubt * change))};
     *motor = after;
     return travel;
 }
@@ -170,6 +175,22 @@ static double correct(Covariance p, const double innovation[MEASURED], Noise noi
     return distance;
 }
 
+/* A push or a correction of the map may be too small to stand out of the noise at once, yet far
+ * more than the drift allows for. It shows as innovations that keep one sign. */
+static void admit_bias(Filter *filter, Covariance p, const double innovation[MEASURED],
+                       Noise noise) {
+    double distance = 0;
+    for (int m = 0; m < MEASURED; m++) {
+        double variance = p[m][m] + square(m == THETA ? noise.heading : noise.position);
+        filter->bias[m] += (float)(bias_weight * (innovation[m] - filter->bias[m]));
+        distance += square(filter->bias[m]) / variance * (2 - bias_weight) / bias_weight;
+    }
+    for (int m = 0; distance > biased && m < MEASURED; m++) {
+        p[m][m] += square(filter->bias[m]);
+        filter->bias[m] = 0;
+    }
+}
+
 void filter_update(Filter *filter, const Movement *movement, PlanarPose measured, Noise noise) {
     Covariance p;
     unpack(filter, p);
@@ -184,6 +205,7 @@ void filter_update(Filter *filter, const Movement *movement, PlanarPose measured
         restart_pose(filter, measured, noise, 3);
         return;
     }
+    admit_bias(filter, p, innovation, noise);
     *pose = (PlanarPose){pose->x + change[X], pose->y + change[Y],
                          wrap_angle(pose->theta + change[THETA])};
     filter->gain_v = (float)clamp(filter->gain_v + change[GAIN_V], least_gain, most_gain);

@@ -11,7 +11,8 @@ enum {
 /* One of v and omega, as motors that approach each command with a time constant have it. */
 typedef struct {
     float speed;
-    float sensitivity; /* its derivative by that time constant */
+    float sluggish;    /* the speed of a slow motor, which shows how lately the command changed */
+    float sensitivity; /* the derivative of `speed` by that time constant */
 } Motor;
 
 /* Floats where they suffice, since all this travels in `memory`. */
@@ -21,6 +22,7 @@ typedef struct {
     float motor_time; /* s; also stands for any delay that the client did not declare */
     float covariance[FILTER_STATES * (FILTER_STATES + 1) / 2];
     float noise[2]; /* what the covariance assumes, for position and heading */
+    float bias[3];  /* the mean of the last few innovations */
     Motor driving, turning;
 } Filter;
 

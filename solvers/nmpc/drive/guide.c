@@ -6,10 +6,11 @@ static const double lost_time = 2.3;    /* beyond this it gives up */
 static const double least_scale = 0.2;  /* m/s */
 
 /* Heading errors, in radians. */
-static const double aligned = 0.1, roughly_aligned = 0.5, lost_heading = 1.75;
+static const double aligned = 0.06, roughly_aligned = 0.5, swerve = 1.2, lost_heading = 1.75;
 static const double final_heading_tolerance = 0.02;
 
-static const double longest_wait = 3; /* s at the goal, for a noisy estimate to settle */
+static const double longest_wait = 3;    /* s at the goal, for a noisy estimate to settle */
+static const double longest_stray = 0.5; /* s */
 
 static double reach(const Situation *situation, double time) {
     return time * fmax(situation->config->limits.v_max, least_scale);
@@ -127,9 +128,17 @@ static Miss miss_of(const Situation *situation, PlanarPose wanted) {
     return (Miss){offset, vector_length(offset), fabs(pose_turn(situation->pose, wanted))};
 }
 
+/* A stray measurement must not set a parked robot going, but one that was moved has not arrived. */
+static bool stays_arrived(Guide *guide, const Situation *situation, double distance) {
+    double margin =
+        1.5 * situation->trajectory->tolerance + 2 * situation->spread + situation->noise;
+    guide->waited = distance < margin ? 0 : guide->waited + (float)situation->elapsed;
+    return distance < 5 * margin && guide->waited < longest_stray;
+}
+
 static Phase phase_at_goal(Guide *guide, const Situation *situation, Miss miss) {
     double tolerance = situation->trajectory->tolerance, spread = situation->spread;
-    if (guide->phase == PHASE_ARRIVED && miss.distance < 5 * tolerance + 5 * spread)
+    if (guide->phase == PHASE_ARRIVED && stays_arrived(guide, situation, miss.distance))
         return PHASE_ARRIVED;
     if (guide->phase == PHASE_SEEK && miss.distance > 0.3 * tolerance + spread / 2)
         return PHASE_SEEK;
@@ -141,7 +150,10 @@ static Phase phase_at_goal(Guide *guide, const Situation *situation, Miss miss) 
                  (!situation->trajectory->ends_facing || miss.turn < final_heading_tolerance);
     guide->waited += (float)situation->elapsed;
     bool sure = spread < 0.2 * tolerance || guide->waited > longest_wait;
-    return there && sure && situation->can_stop ? PHASE_ARRIVED : PHASE_SETTLE;
+    if (!there || !sure || !situation->can_stop)
+        return PHASE_SETTLE;
+    guide->waited = 0;
+    return PHASE_ARRIVED;
 }
 
 static Phase phase_on_the_way(Phase phase, const Situation *situation, const Outlook *outlook,
@@ -170,7 +182,8 @@ static Phase phase_on_the_way(Phase phase, const Situation *situation, const Out
     double widest = lost_heading;
     if (outlook->joined) {
         farthest = timed ? farthest : fmin(farthest, capture + 2 * speed);
-        widest = roughly_aligned + clamp(speed / reach(situation, 0.5), 0, 1) * 0.7;
+        widest = timed ? roughly_aligned : 2 * aligned;
+        widest += clamp(speed / reach(situation, 0.3), 0, 1) * (swerve - widest);
     }
     if (miss.distance > (parked ? 3 * close : farthest + 3 * situation->spread))
         return PHASE_SEEK;

@@ -21,7 +21,7 @@ typedef struct {
     Cursor cursor;  /* on an untimed path */
     float share;    /* of real time at which the cursor moves: less while the robot lags */
     float v, omega; /* of the reference at the next call, for joining a replanned path */
-    float waited;   /* s at the goal */
+    float waited;   /* s at the goal or, once arrived, away from it */
     uint32_t phase;
     uint32_t fingerprint;
 } Guide;
@@ -31,7 +31,7 @@ typedef struct {
     const NmpcConfig *config;
     Pace pace;
     PlanarPose pose;        /* estimated for when the command takes effect */
-    double spread;          /* m: that position's standard deviation */
+    double spread, noise;   /* m: the standard deviations of that position, and of a measured one */
     double time;            /* likewise, on the trajectory's clock */
     double elapsed, driven; /* s since the last call, and for how many its command acted */
     double period;          /* s until the next, probably */

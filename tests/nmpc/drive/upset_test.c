@@ -99,6 +99,19 @@ static void a_jump_of_the_map_is_followed(void **state) {
     assert_between(rig->max_error, 0, 0.01);
 }
 
+static void a_push_hidden_in_the_noise_is_noticed(void **state) {
+    Rig *rig = *state;
+    for (uint64_t seed = 0; seed < 10; seed++) {
+        rig_reset(rig, seed);
+        rig->noise = 0.01;
+        rig_follow_shape(rig, SHAPE_CIRCLE, 1);
+        rig_run(rig, 40);
+        rig->pose.x += 0.03;
+        rig_run(rig, 4);
+        assert_between(rig->error, 0, 0.01);
+    }
+}
+
 static bool fail_to_solve(void *context, const ControlRequest *request, ControlAnswer *answer) {
     (void)request;
     answer->command = (Control){NAN, 1e9};
@@ -134,6 +147,7 @@ int main(void) {
         rig_test(a_replanned_path_is_joined_without_a_stop),
         rig_test(a_path_may_be_replanned_at_every_call),
         rig_test(a_jump_of_the_map_is_followed),
+        rig_test(a_push_hidden_in_the_noise_is_noticed),
         rig_test(a_failed_solve_brakes_and_the_next_recovers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
