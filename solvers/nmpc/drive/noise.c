@@ -3,7 +3,7 @@
 #include "solvers/scalar.h"
 
 static const double least_noise = 5e-4;
-static const double gain_allowance = 0.3; /* of a move, before any gain has been learned */
+static const double gain_allowance = 0.3; /* of a change of move: the gain may be that wrong */
 static const float window = 100;          /* samples */
 static const float few_samples = 10;
 
@@ -17,21 +17,23 @@ static double beyond_gain(double surprise, double expected) {
     return fmax(0, square(surprise) - square(gain_allowance * expected));
 }
 
-void noise_observe(NoiseEstimate *estimate, PlanarPose surprise, PlanarPose expected) {
-    float *last = estimate->surprise;
+void noise_observe(NoiseEstimate *estimate, PlanarPose expected, PlanarPose measured) {
+    PlanarPose surprise = {measured.x - expected.x, measured.y, measured.theta - expected.theta};
+    float *last = estimate->surprise, *last_expected = estimate->expected;
     /* A surprise holds two measurements' noise; the change of one, 1 + 4 + 1 times the variance. */
-    double position = (square(surprise.x - last[0]) + square(surprise.y - last[1])) / 12;
-    double heading = square(surprise.theta - last[2]) / 6;
-    if (estimate->samples == 0) {
-        position = (beyond_gain(surprise.x, expected.x) + square(surprise.y)) / 4;
-        heading = beyond_gain(surprise.theta, expected.theta) / 2;
-    }
+    double times = estimate->samples == 0 ? 2 : 6;
+    double along = beyond_gain(surprise.x - last[0], expected.x - last_expected[0]);
+    double position = (along + square(surprise.y - last[1])) / (2 * times);
+    double heading =
+        beyond_gain(surprise.theta - last[2], expected.theta - last_expected[1]) / times;
     estimate->samples = (float)clamp(estimate->samples + 1, 1, window);
     estimate->position = averaged(estimate->position, position, estimate->samples);
     estimate->heading = averaged(estimate->heading, heading, estimate->samples);
     last[0] = (float)surprise.x;
     last[1] = (float)surprise.y;
     last[2] = (float)surprise.theta;
+    last_expected[0] = (float)expected.x;
+    last_expected[1] = (float)expected.theta;
 }
 
 /* Too low a figure does more harm than too high a one. So an estimate from few samples is raised,

@@ -13,15 +13,15 @@ typedef struct {
 
 /* Start from zero. */
 typedef struct {
-    float position, heading; /* variances */
-    float surprise[3];       /* the last one */
+    float position, heading;        /* variances */
+    float surprise[3], expected[2]; /* the last ones */
     float samples;
 } NoiseEstimate;
 
 #define NOISE_UNKNOWN (-1.0)
 
-/* `surprise` is the measured move less `expected`, both as (forwards, sideways, turn). */
-void noise_observe(NoiseEstimate *estimate, PlanarPose surprise, PlanarPose expected);
+/* The commanded move and the measured one, as (forwards, sideways, turn). */
+void noise_observe(NoiseEstimate *estimate, PlanarPose expected, PlanarPose measured);
 
 /* What a filter should assume, given `told` or NOISE_UNKNOWN. Never less than half a millimetre. */
 Noise noise_assumed(const NoiseEstimate *estimate, double told);

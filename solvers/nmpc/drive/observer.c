@@ -61,12 +61,9 @@ static void watch_sensor(DriverState *state, const Drive *drive, const Movement 
     double turn = movement->command.omega * movement->elapsed;
     PlanarPose expected = {movement->command.v * movement->elapsed, 0, turn};
     PlanarPose moved = move_along(last, measured, direction_of(pose.theta + turn / 2));
-    Response response = filter_response(&state->filter);
-    Control likely = response_motion(&response, (Control){expected.x, turn});
-    PlanarPose surprise = {moved.x - likely.v, moved.y, moved.theta - likely.omega};
     if (movement->elapsed > command_longest_validity(&drive->config))
         return;
-    noise_observe(&state->noise, surprise, expected);
+    noise_observe(&state->noise, expected, moved);
     stall_observe(&state->stall, expected, moved, movement->elapsed,
                   noise_assumed(&state->noise, drive->noise));
 }
