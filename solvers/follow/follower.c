@@ -146,7 +146,7 @@ static Control plan_command(const Follower *follower, const Situation *now, void
                        .person = &now->forecast,
                        .age = now->age,
                        .distance = aimed_distance(follower, now)};
-    if (now->period > config->dt) {
+    if (follower->period > config->dt) {
         double steps = ceil((double)config->horizon * config->dt / now->period - TIME_ROUNDING);
         pursuit.config.horizon = (size_t)clamp(steps, 1, (double)config->horizon);
         pursuit.config.dt = now->period;

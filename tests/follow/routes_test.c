@@ -2,8 +2,6 @@
 #include "tests/follow/walks.h"
 #include "tests/support/daemon.h"
 
-#include "handlers/call.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -119,28 +117,42 @@ static void a_trained_model_predicts_alike_after_export(void **state) {
                    "robot is required");
 }
 
-/* Sights the person in the robot's frame, beside the solver in process, which has the world's. */
-static void step_is_the_solver_even_across_a_restart(void **state) {
-    Chase chase = chase_start(builtin_model(), 0.1, 0, 0);
-    char memory[512] = "";
+enum {
+    MEMORY_SIZE = 400
+};
+
+/* Follows a walker for 6 s and returns where the robot ends. */
+static PlanarPose drive(Daemon *daemon, bool in_robot_frame, int restart_at,
+                        char memory[MEMORY_SIZE]) {
+    PlanarPose robot = {0};
+    memory[0] = '\0';
     for (int k = 0; k < 60; k++) {
-        Point person = {2 + chase.t, sin(chase.t / 2)};
-        PlanarPose robot = chase.robot;
-        Point seen =
-            point_into(point_minus(person, (Point){robot.x, robot.y}), point_at_angle(robot.theta));
-        if (k == 30)
-            daemon_restart(*state);
+        double t = 0.1 * k;
+        Point seen = {2 + t, sin(t / 2)};
+        if (in_robot_frame)
+            seen = point_into(point_minus(seen, (Point){robot.x, robot.y}),
+                              point_at_angle(robot.theta));
+        if (k == restart_at)
+            daemon_restart(daemon);
         json_t *reply =
-            expect_ok(http_post(*state, STEP,
+            expect_ok(http_post(daemon, STEP,
                                 "{'t':%.17g,'state':[%.17g,%.17g,%.17g],'person':[%.17g,%.17g],"
-                                "'person_frame':'robot','config':{'v_max':1.5},'memory':'%s'}",
-                                chase.t, robot.x, robot.y, robot.theta, seen.x, seen.y, memory));
-        chase_step(&chase, &person);
-        assert_near(number_at(reply, "v"), chase.output.command.v, 1e-4);
-        assert_near(number_at(reply, "omega"), chase.output.command.omega, 1e-4);
+                                "'person_frame':'%s','config':{'v_max':1.5},'memory':'%s'}",
+                                t, robot.x, robot.y, robot.theta, seen.x, seen.y,
+                                in_robot_frame ? "robot" : "world", memory));
         assert_string_equal(text_at(reply, "status"), "following");
-        assert_true(snprintf(memory, sizeof memory, "%s", text_at(reply, "memory")) < 400);
+        assert_true(snprintf(memory, MEMORY_SIZE, "%s", text_at(reply, "memory")) < MEMORY_SIZE);
+        robot =
+            nmpc_rk4_step(robot, (Control){number_at(reply, "v"), number_at(reply, "omega")}, 0.1);
     }
+    return robot;
+}
+
+static void step_follows_in_either_frame_and_across_a_restart(void **state) {
+    char memory[MEMORY_SIZE];
+    PlanarPose world = drive(*state, false, -1, memory), robot = drive(*state, true, 30, memory);
+    assert_between(hypot(8 - world.x, sin(3) - world.y), 1.2, 1.35);
+    assert_between(hypot(robot.x - world.x, robot.y - world.y), 0, 1e-4);
 
     const char *const start = "{'state':[5,0,0],'t':";
     json_t *reply =
@@ -163,7 +175,7 @@ int main(void) {
         cmocka_unit_test(bad_tracks_are_named),
         cmocka_unit_test(wrong_units_are_pointed_out),
         cmocka_unit_test(a_trained_model_predicts_alike_after_export),
-        cmocka_unit_test(step_is_the_solver_even_across_a_restart),
+        cmocka_unit_test(step_follows_in_either_frame_and_across_a_restart),
     };
-    return call_library_init() ? cmocka_run_group_tests(tests, daemon_setup, daemon_teardown) : 1;
+    return cmocka_run_group_tests(tests, daemon_setup, daemon_teardown);
 }
