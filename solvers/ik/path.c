@@ -52,18 +52,34 @@ static size_t follow(Path *path, size_t index, IkFit last) {
     return index;
 }
 
-/* With no joints to start from the choice is free, so it takes the branch that leads furthest. */
+/* Makes `start` the fit if the path from it leads past `*furthest`. */
+static void try_start(Path *path, size_t index, const IkFit *start, size_t *furthest, IkFit *fit) {
+    size_t reached = *furthest < path->batch->count ? follow(path, index, *start) : 0;
+    if (reached > *furthest) {
+        *furthest = reached;
+        *fit = *start;
+    }
+}
+
+/* With no joints to start from the choice is free, so it takes the branch that leads furthest. A
+ * joint that spans more than a turn may have to start at one end, so each is tried there too. */
 static void choose_branch(Path *path, const IkQuery *query, IkFit *fit) {
-    size_t furthest = follow(path, query->index, *fit), end = path->batch->count;
-    if (furthest == end)
+    const IkProblem *problem = &path->batch->problem;
+    size_t furthest = follow(path, query->index, *fit);
+    if (furthest == path->batch->count)
         return;
     Branches branches;
-    branches_find(&path->batch->problem, query, fit, &branches);
-    for (size_t i = 0; i < branches.count && furthest < end; i++) {
-        size_t reached = follow(path, query->index, branches.fits[i]);
-        if (reached > furthest) {
-            furthest = reached;
-            *fit = branches.fits[i];
+    branches_find(problem, query, fit, &branches);
+    for (size_t i = 0; i < branches.count; i++)
+        try_start(path, query->index, &branches.fits[i], &furthest, fit);
+    for (size_t i = 0; i < branches.count; i++) {
+        for (size_t end = 0; end < 2 * path->joint_count; end++) {
+            IkFit turned = branches.fits[i];
+            Range limits = problem->bounds[end / 2];
+            turned.joints[end / 2] += end % 2 ? 2 * M_PI : -2 * M_PI;
+            if (problem->arm->chain.joints[end / 2].periodic && isfinite(limits.lower) &&
+                turned.joints[end / 2] >= limits.lower && turned.joints[end / 2] <= limits.upper)
+                try_start(path, query->index, &turned, &furthest, fit);
         }
     }
 }
