@@ -52,6 +52,13 @@ static size_t follow(Path *path, size_t index, IkFit last) {
     return index;
 }
 
+static bool is_reachable(const Path *path, size_t index) {
+    IkQuery query = query_at(path, index, NULL);
+    IkFit fit;
+    search_run(&path->batch->problem, &query, 1, SEARCH_ATTEMPTS, &fit);
+    return fit.solved;
+}
+
 /* Makes `start` the fit if the path from it leads past `*furthest`. */
 static void try_start(Path *path, size_t index, const IkFit *start, size_t *furthest, IkFit *fit) {
     size_t reached = *furthest < path->batch->count ? follow(path, index, *start) : 0;
@@ -66,7 +73,7 @@ static void try_start(Path *path, size_t index, const IkFit *start, size_t *furt
 static void choose_branch(Path *path, const IkQuery *query, IkFit *fit) {
     const IkProblem *problem = &path->batch->problem;
     size_t furthest = follow(path, query->index, *fit);
-    if (furthest == path->batch->count)
+    if (furthest == path->batch->count || !is_reachable(path, furthest))
         return;
     Branches branches;
     branches_find(problem, query, fit, &branches);
