@@ -33,6 +33,23 @@ static bool has_role(const Labelled *data, size_t column) {
     return false;
 }
 
+/* Taken apart, "Anna" and "anna" would be scored by a model that knows them. */
+static bool check_spellings(Call *call, const Table *table, size_t column, const Groups *groups) {
+    for (size_t i = 0; i < groups->count; i++)
+        for (size_t other = i + 1; other < groups->count; other++) {
+            if (!table_names_match(groups->names[i], groups->names[other]))
+                continue;
+            size_t row = 0;
+            while (groups->of_row[row] != i)
+                row++;
+            return table_fail(call, table, row, column,
+                              "'%.80s' is spelt '%.80s' elsewhere; spell them alike, or make them "
+                              "differ in more than case and spaces",
+                              groups->names[i], groups->names[other]);
+        }
+    return true;
+}
+
 static bool read_groups(Call *call, Labelled *data, Groups *sets) {
     const Table *table = data->table;
     size_t rows = table_rows(table), label = data->roles[COLUMN_LABEL];
@@ -52,7 +69,8 @@ static bool read_groups(Call *call, Labelled *data, Groups *sets) {
         if (strlen(data->labels.names[data->labels.of_row[row]]) > TABLE_MAX_NAME)
             return table_fail(call, table, row, label, "a label may be at most %d bytes long",
                               TABLE_MAX_NAME);
-    return true;
+    return check_spellings(call, table, label, &data->labels) &&
+           check_spellings(call, table, data->roles[COLUMN_SUBJECT], &data->subjects);
 }
 
 /* The series share `columns`, which is filled once the channels are known. */
@@ -105,6 +123,20 @@ static void warn_of_angles(Call *call, const char *const *channels, size_t count
         }
 }
 
+static void warn_of_sparse_columns(Call *call, const Labelled *data) {
+    const Table *table = data->table;
+    size_t count = 0, first = 0;
+    for (size_t column = 0; column < table_columns(table); column++)
+        if (!has_role(data, column) && table_number_count(table, column) &&
+            !table_is_numeric(table, column) && !count++)
+            first = column;
+    if (count)
+        call_warn(
+            call,
+            "columns with numbers in at most half the rows are left out: '%.80s' and %zu more",
+            table_name(table, first), count - 1);
+}
+
 static size_t choose_channels(Call *call, Labelled *data, size_t most) {
     const Table *table = data->table;
     size_t count = 0;
@@ -124,6 +156,7 @@ static size_t choose_channels(Call *call, Labelled *data, size_t most) {
                    "must name 1 to %zu columns: the table has %zu numeric ones, besides %zu that "
                    "look like counters or identifiers",
                    most, count, data->counter_count);
+    warn_of_sparse_columns(call, data);
     if (data->roles[COLUMN_TIME] != TABLE_NO_COLUMN)
         warn_of_angles(call, data->channels, count);
     return count;

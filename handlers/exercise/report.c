@@ -51,13 +51,13 @@ static void add_to_summary(Report *report, const WindowReport *window) {
     if (status != WINDOW_OK)
         return;
     report->label_windows[window->label]++;
-    report->label_repetitions[window->label] += window->repetition_count;
+    report->label_repetitions[window->repetition_label] += window->repetition_count;
     for (size_t i = 0; i < window->repetition_count; i++) {
         write_object(&report->repetitions, NULL);
         if (report->subject)
             write_text(&report->repetitions, "subject", report->subject);
         write_number(&report->repetitions, "time", window->repetitions[i]);
-        write_text(&report->repetitions, "label", report->model->labels[window->label]);
+        write_text(&report->repetitions, "label", report->model->labels[window->repetition_label]);
         write_object_end(&report->repetitions);
     }
 }

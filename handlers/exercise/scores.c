@@ -65,6 +65,9 @@ void scores_write(Call *call, const Labelled *data, const Corpus *corpus, const 
                            : mean_accuracy(scores->folds, MAX_FOLDS));
     write_array(out, "subjects");
     for (size_t i = 0; i < data->subjects.count; i++) {
+        if (!scores->subjects[i].scored)
+            call_warn(call, "no window of subject '%.80s' could be scored",
+                      data->subjects.names[i]);
         write_object(out, NULL);
         write_text(out, "subject", data->subjects.names[i]);
         write_score(out, scores->subjects[i], accuracy(scores->subjects[i]));

@@ -101,6 +101,7 @@ static void label_window(const Feed *feed, const Summary *summary, WindowReport 
     for (size_t i = 0; i < labels; i++)
         report->probabilities[i] /= total;
     report->label = likeliest_label(report->probabilities, labels);
+    report->repetition_label = likeliest_label(recent_of(feed, stream->next_window), labels);
     report->repetition_count = (size_t)stream->pending_count;
     for (size_t i = 0; i < report->repetition_count; i++)
         report->repetitions[i] = stream->origin + seconds_of(stream->pending[i]);

@@ -29,6 +29,9 @@ typedef struct {
     float probabilities[MAX_LABELS];
     double repetitions[MAX_PENDING_REPETITIONS]; /* when each was counted */
     size_t repetition_count;
+    /* Not smoothed: this window spans the repetition, and earlier ones the rest or the one before.
+     */
+    size_t repetition_label;
 } WindowReport;
 
 typedef struct {

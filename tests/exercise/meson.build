@@ -1,3 +1,3 @@
 tests += ['exercise/classify', 'exercise/kite', 'exercise/network', 'exercise/public',
-  'exercise/train']
+  'exercise/train', 'exercise/window']
 test_helpers += {'exercise': files('synthetic.c')}

@@ -76,7 +76,7 @@ static void curls_are_told_apart(void **state) {
     } cases[] = {
         {"'wearer':'new','skip_start':5", 0.80},        {"'wearer':'known','skip_start':5", 0.89},
         {"'wearer':'calibrated','skip_start':5", 0.82}, {"'wearer':'new'", 0.72},
-        {"'method':'ibka_bpnn','skip_start':5", 0.6},  {"'method':'bpnn','skip_start':5", 0.6}};
+        {"'method':'ibka_bpnn','skip_start':5", 0.6},   {"'method':'bpnn','skip_start':5", 0.6}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_validation(cases[i].options,
                           http_post(*state, TRAIN,
@@ -85,6 +85,10 @@ static void curls_are_told_apart(void **state) {
                                     axes.data, cases[i].options),
                           cases[i].least);
     buffer_free(&axes);
+    assert_validation(
+        "with Euler angles",
+        http_post(*state, TRAIN, "{'name':'m','dataset':'curls','skip_start':5," CURL_GATE "}"),
+        0.7);
 }
 
 static void other_exercises_are_told_apart_with_the_defaults(void **state) {

@@ -1,6 +1,5 @@
 #include "tests/exercise/synthetic.h"
 
-#include "solvers/exercise/validation.h"
 #include "solvers/random.h"
 
 #include <stdlib.h>
@@ -55,41 +54,6 @@ static void validation_cannot_see_the_subject_that_it_scores(void **state) {
     reply = expect_ok(post_session(*state, TRAIN "?name=m", session_of_wearers(1), true));
     assert_string_equal(text_at(reply, "validation.held_out"), "time_blocks");
     assert_contains(text_at(reply, "warnings.0"), "one subject");
-}
-
-static void no_training_window_overlaps_a_held_out_one(void **state) {
-    (void)state;
-    enum {
-        COUNT = 200
-    };
-    for (size_t trial = 0; trial < 20; trial++) {
-        Random random = random_stream(5, trial);
-        Example examples[COUNT] = {0};
-        for (size_t i = 1; i < COUNT; i++) {
-            Example last = examples[i - 1];
-            bool new_label = random_below(&random, 40) == 0,
-                 new_set = new_label || random_below(&random, 15) == 0;
-            examples[i] = (Example){0, last.label + new_label, last.set + new_set,
-                                    new_set ? 0 : last.start + 1 + (Ticks)random_below(&random, 2)};
-        }
-        Corpus corpus = {.count = COUNT, .examples = examples};
-        Outcome outcomes[COUNT] = {0};
-        size_t rows[COUNT], folds = validation_assign(&corpus, HOLD_OUT_BLOCKS, outcomes);
-        for (size_t fold = 0; fold < folds; fold++) {
-            size_t count = validation_training_rows(&corpus, &(Windowing){5, 1, 0}, outcomes, fold,
-                                                    rows),
-                   next = 0;
-            for (size_t i = 0; i < COUNT; i++) {
-                bool clear = true;
-                for (size_t held = 0; held < COUNT; held++)
-                    clear &= outcomes[held].fold != fold || examples[held].set != examples[i].set ||
-                             labs(examples[held].start - examples[i].start) >= 5;
-                if (clear)
-                    assert_int_equal(rows[next++], i);
-            }
-            assert_int_equal(count, next);
-        }
-    }
 }
 
 static json_t *export_model(Daemon *daemon) {
@@ -204,6 +168,9 @@ static void a_failed_training_names_its_cause_and_stores_nothing(void **state) {
     for (size_t i = 1; i <= (size_t)15 * RATE; i++)
         session->rows[session->count - i].time += 0.7;
     expect_problem(post_session(*state, TRAIN "?name=failed", session, true), 422, "set_column");
+    expect_problem(
+        send_csv(*state, "POST", TRAIN "?name=failed", "subject,x,label\nanna,1.5,a\nAnna,0.5,b\n"),
+        422, "line 3, column 'subject': 'Anna' is spelt 'anna'");
     assert_int_equal(http_get(*state, "/v1/models/failed")->status, 404);
 }
 
@@ -225,45 +192,10 @@ static void a_cancelled_training_stores_nothing(void **state) {
     json_decref(accepted);
 }
 
-static void channels_group_into_triads_by_name(void **state) {
-    (void)state;
-    const char *names[] = {"flex",  "Gyro Z (deg/s)", "ay", "max_x", "Gyro X (deg/s)", "ax",
-                           "max_y", "gyro y (deg/s)", "az"};
-    const char *wanted[] = {"ax",   "Gyro X (deg/s)", "ay",   "gyro y (deg/s)",
-                            "az",   "Gyro Z (deg/s)", "flex", "max_x",
-                            "max_y"};
-    assert_int_equal(channels_arrange(names, COUNT_OF(names)).triads, 2);
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        assert_string_equal(names[i], wanted[i]);
-}
-
-/* x and y are a sine and its negative double on a large offset; z is the cosine. */
-static void a_window_sums_up_a_known_signal(void **state) {
-    (void)state;
-    Channels channels = {3, 1};
-    float tally[MAX_TALLY] = {0}, features[9];
-    for (int i = 0; i < 100; i++) {
-        float sine = (float)sin(M_PI * i / 50),
-              sample[] = {1000 + sine, -2 * sine, (float)cos(M_PI * i / 50)};
-        window_add(channels, tally, sample, i);
-    }
-    Summary summary;
-    assert_false(window_summarise(channels, &(Windowing){.length = 200}, tally, &summary));
-    assert_true(window_summarise(channels, &(Windowing){.length = 100}, tally, &summary));
-    window_features(channels, WEARER_NEW, &summary, NULL, features);
-    const double wanted[] = {M_SQRT1_2, M_SQRT2, M_SQRT1_2, 2, 4, 2, -1, 0, 0};
-    for (size_t i = 0; i < COUNT_OF(wanted); i++)
-        assert_near(features[i], wanted[i], 1e-4);
-    assert_near(summary.mean[0], 1000, 1e-3);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(channels_group_into_triads_by_name),
-        cmocka_unit_test(a_window_sums_up_a_known_signal),
         cmocka_unit_test(each_method_learns_and_is_scored_by_subject),
         cmocka_unit_test(validation_cannot_see_the_subject_that_it_scores),
-        cmocka_unit_test(no_training_window_overlaps_a_held_out_one),
         cmocka_unit_test(row_order_and_worker_count_do_not_change_the_model),
         cmocka_unit_test(an_exported_model_is_checked_when_it_comes_back),
         cmocka_unit_test(counters_and_identifiers_are_not_channels),
