@@ -108,7 +108,8 @@ static json_t *read_value(Reader *reader, int depth) {
             reader->too_deep = true;
             return NULL;
         }
-        return *reader->at++ == '[' ? read_array(reader, depth + 1) : read_object(reader, depth + 1);
+        return *reader->at++ == '[' ? read_array(reader, depth + 1)
+                                    : read_object(reader, depth + 1);
     case '"':
         text = read_string(reader, &size);
         return text ? json_stringn_nocheck(text, size) : NULL;

@@ -7,7 +7,9 @@
 
 #include <jansson.h>
 
-enum { JSON_MAX_DEPTH = 32 };
+enum {
+    JSON_MAX_DEPTH = 32
+};
 
 /* `text[size]` is a NUL. Every number becomes a real, and a repeated key is an error.
  * For use inside an open call, whose arena frees the tree, whole or half built. */

@@ -1,5 +1,6 @@
 /* /v1/runs: reading, following, cancelling, replaying and deleting runs. */
 #include "base/clock.h"
+#include "handlers/json_reader.h"
 #include "server/routes.h"
 #include "server/run_end.h"
 #include "server/runner.h"
@@ -200,7 +201,8 @@ static void write_provenance(Buffer *out, const RunRecord *record) {
     write_array_end(out);
     write_text(out, "content_type",
                record->content_type.size ? record->content_type.data : JSON_TYPE);
-    write_raw(out, "query", record->query.data, record->query.size);
+    if (json_read(buffer_text(&record->query), record->query.size, NULL))
+        write_raw(out, "query", record->query.data, record->query.size);
 }
 
 static void write_link(Buffer *out, const char *key, int64_t id, const char *part) {

@@ -1,0 +1,3 @@
+tests += ['core/access', 'core/csv_reply', 'core/durability', 'core/examples', 'core/jobs',
+  'core/json', 'core/limits', 'core/pool', 'core/resources', 'core/runs', 'core/storage']
+test_helpers += {'core': files('requests.c')}

@@ -17,6 +17,8 @@ enum {
     PATIENCE_S = 300
 };
 
+const char daemon_program[] = ROBOSOLVE_PROGRAM;
+
 void wait_briefly(int64_t *since, const char *what) {
     if (!*since)
         *since = clock_steady_us();
@@ -67,8 +69,8 @@ Buffer daemon_log(const Daemon *daemon) {
 }
 
 void daemon_start(Daemon *daemon) {
-    const char *arguments[MAX_ARGUMENTS] = {ROBOSOLVE_PROGRAM, "serve",  "--listen",
-                                            "127.0.0.1:0",     "--data", daemon->data};
+    const char *arguments[MAX_ARGUMENTS] = {daemon_program, "serve",  "--listen",
+                                            "127.0.0.1:0",  "--data", daemon->data};
     for (size_t i = 0; daemon->flags && daemon->flags[i]; i++)
         arguments[6 + i] = daemon->flags[i];
     char path[PATH_MAX];

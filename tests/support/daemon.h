@@ -24,10 +24,15 @@ typedef struct {
     Reply reply;
 } Daemon;
 
+extern const char daemon_program[]; /* its path */
+
 /* cmocka fixtures, for a test or a group: the state is a running Daemon. The teardown fails
  * unless the daemon exits with 0, which is how a sanitizer's finding shows. */
 int daemon_setup(void **state);
 int daemon_teardown(void **state);
+
+/* For a test that takes a daemon of its own. */
+#define daemon_test(test) cmocka_unit_test_setup_teardown(test, daemon_setup, daemon_teardown)
 
 /* A daemon with an empty folder, not yet started. */
 Daemon *daemon_create(const char *const *flags);
@@ -36,6 +41,13 @@ void daemon_start(Daemon *daemon);
 /* Sends the signal and returns the wait status. The data stays for the next start. */
 int daemon_stop(Daemon *daemon, int signal);
 void daemon_restart(Daemon *daemon);
+/* Restarts it with these flags, which stay in force. */
+#define daemon_restart_with(daemon, ...)                                                           \
+    do {                                                                                           \
+        static const char *const flags_[] = {__VA_ARGS__, NULL};                                   \
+        (daemon)->flags = flags_;                                                                  \
+        daemon_restart(daemon);                                                                    \
+    } while (0)
 /* What it has written to standard error; the caller frees it. */
 Buffer daemon_log(const Daemon *daemon);
 

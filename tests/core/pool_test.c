@@ -1,0 +1,112 @@
+#include "server/lane.h"
+#include "tests/support/check.h"
+
+#include <semaphore.h>
+#include <stdatomic.h>
+
+typedef struct {
+    Job job;
+    char mark;
+    Buffer *order;
+    sem_t *started, *gate;
+} Marker;
+
+static void leave_mark(Job *job) {
+    Marker *marker = (Marker *)job;
+    if (marker->gate) {
+        sem_post(marker->started);
+        sem_wait(marker->gate);
+    }
+    buffer_append(marker->order, &marker->mark, 1);
+}
+
+static void users_take_turns_and_a_full_queue_refuses(void **state) {
+    (void)state;
+    Lane *lane = lane_start("test", 1, 0);
+    Buffer order = {0};
+    sem_t started, gate;
+    sem_init(&started, 0, 0);
+    sem_init(&gate, 0, 0);
+    Marker markers[8];
+    for (int i = 0; i < 8; i++)
+        markers[i] =
+            (Marker){{leave_mark, NULL}, "0123abcx"[i], &order, &started, i ? NULL : &gate};
+    assert_true(lane_push(lane, &markers[0].job, "many", 3));
+    sem_wait(&started);
+    for (int i = 1; i < 7; i++)
+        assert_true(lane_push(lane, &markers[i].job, i < 4 ? "many" : "few", 3));
+    assert_false(lane_push(lane, &markers[7].job, "many", 3));
+    assert_true(lane_remove(lane, &markers[6].job));
+    assert_false(lane_remove(lane, &markers[0].job));
+    assert_int_equal(lane_load(lane, NULL).waiting, 5);
+    sem_post(&gate);
+    lane_stop(lane);
+    assert_string_equal(order.data, "0a1b23");
+    assert_false(lane_push(lane, &markers[7].job, "few", 3));
+    lane_destroy(lane);
+    buffer_free(&order);
+}
+
+enum {
+    SIDE = 40
+};
+
+typedef struct {
+    Job job;
+    Lane *lane;
+    int visits[SIDE][SIDE];
+} Grid;
+
+static void visit_cell(void *row, size_t column) {
+    ((int *)row)[column]++;
+}
+
+static void visit_row(void *argument, size_t row) {
+    Grid *grid = argument;
+    lane_for_each(grid->lane, SIDE, visit_cell, grid->visits[row]);
+}
+
+static void visit_grid(Job *job) {
+    lane_for_each(((Grid *)job)->lane, SIDE, visit_row, job);
+}
+
+static void nested_loops_visit_every_item_once(void **state) {
+    (void)state;
+    static Grid grids[6];
+    Lane *lane = lane_start("test", 4, 0);
+    for (size_t i = 0; i < COUNT_OF(grids); i++) {
+        grids[i] = (Grid){.job = {visit_grid, NULL}, .lane = lane};
+        assert_true(lane_push(lane, &grids[i].job, "user", 100));
+    }
+    lane_destroy(lane);
+    for (size_t i = 0; i < COUNT_OF(grids); i++)
+        for (size_t cell = 0; cell < SIDE * SIDE; cell++)
+            assert_int_equal(grids[i].visits[cell / SIDE][cell % SIDE], 1);
+}
+
+static void meet_the_other_item(void *argument, size_t index) {
+    sem_t *arrived = argument;
+    sem_post(&arrived[index]);
+    sem_wait(&arrived[1 - index]);
+}
+
+/* It would never return if the two items ran one after the other. */
+static void an_idle_thread_joins_a_loop(void **state) {
+    (void)state;
+    sem_t arrived[2];
+    sem_init(&arrived[0], 0, 0);
+    sem_init(&arrived[1], 0, 0);
+    Lane *lane = lane_start("test", 1, 0);
+    lane_for_each(lane, 2, meet_the_other_item, arrived);
+    assert_int_equal(sem_trywait(&arrived[0]) + sem_trywait(&arrived[1]), -2);
+    lane_destroy(lane);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(users_take_turns_and_a_full_queue_refuses),
+        cmocka_unit_test(nested_loops_visit_every_item_once),
+        cmocka_unit_test(an_idle_thread_joins_a_loop),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
