@@ -22,7 +22,7 @@ static void upload_rows(Daemon *daemon, const char *path, size_t first, size_t l
     for (char *line = strtok(file.data, "\n"); line; line = strtok(NULL, "\n"), row++)
         if (!row || (row >= first && row <= last))
             buffer_printf(&part, "%s\n", line);
-    json_t *reply = expect_ok(send_csv(daemon, "PUT", path, part.data));
+    json_t *reply = expect_ok(send_csv(daemon, "PUT", path, buffer_text(&part)));
     assert_near(number_at(reply, "rows"), (double)(last - first + 1), 0);
     assert_string_equal(text_at(reply, "columns.2"), "voltage_v");
     buffer_free(&file);
