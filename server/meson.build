@@ -3,3 +3,4 @@ sources += files('access.c', 'connection.c', 'exchange.c', 'http.c', 'lane.c', '
   'resource_routes.c', 'router.c', 'run.c', 'run_end.c', 'run_routes.c', 'runner.c', 'service.c',
   'service_routes.c', 'signals.c', 'token_command.c', 'tokens.c')
 main_source = files('main.c')
+subdir('dashboard')

@@ -3,7 +3,8 @@
 
 usage: embed.py SOURCE_ROOT OUTPUT FILE...
 
-A file inside SOURCE_ROOT is listed under its relative path, any other as vendor/NAME.
+Run it in the build folder. A source file is listed under its path from SOURCE_ROOT; one that the
+build made, or one from elsewhere, as vendor/NAME.
 """
 
 import hashlib
@@ -14,7 +15,10 @@ from pathlib import Path
 
 
 def listed_path(root: Path, file: Path) -> str:
-    return str(file.relative_to(root)) if file.is_relative_to(root) else f"vendor/{file.name}"
+    build = Path.cwd()
+    is_made = build.is_relative_to(root) and file.is_relative_to(build)
+    is_source = file.is_relative_to(root) and not is_made
+    return str(file.relative_to(root)) if is_source else f"vendor/{file.name}"
 
 
 def main() -> None:

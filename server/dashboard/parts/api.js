@@ -1,0 +1,112 @@
+/** The public API. Paths are relative, so the dashboard also works under a proxy's prefix. */
+import { element } from "./dom.js";
+import { askForToken, storedToken } from "./token.js";
+
+/** @typedef {Record<string, any>} Json */
+/** A request. With a file as its body, the fields go in the query string.
+ * @typedef {{fields: Json, file?: File, type?: string}} Draft */
+/** @typedef {{id: string, status: string, progress: number}} Progress */
+
+/** A refusal, with the path of the field at fault if there is one. */
+export class Problem extends Error {
+  /** @param {string} detail @param {string} [field] @param {number} [status] */
+  constructor(detail, field = "", status = 0) {
+    super(detail);
+    this.field = field;
+    this.status = status;
+  }
+}
+
+/** Asks for a token for as long as the server wants one.
+ * @param {string} path
+ * @param {RequestInit & {headers?: Record<string, string>}} [options]
+ * @returns {Promise<Response>} a successful one */
+export async function send(path, options = {}) {
+  const token = storedToken();
+  const headers = { ...options.headers, ...(token && { Authorization: `Bearer ${token}` }) };
+  const response = await fetch(path, { ...options, headers }).catch(() => {
+    throw new Problem(
+      options.body instanceof File
+        ? "The file could not be sent: it has changed since it was chosen, or the server does not answer."
+        : "The server does not answer.",
+    );
+  });
+  if (response.ok) return response;
+  const { detail, field } = await response
+    .json()
+    .catch(() => ({ detail: `The server answered ${response.status}.` }));
+  if (
+    response.status === 401 &&
+    (token !== storedToken() || (await askForToken(token ? detail : "")))
+  )
+    return send(path, options);
+  throw new Problem(detail, field, response.status);
+}
+
+/** @param {string} path @returns {Promise<any>} */
+export const getJson = async (path) => (await send(path)).json();
+
+/** @param {string} collection @param {string} name */
+export const resourcePath = (collection, name) => `v1/${collection}/${encodeURIComponent(name)}`;
+
+/** @param {string} name of a file in examples/, less `.json` */
+export const example = (name) => getJson(`assets/examples/${name}.json`);
+
+/** @param {string} path @param {Draft} draft */
+export function addressOf(path, { fields, file }) {
+  const query = Object.entries(file ? fields : {}).map(
+    ([name, value]) =>
+      `${encodeURIComponent(name)}=${encodeURIComponent(typeof value === "string" ? value : JSON.stringify(value))}`,
+  );
+  return query.length ? `${path}?${query.join("&")}` : path;
+}
+
+/** @param {string} method @param {string} path @param {Draft} draft @param {Record<string, string>} [headers]
+ * @returns {Promise<any>} */
+export async function submit(method, path, draft, headers) {
+  const response = await send(addressOf(path, draft), {
+    method,
+    headers: { ...headers, "Content-Type": draft.type ?? "application/json" },
+    body: draft.file ?? JSON.stringify(draft.fields),
+  });
+  return response.json();
+}
+
+/** @param {string} operation @param {Json} fields */
+export const compute = (operation, fields) => submit("POST", `v1/${operation}`, { fields });
+
+export const IN_BACKGROUND = { Prefer: "respond-async" };
+
+/** @param {{status: string}} run */
+export const isActive = ({ status }) => status === "queued" || status === "running";
+
+/** Reports a run's progress until it ends. EventSource cannot send a token, hence fetch.
+ * @param {string} id @param {(progress: Progress) => void} report @param {AbortSignal} signal */
+export async function watchRun(id, report, signal) {
+  const { body } = await send(`v1/runs/${id}/events`, { signal });
+  const reader = /** @type {ReadableStream} */ (body)
+    .pipeThrough(new TextDecoderStream())
+    .getReader();
+  let unfinished = "";
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    const lines = (unfinished + chunk.value).split("\n");
+    unfinished = lines.pop() ?? "";
+    for (const line of lines) if (line.startsWith("data:")) report(JSON.parse(line.slice(5)));
+  }
+}
+
+/** @param {string} id */
+export const cancelRun = (id) => send(`v1/runs/${id}/cancel`, { method: "POST" });
+
+/** A plain link would not carry the token.
+ * @param {string} path @param {string} stem of the file's name @param {string} [type] */
+export async function download(path, stem, type = "application/json") {
+  const content = await (await send(path, { headers: { Accept: type } })).blob();
+  const extension = /csv|json|yaml/.exec(content.type)?.[0] ?? "bin";
+  const link = element("a", {
+    href: URL.createObjectURL(content),
+    download: `${stem}.${extension}`,
+  });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+}

@@ -1,0 +1,44 @@
+/** Splits a table for drawing. The server has accepted it already, so nothing is checked here. */
+
+/** @typedef {[name: string, cells: (string | number)[]][]} Columns */
+
+/** @param {string} name */
+const plainName = (name) => name.trim().toLowerCase().replaceAll(" ", "_");
+
+/** @param {string} text @param {string} separator */
+function* rowsOf(text, separator) {
+  const cell = new RegExp(`(?: *"((?:[^"]|"")*)" *|([^${separator}\n]*))(${separator}|\n)`, "g");
+  let row = [];
+  for (const [, quoted, bare = "", end] of text.matchAll(cell)) {
+    row.push(quoted?.replaceAll('""', '"') ?? bare.trim());
+    if (end === separator) continue;
+    if (row.some(Boolean)) yield row;
+    row = [];
+  }
+}
+
+/** @param {Blob} file @param {string} known a name in its header, which may follow a title
+ * @returns {Promise<Columns>} */
+export async function readColumns(file, known) {
+  const text = `${await file.text()}\n`.replace(/\r\n?/g, "\n");
+  for (const separator of ",;\t") {
+    const rows = [...rowsOf(text, separator)];
+    const header = rows.findIndex(
+      (row) => row.length > 1 && row.some((name) => plainName(name) === plainName(known)),
+    );
+    const body = rows.slice(header + 1);
+    if (rows[header]) return rows[header].map((name, i) => [name, body.map((row) => row[i] ?? "")]);
+  }
+  return [];
+}
+
+/** @param {Columns} columns @param {string} name */
+export const columnNamed = (columns, name) =>
+  columns.find(([other]) => plainName(other) === plainName(name))?.[1] ?? [];
+
+/** A number, with a decimal point or comma; for a date, its seconds. @param {string | number} cell */
+export function numberOf(cell) {
+  if (typeof cell === "number") return cell;
+  const text = cell.replace(",", ".").replace("−", "-");
+  return /^\d{4}-\d\d-/.test(text) ? Date.parse(text) / 1000 : Number(text || NaN);
+}
