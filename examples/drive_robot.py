@@ -43,7 +43,7 @@ class Tracker:
         address = urllib.parse.urlsplit(url)
         secure = address.scheme == "https"
         connect = http.client.HTTPSConnection if secure else http.client.HTTPConnection
-        self.connection = connect(address.netloc, timeout=0.5)
+        self.connection = connect(address.netloc, timeout=10)
         token = os.environ.get("ROBOSOLVE_TOKEN")
         self.headers = {"Authorization": f"Bearer {token}"} if token else {}
         self.memory = ""

@@ -24,7 +24,19 @@ static bool add_point(PointList *list, Waypoint point) {
     return true;
 }
 
+/* Headings need not be wrapped, so only a round number gives degrees away. */
+static void warn_of_degrees(Call *call, const PointList *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        double theta = list->points[i].pose.theta;
+        if (fabs(theta) >= 30 && fmod(theta, 15) == 0) {
+            call_warn(call, "a heading of %g looks like degrees, but is taken as radians", theta);
+            return;
+        }
+    }
+}
+
 static bool finish(Call *call, Arena *arena, const PointList *list, Trajectory *trajectory) {
+    warn_of_degrees(call, list);
     return call_ok(call) &&
            (trajectory_of_points(trajectory, arena, list) || call_out_of_memory(call));
 }

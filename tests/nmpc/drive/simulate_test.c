@@ -117,6 +117,8 @@ static void a_bad_csv_names_its_line(void **state) {
     json_t *run =
         expect_ok(send_csv(*state, "POST", "/v1/nmpc/simulate", "x,y,angle\n0,0,0\n1,0,1\n"));
     assert_contains(text_at(run, "warnings.0"), "column 'angle' is not used");
+    run = expect_ok(send_csv(*state, "PUT", path, "x,y,yaw\n0,0,0\n1,0,90\n"));
+    assert_contains(text_at(run, "warnings.0"), "looks like degrees");
 }
 
 int main(void) {

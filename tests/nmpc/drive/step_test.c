@@ -3,8 +3,11 @@
 #include "tests/support/daemon.h"
 
 #include <math.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 typedef struct {
     Daemon *daemon;
@@ -152,6 +155,17 @@ static void bad_requests_name_their_cause(void **state) {
     expect_problem(post_step(&client, "'trajectory': 'circle'"), 422, "t must not go back");
 }
 
+static void the_python_example_arrives(void **state) {
+    char url[64];
+    snprintf(url, sizeof url, "http://127.0.0.1:%d", ((Daemon *)*state)->port);
+    char *arguments[] = {"python3", "examples/drive_robot.py", url, NULL};
+    pid_t child;
+    int status;
+    assert_int_equal(posix_spawnp(&child, arguments[0], NULL, NULL, arguments, environ), 0);
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(step_gives_the_commands_of_simulate),
@@ -162,6 +176,7 @@ int main(void) {
         cmocka_unit_test(a_trajectory_that_is_too_fast_is_warned_of_once),
         cmocka_unit_test(a_bad_memory_is_refused),
         cmocka_unit_test(bad_requests_name_their_cause),
+        cmocka_unit_test(the_python_example_arrives),
     };
     return cmocka_run_group_tests(tests, daemon_setup, daemon_teardown);
 }
