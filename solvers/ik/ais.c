@@ -1,7 +1,7 @@
 #include "solvers/ik/ais.h"
 
 #include "solvers/dispatch.h"
-#include "solvers/scalar.h"
+#include "solvers/ik/lanes.h"
 
 #include <string.h>
 
@@ -11,9 +11,7 @@ enum {
     CLONES = 10, /* for each parent: the paper's cloning factor of 0.1 times the population */
     NEWCOMERS = 10,
     BROOD = PARENTS * CLONES,
-    DRAW_BITS = 10,
-    DRAW_POOL = 1 << DRAW_BITS,
-    DRAWS_PER_WORD = 64 / DRAW_BITS
+    DRAW_POOL = 2048
 };
 
 static const double redraw_probability = 0.001;
@@ -28,22 +26,23 @@ typedef struct {
     Random random;
     Rank ranks[POPULATION]; /* best first */
     double points[POPULATION][AIS_MAX_DIMENSIONS], momenta[POPULATION][AIS_MAX_DIMENSIONS];
+    double lower[AIS_MAX_DIMENSIONS], upper[AIS_MAX_DIMENSIONS];
     double brood[BROOD * AIS_MAX_DIMENSIONS], brood_costs[BROOD];
     /* Mutations pick from pools that are drawn once: fresh draws would cost more than the arm. */
-    double normals[DRAW_POOL], spreads[DRAW_POOL];
+    double normals[DRAW_POOL + AIS_MAX_DIMENSIONS], spreads[DRAW_POOL];
 } Colony;
 
 static void fill_pools(Colony *colony) {
-    for (size_t i = 0; i < DRAW_POOL; i++) {
-        colony->normals[i] = i % 2 ? -colony->normals[i - 1] : random_normal(&colony->random);
-        /* Evenly from 10^-1.5 to 10^0.5 on a logarithmic scale. */
-        colony->spreads[i] = i ? colony->spreads[i - 1] * pow(100, 1.0 / DRAW_POOL) : pow(10, -1.5);
-    }
+    for (size_t i = 0; i < DRAW_POOL + AIS_MAX_DIMENSIONS; i++)
+        colony->normals[i] = random_normal(&colony->random);
+    /* Evenly from 10^-1.5 to 10^0.5 on a logarithmic scale. */
+    colony->spreads[0] = pow(10, -1.5);
+    for (size_t i = 1; i < DRAW_POOL; i++)
+        colony->spreads[i] = colony->spreads[i - 1] * pow(100, 1.0 / DRAW_POOL);
 }
 
 static double random_gene(Colony *colony, size_t gene) {
-    const Objective *objective = colony->objective;
-    return random_between(&colony->random, objective->lower[gene], objective->upper[gene]);
+    return random_between(&colony->random, colony->lower[gene], colony->upper[gene]);
 }
 
 static void sort_ranks(Colony *colony) {
@@ -73,19 +72,18 @@ static void renew(Colony *colony, size_t count, const double *start) {
     sort_ranks(colony);
 }
 
-static void mutate(Colony *colony, Rank parent, double *clone) {
-    const Objective *objective = colony->objective;
+/* May write into the row after the clone's, so clones are made in order. */
+static void mutate(Colony *colony, Rank parent, size_t size, double *clone) {
     const double *point = colony->points[parent.slot], *momentum = colony->momenta[parent.slot];
     uint64_t bits = random_bits(&colony->random);
+    const double *normals = &colony->normals[bits / DRAW_POOL % DRAW_POOL];
     double spread = parent.cost * colony->spreads[bits % DRAW_POOL];
     double push = (double)(uint32_t)(bits >> 32) * 0x1p-31;
-    for (size_t j = 0, left = 0; j < objective->dimensions; j++, left--, bits >>= DRAW_BITS) {
-        if (!left) {
-            bits = random_bits(&colony->random);
-            left = DRAWS_PER_WORD;
-        }
-        double gene = point[j] + spread * colony->normals[bits % DRAW_POOL] + push * momentum[j];
-        clone[j] = clamp(gene, objective->lower[j], objective->upper[j]);
+    for (size_t j = 0; j < size; j += LANE_COUNT) {
+        Lanes genes = lanes_load(point + j) + spread * lanes_load(normals + j) +
+                      push * lanes_load(momentum + j);
+        genes = lanes_clamp(genes, lanes_load(colony->lower + j), lanes_load(colony->upper + j));
+        memcpy(clone + j, &genes, sizeof genes);
     }
 }
 
@@ -97,7 +95,7 @@ static size_t genes_to_skip(Colony *colony) {
 static void breed(Colony *colony) {
     size_t size = colony->objective->dimensions;
     for (size_t i = 0; i < BROOD; i++)
-        mutate(colony, colony->ranks[i / CLONES], &colony->brood[i * size]);
+        mutate(colony, colony->ranks[i / CLONES], size, &colony->brood[i * size]);
     for (size_t i = genes_to_skip(colony); i < BROOD * size; i += 1 + genes_to_skip(colony))
         colony->brood[i] = random_gene(colony, i % size);
     colony->objective->evaluate(colony->objective->context, colony->brood, BROOD,
@@ -106,16 +104,19 @@ static void breed(Colony *colony) {
 
 static void select_clone(Colony *colony, size_t parent) {
     size_t size = colony->objective->dimensions, best = parent * CLONES;
-    for (size_t i = best + 1; i < (parent + 1) * CLONES; i++)
-        best = colony->brood_costs[i] < colony->brood_costs[best] ? i : best;
+    double least = colony->brood_costs[best];
+    for (size_t i = best + 1; i < (parent + 1) * CLONES; i++) {
+        best = colony->brood_costs[i] < least ? i : best;
+        least = colony->brood_costs[i] < least ? colony->brood_costs[i] : least;
+    }
     Rank *rank = &colony->ranks[parent];
     double *point = colony->points[rank->slot], *momentum = colony->momenta[rank->slot];
-    if (!(colony->brood_costs[best] < rank->cost)) {
+    if (least >= rank->cost) {
         for (size_t j = 0; j < size; j++)
             momentum[j] *= 0.8;
         return;
     }
-    rank->cost = colony->brood_costs[best];
+    rank->cost = least;
     for (size_t j = 0; j < size; j++) {
         momentum[j] = 0.5 * momentum[j] + 0.75 * (colony->brood[best * size + j] - point[j]);
         point[j] = colony->brood[best * size + j];
@@ -124,9 +125,9 @@ static void select_clone(Colony *colony, size_t parent) {
 
 VECTORISED void ais_minimise(const Objective *objective, const AisOptions *options, Random *random,
                              double *best) {
-    Colony colony;
-    colony.objective = objective;
-    colony.random = *random;
+    Colony colony = {.objective = objective, .random = *random};
+    memcpy(colony.lower, objective->lower, objective->dimensions * sizeof(double));
+    memcpy(colony.upper, objective->upper, objective->dimensions * sizeof(double));
     for (size_t i = 0; i < POPULATION; i++)
         colony.ranks[i].slot = i;
     fill_pools(&colony);

@@ -30,6 +30,10 @@ static inline Lanes lanes_of(double value) {
     return (Lanes){value, value, value, value};
 }
 
+static inline Lanes lanes_load(const double *values) {
+    return (Lanes){values[0], values[1], values[2], values[3]};
+}
+
 static inline Lanes lanes_where(LaneMask mask, Lanes value) {
     return (Lanes)(mask & (LaneMask)value);
 }

@@ -39,15 +39,16 @@ static bool step_near(Path *path, const IkQuery *query, IkFit *fit, bool *outsid
     return fit->solved && is_one_step(path, query->start, fit->joints);
 }
 
-/* The index of the first target that the path from these joints does not reach. */
-static size_t follow(Path *path, size_t index, IkFit last) {
+/* Tries the path out. Returns the index of the first target that it does not reach from
+ * `last`, and leaves there the joints that it came to. */
+static size_t rehearse(Path *path, size_t index, IkFit *last) {
     while (++index < path->batch->count && !task_cancelled(path->task)) {
-        IkQuery query = query_at(path, index, last.joints);
+        IkQuery query = query_at(path, index, last->joints);
         IkFit next;
         bool outside;
         if (!step_near(path, &query, &next, &outside))
             break;
-        last = next;
+        *last = next;
     }
     return index;
 }
@@ -59,34 +60,47 @@ static bool is_reachable(const Path *path, size_t index) {
     return fit.solved;
 }
 
-/* Makes `start` the fit if the path from it leads past `*furthest`. */
-static void try_start(Path *path, size_t index, const IkFit *start, size_t *furthest, IkFit *fit) {
-    size_t reached = *furthest < path->batch->count ? follow(path, index, *start) : 0;
-    if (reached > *furthest) {
-        *furthest = reached;
-        *fit = *start;
+/* Of the joints that ended within a step of a limit and can start a whole turn further from it,
+ * turns back the nearest. False if there is none. */
+static bool unwind(const Path *path, const double *end, double *start) {
+    const IkProblem *problem = &path->batch->problem;
+    double least_room = path->batch->max_joint_step, turned_back = 0;
+    size_t chosen = path->joint_count;
+    for (size_t j = 0; j < path->joint_count; j++) {
+        Range limits = problem->bounds[j];
+        double room = fmin(end[j] - limits.lower, limits.upper - end[j]);
+        double turned = start[j] - copysign(2 * M_PI, end[j] - range_middle(limits));
+        if (problem->arm->chain.joints[j].periodic && room < least_room && turned >= limits.lower &&
+            turned <= limits.upper) {
+            least_room = room;
+            turned_back = turned;
+            chosen = j;
+        }
     }
+    if (chosen < path->joint_count)
+        start[chosen] = turned_back;
+    return chosen < path->joint_count;
 }
 
-/* With no joints to start from the choice is free, so it takes the branch that leads furthest. A
- * joint that spans more than a turn may have to start at one end, so each is tried there too. */
-static void choose_branch(Path *path, const IkQuery *query, IkFit *fit) {
-    const IkProblem *problem = &path->batch->problem;
-    size_t furthest = follow(path, query->index, *fit);
-    if (furthest == path->batch->count || !is_reachable(path, furthest))
+/* With no joints to start from the choice is free, so it takes the branch and the turns that lead
+ * furthest. */
+static void choose_start(Path *path, const IkQuery *query, IkFit *fit) {
+    IkFit end = *fit;
+    size_t furthest = rehearse(path, query->index, &end), count = path->batch->count;
+    if (furthest == count || !is_reachable(path, furthest))
         return;
     Branches branches;
-    branches_find(problem, query, fit, &branches);
-    for (size_t i = 0; i < branches.count; i++)
-        try_start(path, query->index, &branches.fits[i], &furthest, fit);
-    for (size_t i = 0; i < branches.count; i++) {
-        for (size_t end = 0; end < 2 * path->joint_count; end++) {
-            IkFit turned = branches.fits[i];
-            Range limits = problem->bounds[end / 2];
-            turned.joints[end / 2] += end % 2 ? 2 * M_PI : -2 * M_PI;
-            if (problem->arm->chain.joints[end / 2].periodic && isfinite(limits.lower) &&
-                turned.joints[end / 2] >= limits.lower && turned.joints[end / 2] <= limits.upper)
-                try_start(path, query->index, &turned, &furthest, fit);
+    branches_find(&path->batch->problem, query, fit, &branches);
+    for (IkFit *start = branches.fits; start < branches.fits + branches.count; start++) {
+        for (size_t turns = 0; turns <= path->joint_count && furthest < count; turns++) {
+            end = *start;
+            size_t reached = rehearse(path, query->index, &end);
+            if (reached > furthest) {
+                furthest = reached;
+                *fit = *start;
+            }
+            if (!unwind(path, end.joints, start->joints))
+                break;
         }
     }
 }
@@ -101,7 +115,7 @@ static IkStatus solve_next(Path *path, const IkQuery *query, IkFit *fit, bool *o
     if (query->start)
         return is_one_step(path, query->start, fit->joints) ? IK_SOLVED : IK_JUMP;
     if (batch->method.kind == IK_AUTO)
-        choose_branch(path, query, fit);
+        choose_start(path, query, fit);
     return IK_SOLVED;
 }
 
