@@ -33,6 +33,9 @@ ControllerChoice read_controller_choice(const Field *request, ControllerKind kin
 ControllerChoice read_controller(const Field *request) {
     int kind = field_choice_or(field_at(request, "controller"), CONTROLLER_ADAPTIVE,
                                controller_names, CONTROLLER_COUNT);
+    if (field_given(field_at(request, "model")) && !controller_needs_model((ControllerKind)kind))
+        call_warn(request->call, "model is ignored: controller %s uses no network",
+                  controller_names[kind]);
     return read_controller_choice(request, (ControllerKind)kind);
 }
 

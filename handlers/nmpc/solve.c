@@ -85,7 +85,9 @@ bool handle_nmpc_solve(Call *call) {
     size_t horizon = problem.config.horizon;
     SolverKind kind = read_solver_kind(field_at(request, "solver"));
     const Control *guess = read_guess(field_at(request, "initial_controls"), horizon);
-    if (!call_admit(call, START_COUNT * nmpc_solve_cost_us(kind, &problem.config)))
+    /* From a far start, a long horizon also takes more iterations. */
+    double descents = START_COUNT * (1 + (double)horizon / 40);
+    if (!call_admit(call, descents * nmpc_solve_cost_us(kind, &problem.config)))
         return false;
 
     void *memory = call_alloc(call, 1, nmpc_solver_size(horizon));

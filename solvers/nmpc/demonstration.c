@@ -93,14 +93,39 @@ static PlanarPose jitter(PlanarPose pose, PlanarPose deviation, Random *random) 
     return pose;
 }
 
+/* Keeps the curve's form, but slows its turns and then resizes it to a random top speed. Without
+ * this the networks would know neither straight lines nor any speed but the trajectory's own. */
+static void vary(PlanarPose *poses, size_t count, const NmpcConfig *config, Random *random) {
+    double pace = random_between(random, 0.05, 1), longest = 0;
+    for (size_t k = count - 1; k > 0; k--) {
+        double place = pace * (double)k, share = place - floor(place);
+        PlanarPose from = poses[(size_t)place], to = poses[(size_t)place + 1];
+        poses[k] = (PlanarPose){from.x + share * (to.x - from.x), from.y + share * (to.y - from.y),
+                                from.theta + share * wrap_angle(to.theta - from.theta)};
+        longest = fmax(longest, pace * pose_distance(from, to));
+    }
+    double step = random_between(random, 0.1, 1) * config->limits.v_max * config->dt;
+    double size = longest > 1e-3 * step ? step / longest : 1;
+    for (size_t k = 0; k < count; k++)
+        poses[k] = (PlanarPose){size * poses[k].x, size * poses[k].y, poses[k].theta};
+}
+
+static void draw_reference(const Track *track, const NmpcConfig *config, Random *random,
+                           PlanarPose *poses) {
+    size_t count = DEMONSTRATION_STEPS + config->horizon;
+    const PlanarPose *from = track->poses + random_below(random, track->starts);
+    double mirror = random_below(random, 2) ? -1 : 1;
+    for (size_t k = 0; k < count; k++)
+        poses[k] = (PlanarPose){from[k].x - from->x, mirror * (from[k].y - from->y),
+                                mirror * from[k].theta};
+    if (random_below(random, 2))
+        vary(poses, count, config, random);
+}
+
 static void record_run(Recorder *recorder, const Track *track, size_t run, Random *random) {
     const NmpcConfig *config = recorder->config;
     PlanarPose reference[DEMONSTRATION_STEPS + NEURAL_MAX_HORIZON] = {0};
-    const PlanarPose *from = track->poses + random_below(random, track->starts);
-    double mirror = random_below(random, 2) ? -1 : 1;
-    for (size_t k = 0; k < DEMONSTRATION_STEPS + config->horizon; k++)
-        reference[k] = (PlanarPose){from[k].x, mirror * from[k].y, mirror * from[k].theta};
-
+    draw_reference(track, config, random, reference);
     double gain = 1 + random_between(random, -gain_spread, gain_spread);
     double noise = noises[random_below(random, sizeof noises / sizeof *noises)];
     const Plant plant = {.integrator = INTEGRATOR_EULER, .gain = {gain, gain}};

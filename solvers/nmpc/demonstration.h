@@ -24,7 +24,7 @@ typedef struct {
 } Demonstrations;
 
 /* Each run starts a little off a random place on a trajectory or on its mirror image, with a gain
- * and a noise of its own, on the paper's plant. False if cancelled or out of memory. Free the
- * result in any case. */
+ * and a noise of its own, on the paper's plant. Half of them change the trajectory's size and pace.
+ * False if cancelled or out of memory. Free the result in any case. */
 bool demonstrations_record(Demonstrations *data, const Curriculum *curriculum, const Task *task);
 void demonstrations_free(Demonstrations *data);

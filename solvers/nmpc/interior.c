@@ -7,8 +7,11 @@ enum {
 
 /* The barrier's weight times the number of stages bounds the cost that it gives away. These are
  * that product's first and last share of the cost. */
-#define FIRST_GAP 1e-3
+#define FIRST_GAP 1e-2
 #define LAST_GAP 1e-10
+
+/* After a step shorter than this, the model is damped. */
+#define SHORT_STEP 0.1
 
 /* Blends the controls with a sequence that touches no limit. */
 static void move_inside(Sweep *sweep, double share) {
@@ -70,7 +73,7 @@ static void update_multipliers(Sweep *sweep, const Knot *before) {
                 if (before && isfinite(slack[i])) {
                     double stepped =
                         (sweep->barrier - multiplier[i] * (slack[i] - old[i])) / old[i];
-                    multiplier[i] = clamp(stepped, central / 10, central * 1e3);
+                    multiplier[i] = clamp(stepped, central / 100, central * 100);
                 } else {
                     multiplier[i] = central;
                 }
@@ -79,51 +82,45 @@ static void update_multipliers(Sweep *sweep, const Knot *before) {
     }
 }
 
-static bool search_line(Sweep *sweep, double expected) {
+/* Returns the length taken, or 0. */
+static double search_line(Sweep *sweep, double expected) {
     double length = 1, rounding = 1e-14 * sweep_cost_scale(sweep);
     for (int i = 0; i <= MAX_HALVINGS; i++, length /= 2) {
         double cost = sweep_forward(sweep, length);
         if (sweep->cost - cost - barrier_rise(sweep) > 1e-4 * length * expected - rounding) {
             sweep_accept(sweep, cost);
             update_multipliers(sweep, sweep->trial);
-            return true;
+            return length;
         }
     }
-    return false;
-}
-
-/* Raises the damping until the model is convex, starting below what it needed last time. */
-static double convex_backward(Sweep *sweep, double *damping) {
-    double least = sweep_least_damping(sweep);
-    double expected = sweep_backward(sweep, CURVATURE_EXACT, least);
-    if (expected >= 0)
-        return expected;
-    *damping = fmax(*damping / 3, 1e6 * least);
-    for (int i = 0; i < 40; i++) {
-        expected = sweep_backward(sweep, CURVATURE_EXACT, *damping);
-        if (expected >= 0)
-            break;
-        *damping *= 4;
-    }
-    return expected;
+    return 0;
 }
 
 NmpcStatus interior_descend(Sweep *sweep, int *iterations) {
-    double stages = (double)sweep->horizon, damping = 0;
+    double stages = (double)sweep->horizon, least = sweep_least_damping(sweep), damping = least;
     sweep->barrier = FIRST_GAP * sweep_cost_scale(sweep) / stages;
     move_inside(sweep, 1e-2);
     update_multipliers(sweep, NULL);
     for (int i = 0; i < MAX_ITERATIONS; i++) {
         ++*iterations;
-        double expected = convex_backward(sweep, &damping);
-        bool moved = expected >= 0 && search_line(sweep, expected);
-        if (expected <= stages * sweep->barrier) {
+        double expected = sweep_backward(sweep, CURVATURE_EXACT, damping);
+        bool newton = expected >= 0 && damping == least;
+        if (!(expected >= 0))
+            expected = sweep_backward(sweep, CURVATURE_GAUSS_NEWTON, damping);
+        double length = expected >= 0 ? search_line(sweep, expected) : 0;
+
+        /* Any other model than Newton's may understate what is left to gain. */
+        if (expected <= (newton ? 1 : 1e-2) * stages * sweep->barrier && damping == least) {
             double last = LAST_GAP * sweep_cost_scale(sweep) / stages;
             if (sweep->barrier <= 2 * last)
                 return NMPC_CONVERGED;
             sweep->barrier = fmax(sweep->barrier / 20, last);
-        } else if (!moved) {
-            return NMPC_STALLED;
+        } else if (length < SHORT_STEP) {
+            damping = fmax(10 * damping, 1e9 * least);
+            if (damping > 1e24 * least)
+                return NMPC_STALLED;
+        } else if (length == 1) {
+            damping = damping > 1e9 * least ? damping / 10 : least;
         }
     }
     return NMPC_MAX_ITERATIONS;

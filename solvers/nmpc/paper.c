@@ -8,6 +8,9 @@
 #define POLICY_DISTANCE 0.02
 #define POLICY_HEADING 0.6
 
+/* Leaves mean errors within 0.1 micrometre of those at the solver's default. */
+#define STEP_TOLERANCE 1e-4
+
 typedef struct {
     ControllerKind kind;
     const NeuralModel *model;
@@ -21,7 +24,8 @@ NmpcProblem paper_problem(const ControlRequest *request) {
                          .state = request->pose,
                          .reference = request->reference,
                          .has_previous = limited && request->has_previous,
-                         .previous = request->previous};
+                         .previous = request->previous,
+                         .tolerance = STEP_TOLERANCE};
 }
 
 static void consult(const NeuralModel *model, NetRole role, const NmpcProblem *problem,

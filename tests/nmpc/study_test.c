@@ -102,7 +102,7 @@ static void takes_stored_trajectories_by_name(void **state) {
     json_t *study = expect_ok(http_post(
         *state, STUDY, "{'experiments':['aisle'],'controllers':['neural_policy'],'seeds':1}"));
     assert_string_equal(text_at(study, "rows.0.experiment"), "aisle");
-    assert_between(number_at(study, "mean_errors.neural_policy"), 0, 0.01);
+    assert_between(number_at(study, "mean_errors.neural_policy"), 0, 0.005);
     assert_true(json_is_null(json_at(study, "rows.0.p_value")));
 }
 
