@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+static const double piece_cost_us = 0.3;
+
 const char *const drive_status_names[] = {
     [DRIVE_TRACKING] = "tracking", [DRIVE_ARRIVED] = "arrived", [DRIVE_BLOCKED] = "blocked"};
 
@@ -14,6 +16,17 @@ bool check_drivable(Field config, const NmpcLimits *limits, const Trajectory *tr
                           "must be 0 or less, so that the robot can stop at the last point, not %g",
                           limits->v_min);
     return true;
+}
+
+/* It grows with the pieces that the horizon can span, never with the rest. */
+double path_step_cost_us(const Drive *drive) {
+    const NmpcConfig *config = &drive->config;
+    if (drive->trajectory->kind != TRAJECTORY_UNTIMED)
+        return 0;
+    const Path *path = trajectory_path(drive->trajectory, &config->limits);
+    double speed = fmax(config->limits.v_max, -config->limits.v_min);
+    double span = speed * config->dt * (double)config->horizon;
+    return piece_cost_us * (double)path->count * fmin(1, span / path_length(path));
 }
 
 void warn_of_excesses(Call *call, const Excess excesses[DEMAND_KINDS], bool scanned) {

@@ -13,5 +13,8 @@ extern const char *const drive_status_names[];
  */
 bool check_drivable(Field config, const NmpcLimits *limits, const Trajectory *trajectory);
 
+/* The CPU time that timing an untimed path adds to a step, for call_admit. */
+double path_step_cost_us(const Drive *drive);
+
 /* `scanned` says that every step was looked at, and not only the hardest. */
 void warn_of_excesses(Call *call, const Excess excesses[DEMAND_KINDS], bool scanned);

@@ -76,7 +76,8 @@ bool handle_nmpc_simulate(Call *call) {
     Simulation simulation = {.drive.config = choice.config, .seed = call_seed(call)};
     if (!read_simulation(request, NULL, choice.kind == CONTROLLER_ADAPTIVE, &simulation))
         return false;
-    double step_cost_us = controller_step_cost_us(&choice) + (traced ? trace_cost_us : 0);
+    double step_cost_us = controller_step_cost_us(&choice) + path_step_cost_us(&simulation.drive) +
+                          (traced ? trace_cost_us : 0);
     if (!call_admit(call, (double)simulation.steps * step_cost_us) ||
         !open_controller(call, &choice, &simulation.drive.controller))
         return false;

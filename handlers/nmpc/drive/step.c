@@ -101,7 +101,8 @@ bool handle_nmpc_step(Call *call) {
     clock.time = time;
     clock.start_time =
         field_number_or(field_at(request, "start_time"), clock.start_time, -TIME_LIMIT, TIME_LIMIT);
-    if (!call_admit(call, controller_step_cost_us(&choice) + probe_cost_us) ||
+    if (!call_admit(call,
+                    controller_step_cost_us(&choice) + path_step_cost_us(&drive) + probe_cost_us) ||
         !open_controller(call, &choice, &drive.controller))
         return false;
 
