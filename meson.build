@@ -32,7 +32,7 @@ libraries = [
 
 # Each folder adds its C files to `sources`, and files that the executable carries to `embedded`.
 sources = []
-embedded = files('LICENSE')
+embedded = files('openapi.yaml')
 subdir('base')
 subdir('solvers')
 subdir('handlers')

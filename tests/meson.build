@@ -20,6 +20,7 @@ subdir('ik')
 subdir('weld')
 subdir('exercise')
 subdir('follow')
+subdir('openapi')
 
 foreach name : tests
   folder = name.split('/')[0]

@@ -1,0 +1,1 @@
+executable('routes', 'routes.c', dependencies: core, build_by_default: false)
