@@ -24,6 +24,7 @@ libraries = [
   dependency('lapacke'),
   dependency('libcurl'),
   dependency('libmicrohttpd'),
+  dependency('libnats'),
   dependency('libsodium'),
   dependency('libzstd'),
   dependency('openblas', include_type: 'system'),

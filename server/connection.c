@@ -338,7 +338,7 @@ void connections_tick(Connections *set) {
                 connection->deadline_us - set->options->client_timeout * MICROSECONDS;
             if (set->now_us - began_us > MICROSECONDS / 2 && !connection->exchange.abandoned &&
                 has_hung_up(connection))
-                someone_left = connection->exchange.abandoned = true;
+                connection->exchange.abandoned = someone_left = true;
         } else if (connection->stream_waits) {
             connection->stream_ended |= has_hung_up(connection);
             connection->stream_waits = false;

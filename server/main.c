@@ -1,5 +1,6 @@
 #include "base/common.h"
 #include "server/options.h"
+#include "server/remote/worker.h"
 #include "server/service.h"
 #include "server/token_command.h"
 #include "storage/backup.h"
@@ -27,6 +28,7 @@ static const struct {
     int least_operands, most_operands;
 } commands[] = {
     {"serve", COMMAND_SERVE, service_run, 0, 0},
+    {"worker", COMMAND_WORKER, worker_run, 0, 0},
     {"token", COMMAND_TOKEN, token_command, 1, 2},
     {"backup", COMMAND_BACKUP, backup_command, 1, 1},
 };

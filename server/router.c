@@ -1,6 +1,7 @@
 #include "server/router.h"
 
 #include "handlers/suggest.h"
+#include "server/remote/worker_routes.h"
 #include "server/routes.h"
 #include "server/runner.h"
 #include "server/service.h"
@@ -11,6 +12,7 @@ enum {
     PUBLIC = 0,
     WRITERS = 1 << ROLE_USER | 1 << ROLE_ADMIN,
     READERS = WRITERS | 1 << ROLE_VIEWER,
+    WORKERS = 1 << ROLE_WORKER | 1 << ROLE_ADMIN,
     ANY_TOKEN = READERS | 1 << ROLE_WORKER,
 };
 
@@ -37,6 +39,10 @@ const Route routes[] = {
     {"GET", "/v1/runs/{id}/events", READERS, .handler = route_run_events},
     {"POST", "/v1/runs/{id}/cancel", WRITERS, .handler = route_cancel_run},
     {"POST", "/v1/runs/{id}/replay", WRITERS, .handler = route_replay_run},
+    {"GET", "/v1/workers", READERS, .handler = route_list_workers},
+    {"POST", "/v1/workers/heartbeat", WORKERS, .at_once = serve_heartbeat},
+    {"POST", "/v1/runs/{id}/claim", WORKERS, .at_once = serve_claim},
+    {"POST", "/v1/runs/{id}/outcome", WORKERS, .at_once = serve_outcome},
     {"GET", "/v1/{collection}", READERS, .handler = route_list_resources},
     {"PUT", "/v1/{collection}/{name}", WRITERS, .handler = route_put_resource},
     {"GET", "/v1/{collection}/{name}", READERS, .handler = route_get_resource},

@@ -20,6 +20,7 @@ typedef struct Run {
     _Atomic RunStatus status;
     atomic_bool shared;
     atomic_bool has_row;
+    bool stays_local;   /* remote workers could not do it */
     char key[KEY_SIZE]; /* the record's, which may be cleared before the run leaves the register */
     size_t result_stem; /* where the result's envelope begins */
 

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "server/remote/remote.h"
 #include "server/router.h"
 #include "server/run_end.h"
 #include "server/service.h"
@@ -33,18 +34,22 @@ static void execute(Run *run, const Caller *caller) {
     outcome_execute(&run->outcome, run->operation, &request, caller, &run->supervision);
 }
 
-static void attempt(Run *run) {
-    Service *service = run->service;
+void runner_begin_attempt(Run *run) {
     RunRecord *record = &run->record;
     run->status = record->status = RUN_RUNNING;
     record->attempts++;
     record->wait_us = clock_epoch_us() - record->id;
     /* The attempt is counted before it begins, in case the process does not survive it. */
     if (run->has_row)
-        committer_apply(service->store->committer, run_write_row, run);
+        committer_apply(run->service->store->committer, run_write_row, run);
+}
+
+static void attempt(Run *run) {
+    *run->record.worker = *run->record.build = '\0';
+    runner_begin_attempt(run);
     Caller caller = run_caller(run);
     caller.queued = true;
-    run->supervision.helpers = service->long_lane;
+    run->supervision.helpers = run->service->long_lane;
     execute(run, &caller);
 }
 
@@ -71,15 +76,35 @@ static void run_long(Job *job) {
     run_end(run);
 }
 
-static void push_long(Run *run) {
-    run->job.run = run_long;
+void runner_queue(Run *run) {
     if (run->service->stopping && (run->record.flags & RUN_ASYNC))
         supervision_stop(&run->supervision, STOP_SHUTDOWN);
+    if (!run->supervision.stop && remote_take(run->service->remote, run))
+        return;
+    run->job.run = run_long;
     if (run->supervision.stop ||
         !lane_push(run->service->long_lane, &run->job, run->record.owner, SIZE_MAX)) {
         supervision_stop(&run->supervision, STOP_SHUTDOWN);
         run_end(run);
     }
+}
+
+void runner_requeue(Run *run, bool counts) {
+    RunRecord *record = &run->record;
+    record->attempts -= !counts;
+    if (record->attempts >= MAX_ATTEMPTS) {
+        run_end_failed(run, STATUS_INTERNAL,
+                       "the server or worker went down during each attempt at this run, so it is "
+                       "given up");
+        return;
+    }
+    bool was_running = record->status == RUN_RUNNING;
+    run->status = record->status = RUN_QUEUED;
+    run->supervision.progress = 0;
+    *record->worker = *record->build = '\0';
+    if (was_running)
+        committer_apply(run->service->store->committer, run_write_row, run);
+    runner_queue(run);
 }
 
 /* Answers the client without making a run of its request. */
@@ -110,7 +135,8 @@ static void enqueue(Job *job) {
     Service *service = run->service;
     RunRecord *record = &run->record;
     bool async = record->flags & RUN_ASYNC;
-    if (lane_load(service->long_lane, record->owner).waiting >=
+    if (lane_load(service->long_lane, record->owner).waiting +
+            remote_waiting(service->remote, record->owner) >=
         (size_t)service->options->queue_limit) {
         turn_away(run, STATUS_BUSY, "too many of your runs are waiting (--queue-limit); try again");
         return;
@@ -130,10 +156,10 @@ static void enqueue(Job *job) {
         respond_accepted(client, record->id, RUN_QUEUED);
         buffer_free(&record->request);
         runner_retry_repeats(run);
-        push_long(run);
+        runner_queue(run);
         http_finish(service->http, client);
     } else {
-        push_long(run);
+        runner_queue(run);
     }
 }
 
@@ -306,17 +332,10 @@ static bool recover(Service *service, int64_t id) {
     }
     run->has_row = true;
     run_register(run);
-    if (!(record.flags & RUN_ASYNC)) {
+    if (record.flags & RUN_ASYNC)
+        runner_requeue(run, true);
+    else
         run_end_failed(run, STATUS_BUSY, "the server stopped first; send it again");
-    } else if (record.attempts >= MAX_ATTEMPTS) {
-        run_end_failed(run, STATUS_INTERNAL,
-                       "the server went down during each attempt at this run, so it is given up");
-    } else {
-        run->record.status = RUN_QUEUED;
-        if (record.status == RUN_RUNNING)
-            committer_apply(service->store->committer, run_write_row, run);
-        push_long(run);
-    }
     return true;
 }
 
@@ -335,7 +354,8 @@ bool runner_recover(Service *service) {
 
 void runner_stop(Run *run, Stop reason) {
     supervision_stop(&run->supervision, reason);
-    if (lane_remove(run->service->long_lane, &run->job))
+    if (lane_remove(run->service->long_lane, &run->job) ||
+        remote_withdraw(run->service->remote, run))
         run_end(run);
 }
 

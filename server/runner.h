@@ -17,7 +17,16 @@ void runner_replay(Exchange *exchange, RunRecord *original);
 /* Queues the async runs that the last process left unfinished, and fails the others. */
 bool runner_recover(Service *service);
 
-/* A waiting run ends at once, on this thread; a running one ends when its solver next reports. */
+/* These three are for whoever drives a long run. */
+
+/* Passes it on to the remote workers or the long lane. */
+void runner_queue(Run *run);
+/* Marks it as running, in the log too. */
+void runner_begin_attempt(Run *run);
+/* Queues it after an attempt that gave no outcome, or fails it once too many have counted. */
+void runner_requeue(Run *run, bool counts);
+
+/* A waiting or remote run ends at once, on this thread; any other when its solver next reports. */
 void runner_stop(Run *run, Stop reason);
 
 /* Stops every registered run that `picks` holds for; it is called under the register's lock. */

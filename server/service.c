@@ -34,7 +34,7 @@ static bool start(Service *service) {
     if (!service->quick_lane || !service->service_lane || !service->long_lane ||
         !maintenance_start(service))
         return log_error("cannot start the worker threads");
-    return runner_recover(service);
+    return remote_start(service) && runner_recover(service);
 }
 
 static bool is_async(const Run *run) {
@@ -50,6 +50,7 @@ static bool is_any(const Run *run) {
 static void drain(Service *service) {
     service->stopping = true;
     runner_stop_each(service, is_async, STOP_SHUTDOWN);
+    remote_recall(service->remote);
     if (!service->http || http_drain(service->http, service->options->drain * MICROSECONDS))
         return;
     do {
@@ -60,6 +61,7 @@ static void drain(Service *service) {
 
 static void stop(Service *service) {
     drain(service);
+    remote_stop(service->remote);
     Lane *lanes[] = {service->quick_lane, service->service_lane, service->long_lane};
     for (size_t i = 0; i < COUNT_OF(lanes); i++)
         lane_stop(lanes[i]);
@@ -68,6 +70,7 @@ static void stop(Service *service) {
     http_close(service->http);
     for (size_t i = 0; i < COUNT_OF(lanes); i++)
         lane_destroy(lanes[i]);
+    remote_destroy(service->remote);
     access_close(&service->access);
     library_close(&service->library);
 }

@@ -5,7 +5,7 @@
 #include "server/http.h"
 #include "server/maintenance.h"
 #include "server/metrics.h"
-#include "server/run.h"
+#include "server/remote/remote.h"
 
 struct Service {
     const Options *options;
@@ -16,6 +16,7 @@ struct Service {
     Lane *quick_lane;   /* cheap operations, control steps among them */
     Lane *service_lane; /* all that may wait for the disk: uploads, listings, accepting runs */
     Lane *long_lane;    /* costly operations, at a lower priority */
+    Remote *remote;     /* NULL without --nats */
     Register runs;
     pthread_mutex_t suspects; /* held while a run that may have crashed the daemon is tried */
     Maintenance maintenance;

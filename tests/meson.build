@@ -1,3 +1,7 @@
+if get_option('fuzz')
+  subdir('fuzz')
+endif
+
 cmocka = dependency('cmocka', required: get_option('tests'))
 if not cmocka.found()
   subdir_done()
@@ -21,6 +25,7 @@ subdir('weld')
 subdir('exercise')
 subdir('follow')
 subdir('openapi')
+subdir('remote')
 
 foreach name : tests
   folder = name.split('/')[0]

@@ -1,0 +1,2 @@
+tests += ['remote/workers', 'remote/protocol']
+test_helpers += {'remote': files('cluster.c')}
