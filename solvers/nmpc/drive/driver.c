@@ -30,6 +30,7 @@ static Situation assess(const DriverState *state, const Drive *drive, double tim
         .pace = pace_within(&able, drive->trajectory->speed),
         .pose = history_forecast(&state->history, filter_resting_pose(&state->filter), &response,
                                  drive->delay),
+        .present = state->filter.pose,
         .spread = filter_spread(&state->filter),
         .noise = state->filter.noise[0],
         .time = time + drive->delay + (drive->controller.adapts ? state->filter.motor_time : 0),

@@ -150,7 +150,10 @@ static Phase phase_at_goal(Guide *guide, const Situation *situation, Miss miss) 
                  (!situation->trajectory->ends_facing || miss.turn < final_heading_tolerance);
     guide->waited += (float)situation->elapsed;
     bool sure = spread < 0.2 * tolerance || guide->waited > longest_wait;
-    if (!there || !sure || !situation->can_stop)
+    /* Until delayed commands and slow motors have run out, being there is only a forecast. */
+    bool rests = pose_distance(situation->present, situation->pose) < 0.2 * tolerance &&
+                 fabs(pose_turn(situation->present, situation->pose)) < final_heading_tolerance;
+    if (!there || !sure || !rests || !situation->can_stop)
         return PHASE_SETTLE;
     guide->waited = 0;
     return PHASE_ARRIVED;

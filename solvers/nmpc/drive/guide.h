@@ -31,6 +31,7 @@ typedef struct {
     const NmpcConfig *config;
     Pace pace;
     PlanarPose pose;        /* estimated for when the command takes effect */
+    PlanarPose present;     /* and for now */
     double spread, noise;   /* m: the standard deviations of that position, and of a measured one */
     double time;            /* likewise, on the trajectory's clock */
     double elapsed, driven; /* s since the last call, and for how many its command acted */

@@ -161,6 +161,17 @@ static void a_known_delay_costs_nothing(void **state) {
     }
 }
 
+static void arrival_waits_for_delayed_commands(void **state) {
+    Rig *rig = *state;
+    static const double times[] = {0, 6};
+    rig->delay = rig->drive.delay = 0.4;
+    rig_follow(rig, line[0], 2, 2, times);
+    while (rig->result.status != DRIVE_ARRIVED && rig->time < 10)
+        rig_step(rig);
+    assert_int_equal(rig->result.status, DRIVE_ARRIVED);
+    assert_between(rig_goal_distance(rig), 0, 0.003);
+}
+
 static void slow_motors_and_unequal_wheels_are_learned(void **state) {
     Rig *rig = *state;
     rig->motor_time = 0.25;
@@ -282,6 +293,7 @@ int main(void) {
         rig_test(a_cusp_reverses_only_when_that_is_allowed),
         rig_test(headings_choose_the_direction_of_travel),
         rig_test(a_known_delay_costs_nothing),
+        rig_test(arrival_waits_for_delayed_commands),
         rig_test(slow_motors_and_unequal_wheels_are_learned),
         rig_test(a_path_waits_for_a_blocked_robot),
         rig_test(a_blocked_robot_catches_up_with_a_shape),
