@@ -255,7 +255,9 @@ static void insert_and_answer(Run *run) {
         if (run->operation->control && service->step_log_full)
             service->step_log_full = false;
         run->commit = (Commit){.change = run_write_row, .done = after_insert, .context = run};
-        committer_submit(service->store->committer, &run->commit);
+        /* Only a run that never left the lane it came in on: a long one has a low priority. */
+        bool has_time = !record->wait_us && !lane_load(service->quick_lane, NULL).waiting;
+        committer_submit(service->store->committer, &run->commit, has_time);
         return;
     }
     answer_client(&run->job);

@@ -16,6 +16,8 @@ enum {
     HEARTBEAT_US = 5000000
 };
 
+#define SHOWN_BODY_LIMIT (256 * KIB) /* a larger body is only linked from its run */
+
 static bool has_ended(RunStatus status) {
     return status >= RUN_SUCCEEDED;
 }
@@ -162,7 +164,7 @@ static bool load(Exchange *exchange, Call *call, RunRecord *record, PayloadPart 
 /* The request is shown in place only if it is small and is a JSON object. */
 static void write_request(Exchange *exchange, Call *call, RunRecord *record) {
     bool shown = false;
-    if (!record->content_type.size && record->request_size <= PAYLOAD_INLINE_LIMIT &&
+    if (!record->content_type.size && record->request_size <= SHOWN_BODY_LIMIT &&
         load(exchange, call, record, PAYLOAD_REQUEST)) {
         Request request = {buffer_text(&record->request), record->request.size, "", ""};
         Call check;
@@ -179,7 +181,7 @@ static void write_request(Exchange *exchange, Call *call, RunRecord *record) {
 
 static void write_result(Exchange *exchange, Call *call, RunRecord *record) {
     bool shown = has_ended(record->status) && !(record->flags & RUN_BINARY_RESULT) &&
-                 record->result_size <= PAYLOAD_INLINE_LIMIT &&
+                 record->result_size <= SHOWN_BODY_LIMIT &&
                  load(exchange, call, record, PAYLOAD_RESULT);
     bool succeeded = record->status == RUN_SUCCEEDED;
     write_null(&call->reply, succeeded ? "error" : "result");

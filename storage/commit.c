@@ -14,7 +14,7 @@ struct Committer {
     pthread_mutex_t lock;
     pthread_cond_t work;
     Commit *first, **end;
-    bool stopping;
+    bool writing, stopping;
     bool checkpoint_due;          /* only the writing thread touches it */
     _Atomic int64_t failed_at_us; /* 0 after a success */
 };
@@ -42,28 +42,38 @@ static bool commit_group(Committer *committer, Commit *first, const Commit *end)
     return false;
 }
 
-static void *commit_queued(void *argument) {
-    Committer *committer = argument;
-    for (;;) {
-        pthread_mutex_lock(&committer->lock);
-        while (!committer->first && !committer->stopping)
-            pthread_cond_wait(&committer->work, &committer->lock);
-        Commit *group = committer->first;
-        committer->first = NULL;
-        committer->end = &committer->first;
-        pthread_mutex_unlock(&committer->lock);
-        if (!group)
-            return NULL;
+/* Entered and left with the lock held, by a thread that found nobody writing. */
+static void commit_queued(Committer *committer) {
+    Commit *group = committer->first;
+    committer->first = NULL;
+    committer->end = &committer->first;
+    committer->writing = true;
+    pthread_mutex_unlock(&committer->lock);
 
-        bool together = commit_group(committer, group, NULL);
-        if (committer->checkpoint_due)
-            sqlite3_wal_checkpoint(database_handle(committer->database), NULL);
-        committer->checkpoint_due = false;
-        for (Commit *commit = group, *next; commit; commit = next) {
-            next = commit->next;
-            commit->done(commit->context, together || commit_group(committer, commit, next));
-        }
+    bool together = commit_group(committer, group, NULL);
+    if (committer->checkpoint_due)
+        sqlite3_wal_checkpoint(database_handle(committer->database), NULL);
+    committer->checkpoint_due = false;
+    for (Commit *commit = group, *next; commit; commit = next) {
+        next = commit->next;
+        commit->done(commit->context, together || commit_group(committer, commit, next));
     }
+
+    pthread_mutex_lock(&committer->lock);
+    committer->writing = false;
+}
+
+static void *keep_committing(void *argument) {
+    Committer *committer = argument;
+    pthread_mutex_lock(&committer->lock);
+    while (committer->first || !committer->stopping) {
+        if (committer->first && !committer->writing)
+            commit_queued(committer);
+        else
+            pthread_cond_wait(&committer->work, &committer->lock);
+    }
+    pthread_mutex_unlock(&committer->lock);
+    return NULL;
 }
 
 Committer *committer_start(Database *database) {
@@ -74,7 +84,7 @@ Committer *committer_start(Database *database) {
                              .lock = PTHREAD_MUTEX_INITIALIZER,
                              .work = PTHREAD_COND_INITIALIZER,
                              .end = &committer->first};
-    if (pthread_create(&committer->thread, NULL, commit_queued, committer) != 0) {
+    if (pthread_create(&committer->thread, NULL, keep_committing, committer) != 0) {
         free(committer);
         return NULL;
     }
@@ -93,13 +103,17 @@ void committer_stop(Committer *committer) {
     free(committer);
 }
 
-void committer_submit(Committer *committer, Commit *commit) {
+void committer_submit(Committer *committer, Commit *commit, bool has_time) {
     commit->next = NULL;
     pthread_mutex_lock(&committer->lock);
     *committer->end = commit;
     committer->end = &commit->next;
+    if (has_time && !committer->writing)
+        commit_queued(committer);
+    bool left_over = committer->first && !committer->writing;
     pthread_mutex_unlock(&committer->lock);
-    pthread_cond_signal(&committer->work);
+    if (left_over)
+        pthread_cond_signal(&committer->work);
 }
 
 typedef struct {
@@ -124,7 +138,7 @@ bool committer_apply(Committer *committer, Change *change, void *context) {
     Awaited awaited = {.change = change, .context = context};
     sem_init(&awaited.done, 0, 0);
     Commit commit = {.change = apply_awaited, .done = wake_awaiter, .context = &awaited};
-    committer_submit(committer, &commit);
+    committer_submit(committer, &commit, false);
     while (sem_wait(&awaited.done) != 0)
         continue;
     sem_destroy(&awaited.done);

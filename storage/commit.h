@@ -1,5 +1,6 @@
-/* The one thread that writes SQLite. It commits whatever has queued up as one transaction, in the
- * order submitted, so that the cost of a commit is shared under load. */
+/* The one way to write SQLite. Whatever has queued up is committed as one transaction, in the order
+ * submitted, so that the cost of a commit is shared under load. One thread at a time is the writing
+ * thread: the committer's own, or a submitter with nothing else to do. */
 #pragma once
 
 #include "storage/database.h"
@@ -22,7 +23,9 @@ Committer *committer_start(Database *database);
 /* Commits what is queued, then frees. */
 void committer_stop(Committer *committer);
 
-void committer_submit(Committer *committer, Commit *commit);
+/* A caller that `has_time` commits at once if nobody is writing, which saves waking a thread: that
+ * costs a lone request more than its commit does. */
+void committer_submit(Committer *committer, Commit *commit, bool has_time);
 /* Returns once the change is committed, or has failed. It then survives a killed process. */
 bool committer_apply(Committer *committer, Change *change, void *context);
 

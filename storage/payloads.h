@@ -8,7 +8,9 @@
 #include <limits.h>
 #include <stdatomic.h>
 
-#define PAYLOAD_INLINE_LIMIT (256 * KIB)
+/* A row is written twice, to the log and to the database, so a file is cheaper well below the size
+ * at which a body would hold up the writing thread. */
+#define PAYLOAD_INLINE_LIMIT (64 * KIB)
 #define PAYLOAD_FOLDER "payloads"
 
 typedef enum {
