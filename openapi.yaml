@@ -1389,6 +1389,73 @@ paths:
         '200': {description: The file., content: {'*/*': {schema: {type: string}}}}
         '4XX': {$ref: '#/components/responses/Refused'}
         '5XX': {$ref: '#/components/responses/Unavailable'}
+  /v1/workers:
+    get:
+      operationId: listWorkers
+      tags: [Workers]
+      summary: List the connected remote workers
+      description: Also says whether the daemon reaches its broker.
+      responses:
+        '200':
+          description: The workers, in the order in which they connected.
+          content: {application/json: {schema: {$ref: '#/components/schemas/WorkerList'}}}
+        '4XX': {$ref: '#/components/responses/Refused'}
+        '5XX': {$ref: '#/components/responses/Unavailable'}
+  /v1/workers/heartbeat:
+    post:
+      operationId: sendHeartbeat
+      tags: [Workers]
+      summary: Announce a worker and renew its leases
+      description: >-
+        For `robosolve worker`, with a worker or admin token; it may change with any version. A worker
+        or lease that is not renewed for 5 s lapses. 409 if the daemon has no `--nats` or another
+        version.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/WorkerHeartbeat'}}}
+      responses:
+        '200':
+          description: Where to pull runs from, and which to drop.
+          content: {application/json: {schema: {$ref: '#/components/schemas/WorkerOrders'}}}
+        '4XX': {$ref: '#/components/responses/Refused'}
+        '5XX': {$ref: '#/components/responses/Unavailable'}
+  /v1/runs/{id}/claim:
+    post:
+      operationId: claimRun
+      tags: [Workers]
+      summary: Take a run that is on offer, with its inputs
+      description: For `robosolve worker`, with a worker or admin token. 409 unless the run is on offer.
+      parameters: [{name: id, in: path, required: true, description: The run., schema: {type: string}}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: '#/components/schemas/WorkerClaim'}}}
+      responses:
+        '200':
+          description: >-
+            The request and the resource versions that it names, as the netstrings that
+            server/remote/protocol.h lists.
+          content:
+            application/octet-stream: {schema: {type: string, contentMediaType: application/octet-stream}}
+        '4XX': {$ref: '#/components/responses/Refused'}
+        '5XX': {$ref: '#/components/responses/Unavailable'}
+  /v1/runs/{id}/outcome:
+    post:
+      operationId: reportOutcome
+      tags: [Workers]
+      summary: End a claimed run
+      description: >-
+        For `robosolve worker`, with the token that claimed the run. 409 if the lease has lapsed or the
+        run has ended.
+      parameters: [{name: id, in: path, required: true, description: The run., schema: {type: string}}]
+      requestBody:
+        required: true
+        description: The lease and the outcome, as the netstrings that server/remote/protocol.h lists.
+        content:
+          application/octet-stream: {schema: {type: string, contentMediaType: application/octet-stream}}
+      responses:
+        '204': {description: The daemon has taken the run back.}
+        '4XX': {$ref: '#/components/responses/Refused'}
+        '5XX': {$ref: '#/components/responses/Unavailable'}
 components:
   securitySchemes:
     token:
@@ -3205,3 +3272,63 @@ components:
           type: array
           items: {$ref: '#/components/schemas/FollowMembership'}
           description: One for each of the five inputs.
+    WorkerLease:
+      type: integer
+      minimum: 1
+      maximum: 9007199254740992
+      description: A random number that the worker picks for each claim.
+    WorkerList:
+      type: object
+      required: [workers, broker]
+      properties:
+        broker: {type: string, enum: [none, up, down], description: '`none` without `--nats`.'}
+        workers:
+          type: array
+          description: At most 256.
+          items:
+            type: object
+            required: [name, user, build, slots, running]
+            properties:
+              name: {type: string, description: "Host, process and a random part; a run's `worker`."}
+              user: {type: string, description: Whose token it uses.}
+              build: {type: string, description: Its version and instruction set.}
+              slots: {type: integer, description: Runs that it takes at a time; 0 while it lacks the broker.}
+              running: {type: integer, description: Runs that it holds.}
+    WorkerClaim:
+      type: object
+      required: [version, worker, lease]
+      properties:
+        version: {type: string, description: Must be the daemon's.}
+        worker: {type: string, maxLength: 64, description: The name in its heartbeats.}
+        lease: {$ref: '#/components/schemas/WorkerLease'}
+    WorkerHeartbeat:
+      type: object
+      required: [version, worker, build, slots, runs]
+      properties:
+        version: {type: string, description: Must be the daemon's.}
+        worker: {type: string, maxLength: 64, description: A name for this process.}
+        build: {type: string, description: 'Version and instruction set, recorded with its runs.'}
+        slots: {type: integer, minimum: 0, maximum: 1024, description: Runs that it takes at a time.}
+        leaving: {type: boolean, default: false, description: Hands its runs back at once.}
+        runs:
+          type: array
+          maxItems: 1024
+          description: The runs that it holds.
+          items:
+            type: object
+            required: [id, lease, progress]
+            properties:
+              id: {type: string, description: The run.}
+              lease: {$ref: '#/components/schemas/WorkerLease'}
+              progress: {type: number, minimum: 0, maximum: 1, description: The fraction done.}
+    WorkerOrders:
+      type: object
+      required: [queue, stop]
+      properties:
+        queue:
+          type: [string, 'null']
+          description: The JetStream consumer to pull from; null while the broker is down.
+        stop:
+          type: array
+          description: Leases that the worker no longer holds.
+          items: {$ref: '#/components/schemas/WorkerLease'}

@@ -17,12 +17,10 @@ static void *load_model(Call *call) {
         call_fields(call, "kind format model name version versions owner builtin created_at size");
     const char *names[COUNT_OF(kinds)];
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        names[i] = kinds[i] ? kinds[i]->name : "";
+        names[i] = kinds[i]->name;
     const ModelKind *kind = kinds[field_choice(field_at(document, "kind"), names, COUNT_OF(names))];
     Field format_field = field_at(document, "format");
     int format = (int)field_integer(format_field, 1, INT16_MAX);
-    if (!kind)
-        return NULL;
     if (format > kind->format)
         field_fail(format_field, "is %d, but this robosolve reads %s models up to %d; upgrade it",
                    format, kind->name, kind->format);

@@ -26,14 +26,14 @@ const ResourceType *const resource_types[RESOURCE_TYPE_COUNT] = {&robot_type, &t
 
 const Operation *operation_find(const char *name) {
     for (size_t i = 0; i < OPERATION_COUNT; i++)
-        if (operations[i].handler && strcmp(operations[i].name, name) == 0)
+        if (strcmp(operations[i].name, name) == 0)
             return &operations[i];
     return NULL;
 }
 
 const ResourceType *resource_type_find(const char *collection) {
     for (size_t i = 0; i < RESOURCE_TYPE_COUNT; i++)
-        if (resource_types[i] && strcmp(resource_types[i]->collection, collection) == 0)
+        if (strcmp(resource_types[i]->collection, collection) == 0)
             return resource_types[i];
     return NULL;
 }

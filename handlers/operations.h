@@ -27,15 +27,13 @@ extern const ResourceType *const resource_types[RESOURCE_TYPE_COUNT];
 const Operation *operation_find(const char *name);
 const ResourceType *resource_type_find(const char *collection);
 
-#define OPTIONAL __attribute__((weak))
-
-OPTIONAL Handler handle_nmpc_solve, handle_nmpc_step, handle_nmpc_simulate, handle_nmpc_study,
+Handler handle_nmpc_solve, handle_nmpc_step, handle_nmpc_simulate, handle_nmpc_study,
     handle_nmpc_train;
-OPTIONAL Handler handle_ik_forward, handle_ik_solve, handle_ik_train;
-OPTIONAL Handler handle_weld_predict, handle_weld_recommend, handle_weld_train;
-OPTIONAL Handler handle_exercise_classify, handle_exercise_train;
-OPTIONAL Handler handle_follow_predict, handle_follow_step, handle_follow_train;
+Handler handle_ik_forward, handle_ik_solve, handle_ik_train;
+Handler handle_weld_predict, handle_weld_recommend, handle_weld_train;
+Handler handle_exercise_classify, handle_exercise_train;
+Handler handle_follow_predict, handle_follow_step, handle_follow_train;
 
-OPTIONAL extern const ResourceType robot_type, trajectory_type, dataset_type, model_type;
-OPTIONAL extern const ModelKind nmpc_model_kind, ik_model_kind, weld_model_kind,
-    exercise_model_kind, follow_model_kind;
+extern const ResourceType robot_type, trajectory_type, dataset_type, model_type;
+extern const ModelKind nmpc_model_kind, ik_model_kind, weld_model_kind, exercise_model_kind,
+    follow_model_kind;
