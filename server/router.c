@@ -83,8 +83,6 @@ static void refuse_path(Exchange *exchange) {
     Suggestion suggestion = {.wanted = exchange->path};
     char path[SUGGESTION_MAX];
     for (size_t i = 0; i < OPERATION_COUNT + RESOURCE_TYPE_COUNT; i++) {
-        if (i >= OPERATION_COUNT && !resource_types[i - OPERATION_COUNT])
-            continue;
         int length =
             snprintf(path, sizeof path, "/v1/%s",
                      i < OPERATION_COUNT ? operations[i].name

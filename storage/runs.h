@@ -22,6 +22,10 @@ typedef enum {
 
 extern const char *const run_status_names[RUN_STATUS_COUNT];
 
+static inline bool run_has_ended(RunStatus status) {
+    return status >= RUN_SUCCEEDED;
+}
+
 /* Stored as these bits. */
 enum {
     RUN_ASYNC = 1,

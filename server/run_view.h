@@ -1,0 +1,17 @@
+/* A logged run as JSON. */
+#pragma once
+
+#include "server/run.h"
+
+/* A training's row is committed a moment before its model is listed. This waits that moment out,
+ * so that a client who is shown the run as succeeded can use the model. */
+void run_settle(Service *service, const RunRecord *record);
+
+/* The members of a run in a list. */
+void run_write_summary(Service *service, Buffer *out, const RunRecord *record);
+
+/* All its members, into the call's reply, with the bodies that are small JSON. */
+void run_write_whole(Service *service, Call *call, RunRecord *record);
+
+/* The 500 for a log that cannot be read. Always false. */
+bool call_log_unreadable(Call *call);
