@@ -246,6 +246,9 @@ static void compare_methods(Daemon *daemon, const char *what, const CurlRow *poo
 
 static void ibka_gains_little_on_the_papers_protocol(void **state) {
     static CurlRow windows[1000];
+#ifdef __SANITIZE_ADDRESS__
+    skip(); /* its 180 trainings would take many minutes, on paths that other tests cover */
+#endif
     load_curls(*state);
     compare_methods(*state, "single rows", curls.rows, CURL_ROWS, 48);
     compare_methods(*state, "short windows", windows, cut_short_windows(windows), 65);
