@@ -247,7 +247,7 @@ static void compare_methods(Daemon *daemon, const char *what, const CurlRow *poo
 static void ibka_gains_little_on_the_papers_protocol(void **state) {
     static CurlRow windows[1000];
 #ifdef __SANITIZE_ADDRESS__
-    skip(); /* its 180 trainings would take many minutes, on paths that other tests cover */
+    skip(); /* its 180 trainings are slow there, and other tests cover their paths */
 #endif
     load_curls(*state);
     compare_methods(*state, "single rows", curls.rows, CURL_ROWS, 48);
