@@ -18,6 +18,7 @@ typedef struct {
     char *name;
     size_t name_size;
     Span cell; /* in the row at hand; empty if it has none */
+    bool has_values, hidden;
 } Column;
 
 typedef struct {
@@ -88,8 +89,10 @@ static const char *gather(Sheet *sheet, const char *at) {
     if (*at != '{' && *at != '[') {
         Span cell = {at, skip_value(at)};
         Column *column = column_named(sheet, buffer_text(path), path->size);
-        if (column)
+        if (column) {
             column->cell = cell;
+            column->has_values |= *at != 'n';
+        }
         return cell.end;
     }
     bool is_object = *at == '{';
@@ -131,10 +134,12 @@ static void put_text(Buffer *csv, Span text) {
 }
 
 static void put_row(Sheet *sheet, Buffer *csv) {
-    for (size_t i = 0; i < sheet->count; i++) {
+    for (size_t i = 0, shown = 0; i < sheet->count; i++) {
+        if (sheet->columns[i].hidden)
+            continue;
         Span cell = sheet->columns[i].cell;
         sheet->columns[i].cell = (Span){0};
-        buffer_append(csv, ",", i > 0);
+        buffer_append(csv, ",", shown++ > 0);
         if (cell.begin && *cell.begin == '"')
             put_text(csv, (Span){cell.begin + 1, cell.end - 1});
         else if (cell.begin && *cell.begin != 'n')
@@ -143,16 +148,29 @@ static void put_row(Sheet *sheet, Buffer *csv) {
     buffer_append(csv, "\r\n", 2);
 }
 
+/* A member that is null in some rows and nested in the rest needs no column beside its parts. */
+static bool only_stands_for_parts(const Sheet *sheet, const Column *column) {
+    for (size_t i = 0; !column->has_values && i < sheet->count; i++) {
+        const char *name = sheet->columns[i].name;
+        if (strncmp(name, column->name, column->name_size) == 0 && name[column->name_size] == '.')
+            return true;
+    }
+    return false;
+}
+
 static void put_header(Sheet *sheet, const char *given_names, Buffer *csv) {
-    for (size_t i = 0; i < sheet->count; i++) {
+    for (size_t i = 0, shown = 0; i < sheet->count; i++) {
         Column *column = &sheet->columns[i];
+        column->hidden = only_stands_for_parts(sheet, column);
+        if (column->hidden)
+            continue;
         Span name = {column->name, column->name + column->name_size};
         if (*given_names) {
             name = (Span){given_names + 1, strchrnul(given_names + 1, ' ')};
             given_names = name.end;
         }
         column->cell = (Span){0};
-        buffer_append(csv, ",", i > 0);
+        buffer_append(csv, ",", shown++ > 0);
         put_text(csv, name);
     }
     buffer_append(csv, "\r\n", sheet->count ? 2 : 0);

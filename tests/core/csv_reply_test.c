@@ -14,6 +14,7 @@ static void rows_with_different_members_share_columns(void **state) {
     (void)state;
     expect_csv("{\"n\":{\"r\":1},\"r\":[{\"a\":1,\"q\":[2,-3]},{\"b\":{\"c\":true},\"a\":null}]}",
                "r", "a,q.0,q.1,b.c\r\n1,2,-3,\r\n,,,true\r\n");
+    expect_csv("{\"r\":[{\"p\":null,\"z\":null},{\"p\":{\"a\":1}}]}", "r", "z,p.a\r\n,\r\n,1\r\n");
 }
 
 static void columns_and_plain_rows_become_tables(void **state) {
