@@ -24,3 +24,10 @@ static inline int dispatch_is_wide(void) {
     return 0;
 }
 #endif
+
+/* Lets a loop over several rows of one array run in vector lanes. */
+#ifdef __clang__
+#define INDEPENDENT_ITERATIONS
+#else
+#define INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
+#endif

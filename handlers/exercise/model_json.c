@@ -1,6 +1,6 @@
 #include "handlers/exercise/model_json.h"
 
-#include "handlers/exercise/network_json.h"
+#include "handlers/network_json.h"
 #include "handlers/operations.h"
 #include "handlers/table/table.h"
 #include "solvers/scalar.h"

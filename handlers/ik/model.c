@@ -1,7 +1,7 @@
 #include "handlers/ik/model.h"
 
-#include "handlers/exercise/network_json.h"
 #include "handlers/ik/pose.h"
+#include "handlers/network_json.h"
 #include "handlers/operations.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "handlers/nmpc/model.h"
 
-#include "handlers/exercise/network_json.h"
+#include "handlers/network_json.h"
 #include "handlers/nmpc/config.h"
 #include "handlers/nmpc/controllers.h"
 #include "handlers/operations.h"

@@ -10,13 +10,6 @@
 #define MAX_SAMPLE 1e9    /* its square, summed over a window, stays well inside a float */
 #define HOLE_FRACTION 0.4 /* of a window: a longer stretch without samples makes it a gap */
 
-/* Lets a loop over several rows of one array run in vector lanes. */
-#ifdef __clang__
-#define INDEPENDENT_ITERATIONS
-#else
-#define INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
-#endif
-
 enum {
     MIN_WINDOW_SAMPLES = 5,
     MAX_OPEN_WINDOWS = 50, /* window length over hop */

@@ -1,4 +1,4 @@
-#include "handlers/exercise/network_json.h"
+#include "handlers/network_json.h"
 
 #include <float.h>
 
