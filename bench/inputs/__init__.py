@@ -1,0 +1,1 @@
+"""Synthetic inputs, and the mathematics that checks answers to them."""

@@ -1,0 +1,71 @@
+"""Repeats a checked request from one client, and says what it cost the daemon."""
+
+import statistics
+import time
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Protocol
+
+from bench.client import Client, Reply, Request
+from bench.daemon import Daemon
+
+BUDGET_S = 0.5
+
+
+class Trial(Protocol):
+    def act(self, client: Client) -> Reply:
+        """Makes one request."""
+
+    def check(self, reply: Reply) -> float | None:
+        """Raises Failure for a wrong answer. May return its accuracy."""
+
+
+@dataclass(frozen=True)
+class Fixed:
+    """A trial that is the same request every time."""
+
+    request: Request
+    judge: Callable[[Reply], float | None]
+
+    def act(self, client: Client) -> Reply:
+        return client.send(self.request)
+
+    def check(self, reply: Reply) -> float | None:
+        return self.judge(reply)
+
+
+@dataclass(frozen=True)
+class Cost:
+    cpu: float  # mean seconds of daemon CPU for a request
+    latencies: list[float]
+    peak_bytes: int
+    reply: Reply  # the last
+    accuracy: float | None
+
+    @property
+    def latency(self) -> float:
+        return statistics.median(self.latencies)
+
+
+def measure(daemon: Daemon, trial: Trial, budget: float = BUDGET_S, least: int = 1,
+            client_type: type[Client] = Client) -> Cost:
+    """Times at least `least` requests, and goes on for `budget` seconds.
+
+    The first request only warms the daemon up, unless it takes the whole budget itself.
+    """
+    def repeat(seconds: float, count: int) -> tuple[float, list[float], Reply]:
+        cpu, deadline = daemon.process.cpu_seconds(), time.perf_counter() + seconds
+        latencies: list[float] = []
+        while len(latencies) < count or time.perf_counter() < deadline:
+            reply = trial.act(client)
+            latencies.append(reply.seconds)
+        return (daemon.process.cpu_seconds() - cpu) / len(latencies), latencies, reply
+
+    daemon.process.reset_peak()
+    with closing(client_type(daemon.port)) as client:
+        cpu, latencies, reply = repeat(0, 1)
+        if latencies[0] < budget or least > 1:
+            cpu, latencies, reply = repeat(budget, least)
+    peak = daemon.process.peak_bytes()
+    return Cost(cpu, latencies, peak, reply, trial.check(reply))

@@ -1,0 +1,94 @@
+"""Every operation and resource route, in each form, at three sizes."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from bench.client import AsyncClient
+from bench.daemon import Daemon, serve
+from bench.inputs.arrays import Random
+from bench.measure import Trial, measure
+from bench.report import Row, digits, duration, times
+from bench.trials import exercise, follow, ik, nmpc, storage, weld
+
+BUDGET_S = 0.1
+COLUMNS = ["Request", "Sizes", "Daemon CPU", "Latency", "Peak MB", "Growth"]
+ASYNC_COLUMN = "Async CPU / latency"
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    trial: Callable[[Daemon, Random, int], Trial]
+    small: int
+    usual: int
+    unit: str
+    operation: bool = True
+
+    def __call__(self, random: Random) -> Iterator[Row]:
+        sizes = [self.small, self.usual, 10 * self.usual]
+        costs, asynchronous = [], []
+        for size in sizes:
+            with serve() as daemon:
+                trial = self.trial(daemon, random, size)
+                costs.append(measure(daemon, trial, BUDGET_S))
+                if self.operation and size == self.usual:
+                    cost = measure(daemon, trial, BUDGET_S, client_type=AsyncClient)
+                    asynchronous.append(f"{duration(cost.cpu)} / {duration(cost.latency)}")
+        yield [self.name, " / ".join(f"{size:,}" for size in sizes) + f" {self.unit}",
+               " / ".join(duration(cost.cpu) for cost in costs),
+               " / ".join(duration(cost.latency) for cost in costs),
+               " / ".join(digits(cost.peak_bytes / 1e6) for cost in costs),
+               times(costs[2].cpu / costs[1].cpu), *asynchronous]
+
+
+NMPC = [
+    Case("`nmpc/solve`", nmpc.solve, 5, 20, "stages"),
+    Case("`nmpc/step`", nmpc.step, 5, 20, "stages"),
+    Case("`nmpc/simulate`", nmpc.simulate, 20, 300, "steps"),
+    Case("`nmpc/simulate`, CSV both ways", nmpc.simulate_csv, 10, 200, "points"),
+    Case("`nmpc/study`, 5 controllers", nmpc.study, 1, 10, "seeds"),
+    Case("`nmpc/train`", nmpc.train, 50, 120, "runs"),
+]
+IK = [
+    Case("`ik/forward`", ik.forward, 1, 1000, "poses"),
+    Case("`ik/solve`", ik.batch, 1, 1000, "targets"),
+    Case("`ik/solve`, bulk", ik.bulk, 1, 10_000, "targets"),
+    Case("`ik/solve`, all solutions", ik.all_solutions, 1, 100, "targets"),
+    Case("`ik/solve`, path", ik.path, 2, 1000, "targets"),
+    Case("`ik/solve`, `ais`", ik.ais, 1, 10, "targets"),
+    Case("`ik/solve`, `mlp_bbo`", ik.mlp_bbo, 1, 1000, "targets"),
+    Case("`ik/solve`, `hybrid`", ik.hybrid, 1, 100, "targets"),
+    Case("`ik/train`", ik.train, 50, 500, "generations"),
+]
+WELD = [
+    Case("`weld/predict`", weld.predict, 1, 1000, "settings"),
+    Case("`weld/predict`, CSV both ways", weld.predict_csv, 1, 1000, "settings"),
+    Case("`weld/recommend`", weld.recommend, 1, 2, "candidates"),
+    Case("`weld/train`, CSV", weld.train, 15, 43, "beads"),
+]
+EXERCISE = [
+    Case("`exercise/classify`", exercise.classify, 10, 30, "s"),
+    Case("`exercise/classify`, CSV", exercise.classify_csv, 10, 60, "s"),
+    Case("`exercise/classify`, live", exercise.Live, 1, 25, "samples"),
+    Case("`exercise/train`, CSV", exercise.train, 2, 4, "subjects"),
+    Case("`exercise/train`, `ibka_bpnn` unvalidated", exercise.train_ibka, 2, 3, "subjects"),
+]
+FOLLOW = [
+    Case("`follow/predict`", follow.predict, 1, 100, "tracks"),
+    Case("`follow/predict`, CSV", follow.predict_csv, 1, 100, "tracks"),
+    Case("`follow/step`", follow.Pursuit, 10, 20, "stages"),
+    Case("`follow/train`, CSV", follow.train, 500, 5000, "samples"),
+]
+STORAGE = [
+    Case("Upload a robot, DH", storage.upload_dh, 1, 3, "joints", False),
+    Case("Upload a robot, URDF", storage.upload_urdf, 1, 3, "joints", False),
+    Case("Upload a trajectory", storage.upload_path, 10, 10_000, "points", False),
+    Case("Upload a trajectory, CSV", storage.upload_path_csv, 10, 10_000, "points", False),
+    Case("Upload a dataset of 37 columns", storage.upload_dataset, 50, 10_000, "rows", False),
+    Case("Upload a weld model", storage.import_model, 8, 15, "beads", False),
+    Case("List runs", storage.list_runs, 1, 50, "runs", False),
+    Case("List robots", storage.list_robots, 1, 10, "uploads", False),
+    Case("Export a dataset", storage.export_dataset, 50, 10_000, "rows", False),
+    Case("Export a weld model", storage.export_model, 8, 15, "beads", False),
+    Case("Export a run's result", storage.export_result, 1, 1000, "IK targets", False),
+]
