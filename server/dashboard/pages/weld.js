@@ -12,7 +12,7 @@ import {
   textField,
   vectorField,
 } from "../parts/fields.js";
-import { columnTitle, number, quantity } from "../parts/format.js";
+import { number, quantity } from "../parts/format.js";
 import { tabbedPage } from "../parts/page.js";
 import { announceChange, resourceField, tableField } from "../parts/resources.js";
 import { workbench } from "../parts/workbench.js";
@@ -129,14 +129,13 @@ async function predict(visit) {
 
 /** One value holds an input, and two bound it. @param {Range} input */
 function constraintField({ name, min, max }) {
-  return across(
-    numberField(["fixed", name], quantity(name).label, { placeholder: "free" }),
-    vectorField(
-      ["bounds", name],
-      quantity(name).unit ? `or in ${quantity(name).unit}` : "or within",
-      [number(min), number(max)],
-    ),
+  const { label, unit } = quantity(name);
+  const field = across(
+    numberField(["fixed", name], label, { unit, placeholder: `${number(min)} to ${number(max)}` }),
+    vectorField(["bounds", name], "or between", ["low", "high"]),
   );
+  Object.assign(field.element, { role: "group", ariaLabel: label });
+  return field;
 }
 
 /** @param {Visit} visit */
@@ -153,12 +152,12 @@ async function recommend(visit) {
       ...outputs.map((output) =>
         sliderField(
           ["target", output.name],
-          `Wanted ${columnTitle(output.name).toLowerCase()}`,
+          `Wanted ${quantity(output.name).label.toLowerCase()}`,
           output,
-          {},
+          quantity(output.name),
         ),
       ),
-      group(paragraph("hint", "Hold a setting at one value, or keep it within two."), []),
+      group(paragraph("hint", "Settings that are left empty are free."), []),
       ...inputs.map(constraintField),
     ],
     picture: recommendationPicture,

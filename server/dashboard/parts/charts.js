@@ -18,7 +18,7 @@ import { color } from "./theme.js";
  * @property {string} x the axis's title
  * @property {string} y
  * @property {Series[]} series
- * @property {"short" | "tall"} [size]
+ * @property {"short" | "tall" | "large"} [size]
  * @property {boolean} [equal] draws both axes to one scale
  * @property {boolean} [logarithmic] in y
  * @property {[number, number]} [xRange]
@@ -102,6 +102,23 @@ const axis = (title) => ({
   grid: { color: color("line"), drawBorder: false, tickLength: 6, tickColor: "transparent" },
 });
 
+/** @param {Scale} scale */
+const pixelsOf = ({ axis: name, chart }) =>
+  name === "x"
+    ? chart.width - MARGIN.left - MARGIN.right
+    : chart.height - MARGIN.top - MARGIN.bottom;
+
+/** Chart.js counts ticks from the end of a fitted range, which is no round number.
+ * @param {Scale} scale @param {number} leastPixels between two */
+function roundTicks(scale, leastPixels) {
+  const least = ((scale.max - scale.min) * leastPixels) / pixelsOf(scale);
+  const decade = 10 ** Math.floor(Math.log10(least));
+  const step = decade * ([1, 2, 5].find((factor) => factor * decade >= least) ?? 10);
+  const first = Math.ceil(scale.min / step - 1e-9);
+  const length = Math.floor(scale.max / step + 1e-9) - first + 1;
+  return Array.from({ length }, (_, i) => ({ value: (first + i) * step }));
+}
+
 /** Widens the data's extent until a unit is as long on one axis as on the other.
  * @param {Plot} plot @param {Scale} scale */
 function equalise(plot, scale) {
@@ -112,8 +129,8 @@ function equalise(plot, scale) {
   const height = scale.chart.height - MARGIN.top - MARGIN.bottom;
   const unitsPerPixel =
     1.12 * Math.max((right - left) / width, (top - bottom) / height) || 1 / height;
-  const [middle, pixels] =
-    scale.axis === "x" ? [(left + right) / 2, width] : [(bottom + top) / 2, height];
+  const middle = scale.axis === "x" ? (left + right) / 2 : (bottom + top) / 2;
+  const pixels = pixelsOf(scale);
   scale.min = middle - (unitsPerPixel * pixels) / 2;
   scale.max = middle + (unitsPerPixel * pixels) / 2;
 }
@@ -127,14 +144,16 @@ function plotAxis(plot, name) {
     type: logarithmic ? "logarithmic" : "linear",
     bounds: plot.equal || range || name === "x" ? "data" : "ticks",
     ticks: {
-      includeBounds: false,
       maxRotation: 0,
-      maxTicksLimit: name === "y" && plot.size === "short" ? 5 : 9,
+      autoSkipPadding: 8,
       callback: (/** @type {number} */ value) => number(value, 8),
     },
     afterDataLimits(/** @type {Scale} */ scale) {
       if (plot.equal) equalise(plot, scale);
       else if (range) [scale.min, scale.max] = range;
+    },
+    afterBuildTicks(/** @type {Scale} */ scale) {
+      if (!logarithmic) scale.ticks = roundTicks(scale, plot.equal || name === "x" ? 48 : 24);
     },
     afterFit(/** @type {Scale} */ scale) {
       Object.assign(scale, { paddingLeft: 0, paddingRight: 0, paddingTop: 0, paddingBottom: 0 });

@@ -12,9 +12,10 @@ import { duration } from "./format.js";
 /** A finished run, as pictures take it. `file` is its body, if that was not JSON.
  * @template [Result=any]
  * @typedef {{label: string, request: Json, result: Result, file?: Blob}} Outcome */
+/** @template [Result=any] @typedef {[Outcome<Result>, ...Outcome<Result>[]]} Outcomes */
 /** Draws one run, or lays several over each other.
  * @template [Result=any]
- * @typedef {(outcomes: [Outcome<Result>, ...Outcome<Result>[]]) => Child[] | Promise<Child[]>} Picture */
+ * @typedef {(outcomes: Outcomes<Result>) => Child[] | Promise<Child[]>} Picture */
 
 /**
  * @typedef {object} Bench
@@ -106,6 +107,7 @@ export function workbench(bench) {
 
   async function run(asked = false) {
     clearTimeout(timer);
+    timer = 0;
     const turn = ++latest;
     results.ariaBusy = "true";
     try {
@@ -120,24 +122,25 @@ export function workbench(bench) {
       if (turn !== latest) return;
       clearErrors(form);
       results.classList.remove("stale");
-      fill(results, storedNotice(result), ...picture, ...warningsOf(result));
+      fill(results, storedNotice(result), ...warningsOf(result), ...picture);
       fill(status, receipt(result));
     } catch (error) {
       if (turn !== latest) return;
       clearErrors(form);
       complain(error, asked);
     }
-    results.ariaBusy = "false";
+    results.ariaBusy = String(timer !== 0);
   }
 
-  function edited() {
-    if (runs === "live") {
-      clearTimeout(timer);
-      latest++;
-      results.ariaBusy = "true";
-      timer = setTimeout(run, TYPING_PAUSE_MS);
-      return;
-    }
+  /** Typing waits for a pause, but the picture keeps up with a slider. @param {Event} event */
+  function runSoon({ target }) {
+    if (timer && target instanceof HTMLInputElement && target.type === "range") return;
+    clearTimeout(timer);
+    results.ariaBusy = "true";
+    timer = setTimeout(run, TYPING_PAUSE_MS);
+  }
+
+  function showCommand() {
     try {
       compose();
     } catch {
@@ -149,10 +152,10 @@ export function workbench(bench) {
     event.preventDefault();
     if (runs === "live" || results.ariaBusy !== "true") run(true);
   };
-  form.oninput = edited;
+  form.oninput = runs === "live" ? runSoon : showCommand;
   signal.addEventListener("abort", () => clearTimeout(timer));
   fields.take(structuredClone(bench.request));
-  if (runs === "asked") edited();
+  if (runs === "asked") showCommand();
   else if (!signal.aborted) run();
   return box("workbench", form, box("stack", bench.stage, results, curl.element));
 }

@@ -18,6 +18,8 @@ import { color, seriesColor } from "../parts/theme.js";
  *   subjects?: {subject: string | null, accuracy: number | null}[], confusion: number[][]}} Validation */
 /** @typedef {{labels: string[], channels: string[], validation: Validation | null, convergence: number[], search_convergence?: number[]}} Training */
 
+/** Such a label comes first, and so is green. */
+const CORRECT = /^(standard|correct)$/i;
 const LABEL_COLORS = [2, 1, 3, 0, 5, 4, 6, 7].map(seriesColor);
 const SIGNAL_COLORS = ["text", "series-0", "series-7"];
 
@@ -207,7 +209,7 @@ async function classificationCards(outcome) {
   ];
 }
 
-/** @type {Picture<Classification>} */
+/** @param {Outcome<Classification>[]} outcomes */
 export const classificationPicture = async (outcomes) =>
   (await Promise.all(outcomes.map(classificationCards))).flat();
 

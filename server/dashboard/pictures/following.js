@@ -7,7 +7,7 @@ import { color, seriesColor } from "../parts/theme.js";
 
 /** @import { Chart } from "chart.js" */
 /** @import { Point, Series } from "../parts/charts.js" */
-/** @import { Outcome, Picture } from "../parts/workbench.js" */
+/** @import { Outcome, Outcomes, Picture } from "../parts/workbench.js" */
 
 /** @typedef {Point & {horizon: number, radius: number, bearing?: number}} Forecast */
 /** @typedef {{track?: string, status: string, speed?: number, predictions: Forecast[]}} Person */
@@ -104,7 +104,7 @@ function sceneCard(people, robots) {
     plotBox("Tracks, predictions and their radii", {
       x: "x (m)",
       y: "y (m)",
-      size: "tall",
+      size: "large",
       equal: true,
       series,
       underlay: radiusPainter(people),
@@ -118,7 +118,7 @@ function sceneCard(people, robots) {
   );
 }
 
-/** @type {Picture<{results: Person[]}>} */
+/** @param {Outcomes<{results: Person[]}>} outcomes */
 export async function forecastPicture(outcomes) {
   const people = (await Promise.all(outcomes.map(peopleOf))).flat();
   const rows = people.flatMap(({ label, status, speed, predictions }) => {

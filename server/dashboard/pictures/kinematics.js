@@ -7,7 +7,7 @@ import { seriesColor } from "../parts/theme.js";
 import { armFigure } from "./arm.js";
 import { anglesOf, axesOf } from "./rotation.js";
 
-/** @import { Outcome, Picture } from "../parts/workbench.js" */
+/** @import { Outcome, Outcomes, Picture } from "../parts/workbench.js" */
 /** @import { Stick, Vector } from "./arm.js" */
 
 /** @typedef {{status: string, joints?: number[], closest_joints?: number[], solutions?: number[][],
@@ -96,7 +96,7 @@ function answerFigures({ label, result: { results } }) {
   ]);
 }
 
-/** @type {Picture<{results: Answer[]}>} */
+/** @param {Outcomes<{results: Answer[]}>} outcomes */
 export async function armPicture(outcomes) {
   /** @type {[{joints: {name: string}[]}, ...Posture[][]]} */
   const [robot, ...byRun] = await Promise.all([

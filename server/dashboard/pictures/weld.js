@@ -36,7 +36,7 @@ export function sectionCard(title, entries, ranges = []) {
     label,
     width: estimateOf(prediction, width),
     height: estimateOf(prediction, height),
-    color: seriesColor(1 - (i % 2)),
+    color: seriesColor(entries.length > 1 ? i : 1),
   }));
   /** @param {string} name */
   const room = (name) => 1.05 * (ranges.find((range) => range.name === name)?.max ?? 0);
@@ -46,7 +46,7 @@ export function sectionCard(title, entries, ranges = []) {
       title,
       rest.length
         ? legend([first, ...rest])
-        : paragraph("hint", "To scale. The dashed band is the 90% interval."),
+        : paragraph("hint", "A parabola, to scale. The dashed band is the 90% interval."),
       beadFigure([first, ...rest], quantity(width).unit, {
         width: room(width),
         height: room(height),
