@@ -38,7 +38,7 @@ foreach name : ['/usr/bin/python3', 'python3']
     break
   endif
 endforeach
-if not is_disabler(yaml_python) and fs.exists('../../openapi.yaml')
+if not is_disabler(yaml_python)
   embedded += custom_target('reference',
     input: '../../openapi.yaml',
     output: 'openapi.json',

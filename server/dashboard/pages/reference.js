@@ -10,15 +10,10 @@ import { actionButton } from "../parts/run_controls.js";
 /** @import { Child } from "../parts/dom.js" */
 
 const METHODS = ["get", "put", "post", "patch", "delete"];
-const LIMITS = {
+const KEYWORDS = {
   default: "default",
   const: "always",
-  minimum: "≥",
-  exclusiveMinimum: ">",
-  maximum: "≤",
-  minItems: "items ≥",
-  maxItems: "items ≤",
-  maxLength: "characters ≤",
+  exclusiveMinimum: "above",
   pattern: "pattern",
 };
 
@@ -65,11 +60,24 @@ function typeOf(schema) {
     : [schema.type ?? "any"].flat().join(" or ");
 }
 
+/** @param {number | undefined} low @param {number | undefined} high @param {string} [unit] */
+function rangeOf(low, high, unit = "") {
+  const [from, to] = [low, high].map((end) =>
+    end?.toLocaleString("en", { maximumFractionDigits: 20 }),
+  );
+  if (!from) return to ? [`at most ${to}${unit}`] : [];
+  if (!to) return [`at least ${from}${unit}`];
+  return [from === to ? `${from}${unit}` : `${from} to ${to}${unit}`];
+}
+
 /** @param {Json} schema resolved @returns {string[]} */
 const limitsOf = (schema) => [
-  ...Object.entries(LIMITS).flatMap(([keyword, label]) =>
+  ...Object.entries(KEYWORDS).flatMap(([keyword, label]) =>
     keyword in schema ? `${label} ${JSON.stringify(schema[keyword])}` : [],
   ),
+  ...rangeOf(schema.minimum, schema.maximum),
+  ...rangeOf(schema.minItems, schema.maxItems, " items"),
+  ...rangeOf(schema.minLength, schema.maxLength, " characters"),
   ...(schema.items
     ? limitsOf(resolved(schema.items)).map((limit) => `each ${limit.replace(/^each /, "")}`)
     : []),
@@ -130,7 +138,7 @@ const bodies = (content = {}) =>
     ].filter(Boolean);
     return [
       paragraph("hint", element("code", {}, type)),
-      prose(schema.description),
+      !schema.properties && prose(schema.description),
       box("", ...members(schema)),
       ...examples.map((value) =>
         disclosure("Example", codeBlock(typeof value === "string" ? value : prettyJson(value))),
@@ -204,13 +212,17 @@ function routesByTag() {
       tagged.set(tag, [...(tagged.get(tag) ?? []), details]);
     }
   }
-  return tagged;
+  return [...tagged].filter(([, routes]) => routes.length);
 }
 
 /** @type {import("../parts/page.js").Page} */
 export async function referencePage() {
-  reference = await getJson("assets/vendor/openapi.json");
-  const sections = [...routesByTag()].map(([tag, routes]) => {
+  reference = await getJson("assets/vendor/openapi.json").catch((error) => {
+    throw error.status === 404
+      ? new Error("For this page, install the package python3-yaml and build robosolve again.")
+      : error;
+  });
+  const sections = routesByTag().map(([tag, routes]) => {
     const about = reference.tags?.find((/** @type {Json} */ { name }) => name === tag)?.description;
     return { routes, section: card(tag, about && box("hint", prose(about)), ...routes) };
   });

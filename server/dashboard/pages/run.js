@@ -12,7 +12,7 @@ import {
   paragraph,
   table,
 } from "../parts/dom.js";
-import { duration, moment, number, prettyJson } from "../parts/format.js";
+import { duration, moment, prettyJson } from "../parts/format.js";
 import { heading } from "../parts/page.js";
 import { actionButton, runButtons, statusOf } from "../parts/run_controls.js";
 import { warningsOf } from "../parts/workbench.js";
@@ -97,6 +97,7 @@ function jsonBlock(value) {
 
 /** @param {Run} run @param {HTMLElement} status @param {HTMLElement} notices */
 async function runDetails(run, status, notices) {
+  const command = run.request && curlCommand(run.operation, { fields: run.request });
   const saveRequest = actionButton(notices, "Download", () =>
     download(`v1/runs/${run.id}/request`, `request-${run.id}`, "*/*"),
   );
@@ -124,7 +125,7 @@ async function runDetails(run, status, notices) {
       ),
       run.status === "succeeded" && card("Result", null, jsonBlock(run.result)),
     ),
-    run.request && curlCard(curlCommand(run.operation, { fields: run.request })).element,
+    command && command.length <= MOST_CHARACTERS && curlCard(command).element,
   ];
 }
 
@@ -151,8 +152,8 @@ export async function runPage(id, signal) {
 
 const MOST_LISTED_ITEMS = 8;
 
-/** The leaves of a value by path. A long list is one leaf.
- * @param {any} value @param {string} path @returns {[string, string][]} */
+/** The leaves of a value by path. A list of numbers, or a long one, is one leaf.
+ * @param {any} value @param {string} path @returns {[string, unknown][]} */
 function leavesOf(value, path = "") {
   const isList = Array.isArray(value);
   if (
@@ -160,28 +161,28 @@ function leavesOf(value, path = "") {
     !value ||
     (isList && (value.length > MOST_LISTED_ITEMS || typeof value[0] !== "object"))
   )
-    return [
-      [
-        path,
-        typeof value === "number"
-          ? number(value, 10)
-          : typeof value === "string"
-            ? value
-            : JSON.stringify(value),
-      ],
-    ];
+    return [[path, value]];
   return Object.entries(value).flatMap(([key, item]) =>
     leavesOf(item, isList ? `${path}[${key}]` : path ? `${path}.${key}` : key),
   );
 }
 
-/** @param {string} title @param {unknown} first @param {unknown} second */
+/** @param {unknown} leaf @returns {string} */
+function brief(leaf) {
+  if (Array.isArray(leaf))
+    return leaf.length > MOST_LISTED_ITEMS
+      ? `a list of ${leaf.length}`
+      : leaf.map(brief).join(", ");
+  const text = typeof leaf === "number" ? String(Number(leaf.toPrecision(6))) : String(leaf ?? "–");
+  return text.length > 32 ? `${text.slice(0, 31)}…` : text;
+}
+
+/** @param {string} title @param {Json} first @param {Json} second */
 function differenceCard(title, first, second) {
-  const [a, b] = [new Map(leavesOf(first ?? {})), new Map(leavesOf(second ?? {}))];
+  const [a, b] = [new Map(leavesOf(first)), new Map(leavesOf(second))];
   const paths = [...new Set([...a.keys(), ...b.keys()])].filter(
-    (path) => a.get(path) !== b.get(path),
+    (path) => JSON.stringify(a.get(path)) !== JSON.stringify(b.get(path)),
   );
-  const brief = (text = "–") => (text.length > 28 ? `${text.slice(0, 27)}…` : text);
   return card(
     title,
     null,

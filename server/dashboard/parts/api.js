@@ -40,7 +40,8 @@ export async function send(path, options = {}) {
     (token !== storedToken() || (await askForToken(token ? detail : "")))
   )
     return send(path, options);
-  throw new Problem(detail, field, response.status);
+  const advice = "This server needs a token. Reload the page to give one.";
+  throw new Problem(response.status === 401 ? advice : detail, field, response.status);
 }
 
 /** @param {string} path @returns {Promise<any>} */

@@ -21,6 +21,7 @@ import { color } from "./theme.js";
  * @property {"short" | "tall" | "large"} [size]
  * @property {boolean} [equal] draws both axes to one scale
  * @property {boolean} [logarithmic] in y
+ * @property {boolean} [fromZero] in y
  * @property {[number, number]} [xRange]
  * @property {[number, number]} [yRange]
  * @property {(chart: Chart) => void} [underlay] paints beneath the series
@@ -37,7 +38,7 @@ const STYLES = {
 };
 
 /* Fixed margins, in pixels, line up stacked charts and make the plotting area known in advance. */
-const MARGIN = { left: 58, right: 14, top: 8, bottom: 44 };
+const MARGIN = { left: 66, right: 14, top: 8, bottom: 44 };
 const MOST_PATH_POINTS = 20000;
 
 const library = () => /** @type {{Chart?: typeof import("chart.js").Chart}} */ (globalThis).Chart;
@@ -99,6 +100,11 @@ export function thinned(points) {
 /** @param {string} title */
 const axis = (title) => ({
   title: { display: Boolean(title), text: title },
+  ticks: {
+    maxRotation: 0,
+    autoSkipPadding: 8,
+    callback: (/** @type {number | string} */ value) => number(Number(value), 8),
+  },
   grid: { color: color("line"), drawBorder: false, tickLength: 6, tickColor: "transparent" },
 });
 
@@ -141,13 +147,10 @@ function plotAxis(plot, name) {
   const logarithmic = name === "y" && plot.logarithmic;
   return {
     ...axis(plot[name]),
+    beginAtZero: name === "y" && plot.fromZero,
     type: logarithmic ? "logarithmic" : "linear",
     bounds: plot.equal || range || name === "x" ? "data" : "ticks",
-    ticks: {
-      maxRotation: 0,
-      autoSkipPadding: 8,
-      callback: (/** @type {number} */ value) => number(value, 8),
-    },
+
     afterDataLimits(/** @type {Scale} */ scale) {
       if (plot.equal) equalise(plot, scale);
       else if (range) [scale.min, scale.max] = range;

@@ -2,6 +2,8 @@
 
 /** @typedef {[name: string, cells: (string | number)[]][]} Columns */
 
+const MOST_BYTES = 32 * 2 ** 20;
+
 /** @param {string} name */
 const plainName = (name) => name.trim().toLowerCase().replaceAll(" ", "_");
 
@@ -18,8 +20,9 @@ function* rowsOf(text, separator) {
 }
 
 /** @param {Blob} file @param {string} known a name in its header, which may follow a title
- * @returns {Promise<Columns>} */
+ * @returns {Promise<Columns>} none, of a file too large to draw */
 export async function readColumns(file, known) {
+  if (file.size > MOST_BYTES) return [];
   const text = `${await file.text()}\n`.replace(/\r\n?/g, "\n");
   for (const separator of ",;\t") {
     const rows = [...rowsOf(text, separator)];

@@ -36,6 +36,8 @@ function putAt(parent, [key = "", ...rest], value) {
 }
 
 let lastId = 0;
+/** The place for each frame's error. @type {WeakMap<HTMLElement, HTMLElement>} */
+const errorPlaces = new WeakMap();
 
 /** A label, controls and a place for an error. Several inputs make a group.
  * @param {string} label @param {HTMLElement} content @param {Wording} [wording] */
@@ -43,6 +45,7 @@ export function frame(label, content, { unit, hint } = {}) {
   const id = `field-${++lastId}`;
   const single = content.matches("input, select, textarea");
   const title = [label, unit && " ", unit && element("span", { className: "unit" }, unit)];
+  const error = element("p", { className: "error", id: `${id}-error`, role: "alert" });
   if (single) content.id = id;
   const made = element(
     single ? "div" : "fieldset",
@@ -50,9 +53,10 @@ export function frame(label, content, { unit, hint } = {}) {
     single ? element("label", { htmlFor: id }, ...title) : element("legend", {}, ...title),
     content,
     hint && element("p", { className: "hint" }, hint),
-    element("p", { className: "error", id: `${id}-error`, role: "alert" }),
+    error,
   );
-  for (const control of controlsOf(made)) control.setAttribute("aria-describedby", `${id}-error`);
+  for (const control of controlsOf(made)) control.setAttribute("aria-describedby", error.id);
+  errorPlaces.set(made, error);
   return made;
 }
 
@@ -61,8 +65,10 @@ const controlsOf = (framed) => framed.querySelectorAll("input, select, textarea"
 
 /** @param {HTMLElement} framed @param {string} message */
 export function showError(framed, message) {
-  /** @type {Element} */ (framed.querySelector(":scope > .error")).textContent = message;
-  for (const control of controlsOf(framed)) control.ariaInvalid = "true";
+  const error = /** @type {HTMLElement} */ (errorPlaces.get(framed));
+  error.textContent = message;
+  for (const control of controlsOf(framed))
+    if (control.getAttribute("aria-describedby") === error.id) control.ariaInvalid = "true";
   const folded = framed.closest("details");
   if (folded) folded.open = true;
 }
@@ -304,8 +310,14 @@ export const group = (container, fields) => ({
 /** @param {Field[]} fields */
 export const elementsOf = (fields) => fields.map((field) => field.element);
 
-/** @param {...Field} fields */
-export const across = (...fields) => group(box("across", ...elementsOf(fields)), fields);
+/** Side by side, with their errors below, where there is room. @param {...Field} fields */
+export function across(...fields) {
+  const frames = elementsOf(fields);
+  return group(
+    box("field", box("across", ...frames), ...frames.map((framed) => errorPlaces.get(framed))),
+    fields,
+  );
+}
 
 /** @param {string} summary @param {...Field} fields */
 export const folded = (summary, ...fields) =>

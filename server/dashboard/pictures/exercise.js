@@ -143,7 +143,9 @@ function signalCards({ label, request, result }, columns, labels) {
         series,
         underlay: windowPainter(windows, labels),
       }),
-      legend(series),
+      series.length
+        ? legend(series)
+        : paragraph("hint", "Signals are drawn for samples in time, up to 32 MiB."),
     );
     fill(probabilities, probabilityCard(windows, labels, xRange));
   }
@@ -171,7 +173,7 @@ async function classificationCards(outcome) {
   const { windows, summary } = outcome.result;
   const labels = Object.keys(
     windows.find(({ probabilities }) => probabilities)?.probabilities ?? {},
-  );
+  ).sort((a, b) => Number(CORRECT.test(b)) - Number(CORRECT.test(a)));
   const totals = [
     ...Object.entries(summary.labels),
     ...Object.entries(summary.statuses).filter(

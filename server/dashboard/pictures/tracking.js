@@ -37,6 +37,7 @@ const timeCard = (outcomes, title, unit, column) =>
   plotCard(title, {
     x: "Time (s)",
     y: unit,
+    fromZero: true,
     size: "short",
     series: tracesOf(outcomes).map(({ label, trace, color }) => ({
       label,

@@ -1,0 +1,81 @@
+import assert from "node:assert/strict";
+import { chartOf, fileOf, useDashboard } from "./rig.js";
+
+const { pageTest, shownRun } = useDashboard();
+const SCENE = "Tracks, predictions and their radii";
+
+pageTest("tracks are drawn with their predictions and radii", async ({ page, open }) => {
+  await open("following");
+  const {
+    request,
+    result: {
+      results: [{ predictions }],
+    },
+  } = await shownRun(page);
+  const { series } = await chartOf(page, SCENE);
+  assert.deepEqual(
+    series[0].points.map(({ x }) => x),
+    request.tracks[0].x,
+  );
+  assert.deepEqual(series[1].points, predictions);
+  const [inside, outside] = await page
+    .getByRole("img", { name: SCENE })
+    .evaluate((canvas, { x, y, radius }) => {
+      const { scales, ctx } = Chart.getChart(canvas);
+      // The least opacity in a patch, since a line of the grid may cross it.
+      const opacity = (share) => {
+        const patch = ctx.getImageData(
+          scales.x.getPixelForValue(x + share * radius) - 2,
+          scales.y.getPixelForValue(y) - 2,
+          4,
+          4,
+        );
+        return Math.min(...patch.data.filter((_, i) => i % 4 === 3));
+      };
+      return [opacity(0.88), opacity(1.12)];
+    }, predictions.at(-1));
+  assert.ok(inside > 0 && outside === 0);
+});
+
+pageTest(
+  "tracks come from a CSV, and its run is drawn again from its link",
+  async ({ page, open }) => {
+    await open("following");
+    const rows = [0, 1, 2, 3, 4].flatMap((i) => [
+      `"<i>b, c</i>",${0.3 * i},${0.3 * i},1`,
+      `a,${0.3 * i},2,${-0.3 * i}`,
+    ]);
+    await page
+      .locator("input[type=file]")
+      .setInputFiles(fileOf("people.csv", ["track,t,x,y", ...rows].join("\n")));
+    const { id } = await shownRun(page);
+    const { series } = await chartOf(page, SCENE);
+    assert.ok(
+      series.find(({ label }) => label.includes("<i>b, c</i>")).points.every(({ y }) => y === 1),
+    );
+    await open(`runs/${id}`);
+    assert.deepEqual((await chartOf(page, SCENE)).series, series);
+  },
+);
+
+pageTest("training shows the membership functions before and after", async ({ page, open }) => {
+  await open("following/train");
+  assert.equal(await page.getByRole("img", { name: "Membership functions of" }).count(), 5);
+  await page.getByRole("button", { name: "Train" }).click();
+  const [
+    {
+      input,
+      range: [low, high],
+      before,
+      after,
+    },
+  ] = (await shownRun(page)).result.membership_functions;
+  const { series } = await chartOf(page, `Membership functions of ${input}`);
+  for (const [knots, { points }] of [
+    [after, series[0]],
+    [before, series[3]],
+  ])
+    knots.forEach((knot, i) =>
+      assert.ok(Math.abs((2 * (points[i + 1].x - low)) / (high - low) - 1 - knot) < 1e-9),
+    );
+});
