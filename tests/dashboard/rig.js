@@ -103,6 +103,10 @@ export function useDashboard(environment) {
         ...options,
       });
       context.setDefaultTimeout(PATIENCE_MS);
+      await context.addInitScript(() => {
+        let seed = 12345;
+        Math.random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
+      });
       const page = await context.newPage();
       const faults = [];
       page.on("pageerror", (error) => faults.push(error.stack));

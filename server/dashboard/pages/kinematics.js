@@ -34,18 +34,20 @@ const robotField = () =>
     ],
   });
 
-/** The pose of random joints in the middle of their ranges. An arm of few joints reaches only some
- * poses, so rounding must not move it off them. @param {string} robot */
+/** The pose of random joints, away from their limits and from the middle, where arms lie stretched.
+ * An arm of few joints reaches only some poses, so rounding must not move it off them.
+ * @param {string} robot */
 async function reachablePose(robot) {
   /** @type {{joints: {lower: number | null, upper: number | null}[]}} */
   const { joints } = await getJson(resourcePath("robots", robot));
   const values = joints.map(({ lower, upper }) => {
     const [low, high] = [lower ?? -Math.PI, upper ?? Math.PI];
-    return low + (0.25 + 0.5 * Math.random()) * (high - low);
+    const side = Math.random() < 0.5 ? -1 : 1;
+    return low + (0.5 + side * (0.1 + 0.2 * Math.random())) * (high - low);
   });
   const [pose] = (await compute("ik/forward", { robot, joints: [values] })).poses;
   /** @param {number} value */
-  const round = (value) => rounded(value, joints.length < FREE_POSE_JOINTS ? 8 : 3);
+  const round = (value) => rounded(value, joints.length < FREE_POSE_JOINTS ? 8 : 4);
   return { position: pose.position.map(round), rpy: anglesOf(pose)?.map(round) };
 }
 
