@@ -93,11 +93,11 @@ static void write_result(Call *call, const Query *query, size_t index) {
     track_filter(track, query->tracker, &tracker);
     Observer robot = query->robot;
     if (isnan(robot.speed))
-        robot.speed = point_length(tracker_velocity(&tracker, FILTER_MAIN));
+        robot.speed = vector_length(tracker_velocity(&tracker, FILTER_MAIN));
     Forecast forecast = forecast_from(query->model, &tracker, &robot);
     forecast_correct(query->model, &forecast);
 
-    double speed = point_length(forecast.velocity);
+    double speed = vector_length(forecast.velocity);
     if (speed > IMPLAUSIBLE_SPEED)
         call_warn(call, "tracks[%zu] moves at %.3g m/s; check that it is in metres and seconds",
                   index, speed);
@@ -109,7 +109,7 @@ static void write_result(Call *call, const Query *query, size_t index) {
     write_text(out, "status", forecast.standing ? "standing" : "moving");
     write_number(out, "speed", speed);
     if (!forecast.standing)
-        write_number(out, "heading", point_angle(forecast.velocity));
+        write_number(out, "heading", vector_angle(forecast.velocity));
     write_predictions(out, query, &forecast, age);
 }
 

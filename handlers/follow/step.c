@@ -45,7 +45,7 @@ static bool read_person(const Field *request, PlanarPose robot, Point *seen) {
     *seen = (Point){xy[0], xy[1]};
     if (frame == FORM_ROBOT)
         *seen = point_step((Point){robot.x, robot.y}, 1,
-                           point_out_of(*seen, point_at_angle(robot.theta)));
+                           vector_turned(*seen, direction_of(robot.theta)));
     return true;
 }
 

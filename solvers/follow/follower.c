@@ -56,14 +56,14 @@ static bool is_same_person(const Follower *follower, double t, Point seen) {
     const Tracker *tracker = &follower->tracker;
     double unseen = t - tracker->t, blur = BODY_WIDTH + 5 * sensor_noise(follower);
     Point velocity = tracker_velocity(tracker, FILTER_MAIN);
-    double top_speed = fmax(FASTEST_WALK, 1.2 * point_length(velocity));
+    double top_speed = fmax(FASTEST_WALK, 1.2 * vector_length(velocity));
     if (point_distance(seen, tracker->seen) > top_speed * unseen + blur)
         return false;
     Point stranger = {follower->stranger_x, follower->stranger_y};
     Point expected = point_step(tracker_position(tracker, FILTER_MAIN), unseen, velocity);
     double miss = point_distance(seen, expected);
     return point_squared(stranger) == 0 || miss < blur ||
-           miss < point_distance(point_minus(seen, tracker->seen), stranger);
+           miss < point_distance(vector_minus(seen, tracker->seen), stranger);
 }
 
 /* False if the sighting is somebody else's. */
@@ -129,8 +129,8 @@ static double aimed_distance(const Follower *follower, const Situation *now) {
 
 static void choose_phase(Follower *follower, const Situation *now) {
     double gap = now->range - aimed_distance(follower, now);
-    Point away = point_direction(point_minus(now->person, now->robot), (Point){0});
-    double receding = point_dot(now->forecast.velocity, away);
+    Point away = point_direction(vector_minus(now->person, now->robot), (Point){0});
+    double receding = vector_dot(now->forecast.velocity, away);
     bool too_near = now->range < now->settings->distance;
     if (gap < ARRIVAL && (now->forecast.standing || (too_near && receding < RECEDING_SPEED)))
         follower->phase = PHASE_HOLDING;
@@ -168,13 +168,6 @@ static Control plan_command(const Follower *follower, const Situation *now, void
     return command;
 }
 
-/* The speed from which the robot can stop within `room`, after running on for `reaction` seconds.
- */
-static double stopping_speed(double room, double reaction, double deceleration) {
-    room = fmax(room, 0);
-    return 2 * room / (reaction + sqrt(square(reaction) + 2 * room / deceleration));
-}
-
 /* Slows the robot so that it could stop clear of the person if they halted where last seen, and so
  * that it has braked by the time that they count as lost. */
 static double cautious_speed(const Follower *follower, const Situation *now, double v) {
@@ -182,7 +175,7 @@ static double cautious_speed(const Follower *follower, const Situation *now, dou
     double deceleration = settings->config.limits.accel_max;
     double room =
         point_distance(follower->tracker.seen, now->robot) - CLEARANCE_SHARE * settings->distance;
-    v = fmin(v, stopping_speed(room, fmax(now->period, LEAST_VALIDITY), deceleration));
+    v = fmin(v, braking_speed(room, deceleration, fmax(now->period, LEAST_VALIDITY)));
     if (now->age > now->period) {
         double most = deceleration * fmax(STOP_BY - now->age - now->period, 1e-9);
         v = clamp(v, -most, most);
@@ -191,9 +184,9 @@ static double cautious_speed(const Follower *follower, const Situation *now, dou
 }
 
 static bool intrudes(const Situation *now, Point person, double v) {
-    Point offset = point_minus(person, now->robot);
-    return point_length(offset) < now->settings->distance &&
-           v * point_dot(offset, point_at_angle(now->input->robot.theta)) >= 0;
+    Point offset = vector_minus(person, now->robot);
+    return vector_length(offset) < now->settings->distance &&
+           v * vector_dot(offset, direction_of(now->input->robot.theta)) >= 0;
 }
 
 static Control safe_command(const Follower *follower, const Situation *now, Control command) {
@@ -207,8 +200,8 @@ static Control safe_command(const Follower *follower, const Situation *now, Cont
 }
 
 static bool outpaces(const Tracker *tracker, double v_max) {
-    double speed = fmin(point_length(tracker_velocity(tracker, FILTER_MAIN)),
-                        point_length(tracker_velocity(tracker, FILTER_CALM)));
+    double speed = fmin(vector_length(tracker_velocity(tracker, FILTER_MAIN)),
+                        vector_length(tracker_velocity(tracker, FILTER_CALM)));
     return speed - 2 * sqrt((double)tracker->filters[FILTER_CALM].vv) > v_max;
 }
 
@@ -217,7 +210,7 @@ static void pursue(Follower *follower, Situation *now, void *workspace, FollowOu
     Observer observer = {now->input->robot, follower->command.v};
     now->age = now->input->t - follower->tracker.t;
     now->forecast = forecast_from(settings->model, &follower->tracker, &observer);
-    output->person_speed = point_length(now->forecast.velocity);
+    output->person_speed = vector_length(now->forecast.velocity);
     if (settings->predicts)
         forecast_correct(settings->model, &now->forecast);
     else

@@ -34,21 +34,21 @@ static void set_world_inputs(Forecast *forecast, const Tracker *tracker) {
     Point main = tracker_velocity(tracker, FILTER_MAIN);
     Point calm = tracker_velocity(tracker, FILTER_CALM);
     forecast->axis = point_direction(quick, (Point){1, 0});
-    Point recent = point_into(point_minus(quick, main), forecast->axis);
-    Point lasting = point_into(point_minus(main, calm), forecast->axis);
-    set_inputs(forecast, point_length(quick), recent.x / SHORT_LAG, recent.y / SHORT_LAG,
+    Point recent = point_into(vector_minus(quick, main), forecast->axis);
+    Point lasting = point_into(vector_minus(main, calm), forecast->axis);
+    set_inputs(forecast, vector_length(quick), recent.x / SHORT_LAG, recent.y / SHORT_LAG,
                lasting.x / LONG_LAG, lasting.y / LONG_LAG);
 }
 
 static void set_robot_inputs(Forecast *forecast, const Tracker *tracker, const Observer *robot) {
-    forecast->axis = point_at_angle(robot->pose.theta);
-    Point offset = point_minus(tracker->seen, (Point){robot->pose.x, robot->pose.y});
+    forecast->axis = direction_of(robot->pose.theta);
+    Point offset = vector_minus(tracker->seen, (Point){robot->pose.x, robot->pose.y});
     offset = point_into(offset, forecast->axis);
     Point velocity = point_into(tracker_velocity(tracker, FILTER_MAIN), forecast->axis);
-    double speed = point_length(velocity);
-    double gained = point_length(tracker_velocity(tracker, FILTER_QUICK)) - speed;
+    double speed = vector_length(velocity);
+    double gained = vector_length(tracker_velocity(tracker, FILTER_QUICK)) - speed;
     set_inputs(forecast, offset.x, offset.y, speed - robot->speed,
-               speed < HEADING_SPEED ? 0 : point_angle(velocity), gained / SHORT_LAG);
+               speed < HEADING_SPEED ? 0 : vector_angle(velocity), gained / SHORT_LAG);
 }
 
 Forecast forecast_from(const FollowModel *model, const Tracker *tracker, const Observer *robot) {
@@ -92,7 +92,7 @@ Point forecast_position(const Forecast *forecast, double horizon) {
     Point correction = {at_horizon(forecast->corrections, 2, horizon),
                         at_horizon(forecast->corrections + 1, 2, horizon)};
     Point velocity =
-        point_step(forecast->velocity, forecast->trust, point_out_of(correction, forecast->axis));
+        point_step(forecast->velocity, forecast->trust, vector_turned(correction, forecast->axis));
     return point_step(forecast->position, horizon, velocity);
 }
 
@@ -107,5 +107,5 @@ double forecast_radius(const FollowModel *model, const Forecast *forecast, doubl
 }
 
 double bearing_from(PlanarPose robot, Point point) {
-    return wrap_angle(point_angle(point_minus(point, (Point){robot.x, robot.y})) - robot.theta);
+    return wrap_angle(vector_angle(vector_minus(point, (Point){robot.x, robot.y})) - robot.theta);
 }

@@ -16,18 +16,19 @@ static void trail_person(const Pursuit *pursuit, PlanarPose *reference, Control 
     const NmpcConfig *config = &pursuit->config;
     const NmpcLimits *limits = &config->limits;
     Point place = {pursuit->robot.x, pursuit->robot.y};
-    Point facing = point_at_angle(pursuit->robot.theta);
+    Point facing = direction_of(pursuit->robot.theta);
     for (size_t k = 0; k <= config->horizon; k++) {
         double ahead = fmin((double)k * config->dt, FOLLOW_MAX_HORIZON);
-        Point offset = point_minus(forecast_position(pursuit->person, pursuit->age + ahead), place);
+        Point offset =
+            vector_minus(forecast_position(pursuit->person, pursuit->age + ahead), place);
         double span = k > 0 ? config->dt : 1;
-        double gap = point_length(offset) - pursuit->distance;
+        double gap = vector_length(offset) - pursuit->distance;
         double advance = clamp(gap, limits->v_min * span, limits->v_max * span);
         if (k == 0)
             advance = clamp(advance, -MOST_LEAD, MOST_LEAD);
         facing = point_direction(offset, facing);
         place = point_step(place, advance, facing);
-        reference[k] = (PlanarPose){place.x, place.y, point_angle(facing)};
+        reference[k] = (PlanarPose){place.x, place.y, vector_angle(facing)};
         if (k == 0)
             continue;
         double turn_rate = wrap_angle(reference[k].theta - reference[k - 1].theta) / config->dt;

@@ -69,9 +69,9 @@ static Point future_point(const Cursor *cursor, const Replay *replay, size_t ind
 }
 
 static Observer pursuer_start(Point first, Point second) {
-    Point ahead = point_direction(point_minus(second, first), (Point){1, 0});
+    Point ahead = point_direction(vector_minus(second, first), (Point){1, 0});
     Point start = point_step(first, -PURSUER_START, ahead);
-    return (Observer){.pose = {start.x, start.y, point_angle(ahead)}};
+    return (Observer){.pose = {start.x, start.y, vector_angle(ahead)}};
 }
 
 static void pursue(Observer *robot, Point seen, double dt) {

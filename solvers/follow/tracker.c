@@ -104,8 +104,8 @@ static void update_rest(Tracker *tracker, const Filter *walker, Innovation walki
 
     Point rest = {tracker->rest_x, tracker->rest_y}, stop = {walker->x, walker->y};
     double spread = (1 - share) * tracker->rest_variance + share * walker->pp + SWAY * dt +
-                    share * (1 - share) * point_squared(point_minus(rest, stop)) / 2;
-    Point miss = point_minus(moved, point_between(rest, stop, share));
+                    share * (1 - share) * point_squared(vector_minus(rest, stop)) / 2;
+    Point miss = vector_minus(moved, point_between(rest, stop, share));
     double variance = spread + noise_variance, kept = noise_variance / variance;
     tracker->rest_x = (float)(-kept * miss.x);
     tracker->rest_y = (float)(-kept * miss.y);
@@ -123,7 +123,7 @@ VECTORISED void tracker_update(Tracker *tracker, TrackerSettings settings, doubl
         tracker_start(tracker, settings, t, seen);
         return;
     }
-    Point moved = point_minus(seen, tracker->seen);
+    Point moved = vector_minus(seen, tracker->seen);
     if (tracker->before_dt > 0)
         measure_noise(tracker, settings, dt, moved);
 
@@ -136,8 +136,8 @@ VECTORISED void tracker_update(Tracker *tracker, TrackerSettings settings, doubl
                           noise_variance, dt, moved);
     update_rest(tracker, &walker, innovations[FILTER_MAIN], noise_variance, dt, moved);
 
-    double unrest = point_squared(point_minus(tracker_velocity(tracker, FILTER_QUICK),
-                                              tracker_velocity(tracker, FILTER_CALM)));
+    double unrest = point_squared(vector_minus(tracker_velocity(tracker, FILTER_QUICK),
+                                               tracker_velocity(tracker, FILTER_CALM)));
     tracker->unrest += (float)(dt / (dt + UNREST_TIME) * (unrest - tracker->unrest));
     tracker->before_x = (float)-moved.x;
     tracker->before_y = (float)-moved.y;
@@ -164,5 +164,5 @@ bool tracker_is_sound(const Tracker *tracker) {
 bool tracker_is_standing(const Tracker *tracker) {
     double doubt = sqrt((double)tracker->filters[FILTER_MAIN].vv);
     return tracker->stillness >= 0.5 &&
-           point_length(tracker_velocity(tracker, FILTER_MAIN)) < STANDING_SPEED + doubt;
+           vector_length(tracker_velocity(tracker, FILTER_MAIN)) < STANDING_SPEED + doubt;
 }

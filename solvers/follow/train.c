@@ -158,7 +158,7 @@ static FuzzyExamples collect_examples(const Trainer *trainer, bool held_out, Fuz
         memcpy(example->inputs, forecast->inputs, sizeof example->inputs);
         for (int k = 0; k < FOLLOW_HORIZONS; k++) {
             double horizon = follow_horizons[k];
-            Point miss = point_minus(sample->future[k], forecast_position(forecast, horizon));
+            Point miss = vector_minus(sample->future[k], forecast_position(forecast, horizon));
             miss = point_into(miss, forecast->axis);
             example->targets[2 * k] = (float)(miss.x / horizon);
             example->targets[2 * k + 1] = (float)(miss.y / horizon);
@@ -254,7 +254,7 @@ static FollowScore score_held_out(const Trainer *trainer, int k) {
             continue;
         double miss = forecast_miss(sample, k);
         sums.samples++;
-        sums.persistence += point_squared(point_minus(sample->seen, sample->future[k]));
+        sums.persistence += point_squared(vector_minus(sample->seen, sample->future[k]));
         sums.kalman += square(kalman_miss(sample, k));
         sums.model += square(miss);
         sums.coverage +=

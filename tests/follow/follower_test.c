@@ -28,7 +28,7 @@ static void check_curve(Chase chase, double speed) {
     double excess = 0, squared_change = 0, count = 0;
     while (chase.t < 20) {
         double before = chase.output.command.v;
-        walk(&chase, &person, point_scaled(point_at_angle(0.2 * speed * chase.t), speed),
+        walk(&chase, &person, vector_times(direction_of(0.2 * speed * chase.t), speed),
              chase.period);
         if (chase.t < 6)
             continue;
@@ -77,7 +77,7 @@ static void it_reaches_and_faces_a_standing_person_from_any_side(void **state) {
         double range = random_between(&chase.random, 1.3, 8);
         double side = trial < 4 ? M_PI : random_between(&chase.random, -M_PI, M_PI);
         Point person =
-            point_step((Point){1e6, -1e6}, range, point_at_angle(chase.robot.theta + side));
+            point_step((Point){1e6, -1e6}, range, direction_of(chase.robot.theta + side));
         walk(&chase, &person, (Point){0}, 15);
         assert_int_equal(chase.output.status, FOLLOW_WAITING);
         assert_true(chase.output.command.v == 0);
@@ -90,7 +90,7 @@ static void it_only_turns_to_a_person_who_is_too_near(void **state) {
     (void)state;
     for (int side = -3; side <= 3; side++) {
         Chase chase = usual_chase();
-        Point person = point_scaled(point_at_angle(side), 0.7);
+        Point person = vector_times(direction_of(side), 0.7);
         walk(&chase, &person, (Point){0}, 6);
         assert_true(chase.robot.x == 0 && chase.robot.y == 0);
         assert_between(bearing_from(chase.robot, person), -0.06, 0.06);

@@ -51,7 +51,7 @@ static void check_walkers(double period, double noise) {
     double squared_error = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
         Random random = random_stream(1, trial);
-        Point velocity = point_scaled(point_at_angle(trial), random_between(&random, 0.5, 1.8));
+        Point velocity = vector_times(direction_of(trial), random_between(&random, 0.5, 1.8));
         Walk walk = {{3, -4}, velocity, 0, period, noise};
         Tracker tracker;
         watch(&tracker, &walk, 4, true, &random);
@@ -131,7 +131,7 @@ static void the_sensor_noise_is_learned(void **state) {
 
 static void the_frame_and_the_clock_do_not_matter(void **state) {
     (void)state;
-    const Point origin = {5e6, -3e6}, axis = point_at_angle(3.1);
+    const Point origin = {5e6, -3e6}, axis = direction_of(3.1);
     Scene scene = scene_of_turners(50, 20, 4);
     for (const Track *track = scene.tracks; track < scene.tracks + scene.count; track++) {
         Tracker near, far;
@@ -140,9 +140,9 @@ static void the_frame_and_the_clock_do_not_matter(void **state) {
         for (size_t i = 0; i < track->count; i++)
             (i == 0 ? tracker_start : tracker_update)(
                 &far, settings, 1.8e9 + track->t[i],
-                point_step(origin, 1, point_out_of(track_point(track, i), axis)));
+                point_step(origin, 1, vector_turned(track_point(track, i), axis)));
         Forecast expected = predict(&near), forecast = predict(&far);
-        Point back = point_into(point_minus(forecast_position(&forecast, 2), origin), axis);
+        Point back = point_into(vector_minus(forecast_position(&forecast, 2), origin), axis);
         assert_between(point_distance(back, forecast_position(&expected, 2)), 0, 1e-4);
     }
     scene_free(&scene);
@@ -172,7 +172,7 @@ static void wild_tracks_give_finite_predictions(void **state) {
             tracker_update(&tracker, settings, t, with_noise((Point){0}, size, &random));
             Forecast forecast = predict(&tracker);
             assert_true(tracker_is_sound(&tracker));
-            assert_true(isfinite(point_length(forecast_position(&forecast, 4)) +
+            assert_true(isfinite(vector_length(forecast_position(&forecast, 4)) +
                                  forecast_radius(builtin_model(), &forecast, 4)));
         }
     }
@@ -180,7 +180,7 @@ static void wild_tracks_give_finite_predictions(void **state) {
 
 static void bearings_are_wrapped(void **state) {
     (void)state;
-    assert_near(bearing_from((PlanarPose){0, 0, 3.1}, point_at_angle(-3.1)), 2 * M_PI - 6.2, 1e-12);
+    assert_near(bearing_from((PlanarPose){0, 0, 3.1}, direction_of(-3.1)), 2 * M_PI - 6.2, 1e-12);
     assert_near(bearing_from((PlanarPose){1, 1, 20 * M_PI}, (Point){1, 0}), -M_PI / 2, 1e-12);
 }
 

@@ -130,8 +130,8 @@ static PlanarPose drive(Daemon *daemon, bool in_robot_frame, int restart_at,
         double t = 0.1 * k;
         Point seen = {2 + t, sin(t / 2)};
         if (in_robot_frame)
-            seen = point_into(point_minus(seen, (Point){robot.x, robot.y}),
-                              point_at_angle(robot.theta));
+            seen = point_into(vector_minus(seen, (Point){robot.x, robot.y}),
+                              direction_of(robot.theta));
         if (k == restart_at)
             daemon_restart(daemon);
         json_t *reply =

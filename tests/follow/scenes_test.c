@@ -160,9 +160,9 @@ static void follow_track(const Track *track, bool predicts, Pursuits *pursuits) 
     Chase chase = chase_start(builtin_model(), 0.1, NOISE, pursuits->tracks);
     chase.settings.predicts = predicts;
     Point first = track_point(track, 0);
-    Point ahead = point_direction(point_minus(track_point(track, 1), first), (Point){1, 0});
+    Point ahead = point_direction(vector_minus(track_point(track, 1), first), (Point){1, 0});
     Point start = point_step(first, -chase.settings.distance, ahead);
-    chase.robot = (PlanarPose){start.x, start.y, point_angle(ahead)};
+    chase.robot = (PlanarPose){start.x, start.y, vector_angle(ahead)};
     double closest = INFINITY;
     while (chase.t <= track->t[track->count - 1] && chase.output.status != FOLLOW_LOST) {
         Point person = track_at(track, chase.t);

@@ -80,7 +80,7 @@ Scene scene_of_turners(size_t tracks, size_t points, uint64_t seed) {
             if (k == 0 || random_unit(&random) < 0.05)
                 turn_rate = random_between(&random, -0.6, 0.6);
             heading += STEP * turn_rate;
-            place = point_step(place, STEP * speed, point_at_angle(heading));
+            place = point_step(place, STEP * speed, direction_of(heading));
         }
     }
     return scene;

@@ -54,6 +54,12 @@ static inline Control control_between(PlanarPose from, PlanarPose to, double dt)
     return (Control){chord / (chord_share(turn) * dt), turn / dt};
 }
 
+/* The speed from which `room` is enough to stop, when each command is held for `period`. */
+static inline double braking_speed(double room, double accel, double period) {
+    room = fmax(room, 0);
+    return 2 * room / (period + sqrt(square(period) + 2 * room / accel));
+}
+
 typedef struct {
     Vector place, velocity;
 } Moving;

@@ -9,11 +9,6 @@ static const double widest_bearing = 0.6; /* rad; beyond it the robot turns on t
  * up. */
 static const double landing_time = 0.4;
 
-/* The speed from which `room` is enough to stop, when each command is held for `period`. */
-static double braking_speed(double room, double accel, double period) {
-    return 2 * room / (period + sqrt(square(period) + 2 * room / accel));
-}
-
 static double closing_speed(double error, double rate, double most, double accel, double period) {
     double size = fabs(error);
     double speed = fmin(size * fmin(rate, rate / (5 * period)), braking_speed(size, accel, period));
