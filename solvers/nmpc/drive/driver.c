@@ -127,13 +127,14 @@ static Control manoeuvre(DriverState *state, const Situation *situation, const O
 static void guard_end(DriverState *state, const Situation *situation, const Outlook *outlook,
                       Control *command) {
     double room = manoeuvre_room(situation, outlook, command->v), gain = state->filter.gain_v;
-    if (state->guide.phase == PHASE_TRACK) {
+    bool tracks = state->guide.phase == PHASE_TRACK;
+    if (tracks) {
         double most = manoeuvre_stopping_speed(situation, room) / gain;
         if (fabs(command->v) > most)
             command->v = copysign(most, command->v);
     }
     double lasts = (room + situation->trajectory->tolerance / 2) / fabs(gain * command->v);
-    double milliseconds = ceil(1000 * fmax(lasts, 2 * state->period));
+    double milliseconds = ceil(1000 * fmax(lasts, (tracks ? 1 : 2) * state->period));
     state->valid_for = (float)fmin(state->valid_for, milliseconds / 1000);
 }
 

@@ -9,7 +9,8 @@ static const double least_scale = 0.2;  /* m/s */
 static const double aligned = 0.06, roughly_aligned = 0.5, swerve = 1.2, lost_heading = 1.75;
 static const double final_heading_tolerance = 0.02;
 
-static const double longest_wait = 3;    /* s at the goal, for a noisy estimate to settle */
+/* Seconds at the goal: for a noisy estimate to settle, or the last millimetres to close. */
+static const double longest_wait = 3;
 static const double longest_stray = 0.5; /* s */
 
 static double reach(const Situation *situation, double time) {
@@ -136,19 +137,25 @@ static bool stays_arrived(Guide *guide, const Situation *situation, double dista
     return distance < 5 * margin && guide->waited < longest_stray;
 }
 
-static Phase phase_at_goal(Guide *guide, const Situation *situation, Miss miss) {
+static Phase phase_at_goal(Guide *guide, const Situation *situation, Outlook *outlook, Miss miss) {
     double tolerance = situation->trajectory->tolerance, spread = situation->spread;
     if (guide->phase == PHASE_ARRIVED && stays_arrived(guide, situation, miss.distance))
         return PHASE_ARRIVED;
-    if (guide->phase == PHASE_SEEK && miss.distance > 0.3 * tolerance + spread / 2)
-        return PHASE_SEEK;
     /* Driving straight mends what lies ahead, and what lies behind if the robot may reverse. */
     bool mendable = miss.offset.x > 0 || limits_allow_reversing(&situation->config->limits);
-    if ((mendable ? fabs(miss.offset.y) : miss.distance) > 0.5 * tolerance + spread)
+    bool seeks = (guide->phase == PHASE_SEEK && miss.distance > 0.3 * tolerance + spread / 2) ||
+                 (mendable ? fabs(miss.offset.y) : miss.distance) > 0.5 * tolerance + spread;
+    /* Real wheels ignore a small enough command, so in the end the tolerance has to do. */
+    bool within = miss.distance + 2 * spread < tolerance;
+    if (miss.distance > tolerance + 3 * spread)
+        guide->waited = 0;
+    else if (!seeks || within)
+        guide->waited += (float)situation->elapsed;
+    outlook->placed = within && guide->waited > longest_wait;
+    if (seeks && !outlook->placed)
         return PHASE_SEEK;
-    bool there = (!mendable || fabs(miss.offset.x) < 0.2 * tolerance) &&
+    bool there = (outlook->placed || !mendable || fabs(miss.offset.x) < 0.2 * tolerance) &&
                  (!situation->trajectory->ends_facing || miss.turn < final_heading_tolerance);
-    guide->waited += (float)situation->elapsed;
     bool sure = spread < 0.2 * tolerance || guide->waited > longest_wait;
     /* Until delayed commands and slow motors have run out, being there is only a forecast. */
     bool rests = pose_distance(situation->present, situation->pose) < 0.2 * tolerance &&
@@ -218,7 +225,7 @@ void guide_update(Guide *guide, const Situation *situation, Outlook *outlook) {
     Miss miss = miss_of(situation, outlook->reference[0]);
     guide->waited = outlook->ended ? guide->waited : 0;
     Phase before = (Phase)guide->phase;
-    guide->phase = outlook->ended ? phase_at_goal(guide, situation, miss)
+    guide->phase = outlook->ended ? phase_at_goal(guide, situation, outlook, miss)
                                   : phase_on_the_way(before, situation, outlook, miss);
     bool tracks = guide->phase == PHASE_TRACK, tracked = before == PHASE_TRACK;
     if (tracks != tracked && !outlook->ended && situation->trajectory->kind == TRAJECTORY_UNTIMED) {

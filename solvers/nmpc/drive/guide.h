@@ -48,6 +48,7 @@ typedef struct {
     Control now, next;     /* the reference's motion over the coming period, and the one after */
     double remaining;      /* m from the reference to the trajectory's end; infinite for a shape */
     bool ended;            /* the reference rests at the goal */
+    bool placed;           /* the robot has come as near to the goal as it will */
     bool joined;           /* the trajectory is new, or tracking has just resumed */
 } Outlook;
 

@@ -62,7 +62,7 @@ static Control settle(const Situation *situation, const Outlook *outlook) {
         return (Control){0, outlook->now.omega + steering(situation, turn)};
     }
     Vector offset = vector_between(situation->pose, wanted);
-    double ahead = vector_dot(offset, direction_of(situation->pose.theta));
+    double ahead = outlook->placed ? 0 : vector_dot(offset, direction_of(situation->pose.theta));
     bool turns = situation->trajectory->ends_facing &&
                  fabs(ahead) < 0.5 * situation->trajectory->tolerance + situation->spread;
     bool drives = ahead > 0 || limits_allow_reversing(&situation->config->limits);

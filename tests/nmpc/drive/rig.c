@@ -123,6 +123,7 @@ void rig_wait(Rig *rig, double duration) {
     for (double end = rig->time + duration; rig->time < end;) {
         double until = fmin(end, rig->time + tick);
         Control command = acting_command(rig, &until);
+        command.v = fabs(command.v) < rig->deadband ? 0 : command.v;
         double step = until - rig->time;
         double share = rig->motor_time > 0 ? 1 - exp(-step / rig->motor_time) : 1;
         rig->speed.v += share * (rig->gain.v * command.v - rig->speed.v);

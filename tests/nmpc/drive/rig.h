@@ -19,6 +19,7 @@ typedef struct {
     double period, jitter; /* s between calls, and the share by which that varies */
     double veer;           /* rad/m */
     double noise, delay, motor_time;
+    double deadband; /* m/s below which the wheels do not drive */
     bool held;
     bool heedless; /* of valid_for */
 

@@ -138,6 +138,32 @@ static void a_failed_solve_brakes_and_the_next_recovers(void **state) {
     }
 }
 
+static void wheels_that_ignore_small_commands_still_arrive(void **state) {
+    Rig *rig = *state;
+    static const double path[][3] = {{0, 0, 0}, {1, 0, 1}};
+    for (size_t first = 0; first < 2; first++) {
+        rig_reset(rig, first);
+        rig->deadband = 0.01;
+        rig_follow(rig, path[first], 2 - first, 3, NULL);
+        assert_true(rig_arrive(rig, 20));
+        assert_between(rig_goal_distance(rig), 0, 0.01);
+        assert_near(rig->pose.theta, 1, 0.02);
+    }
+}
+
+static void a_late_call_does_not_carry_a_fast_robot_past_the_end(void **state) {
+    Rig *rig = *state;
+    static const double dash[][2] = {{0, 0}, {10, 0}}, times[] = {0, 5};
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        rig_reset(rig, seed);
+        rig->drive.config.limits.v_max = 2.2;
+        rig->jitter = 0.5;
+        rig_follow(rig, dash[0], 2, 2, times);
+        assert_true(rig_arrive(rig, 15));
+        assert_between(rig->overshoot, 0, 0.01);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         rig_test(late_and_skipped_calls_are_absorbed),
@@ -148,6 +174,8 @@ int main(void) {
         rig_test(a_path_may_be_replanned_at_every_call),
         rig_test(a_jump_of_the_map_is_followed),
         rig_test(a_push_hidden_in_the_noise_is_noticed),
+        rig_test(wheels_that_ignore_small_commands_still_arrive),
+        rig_test(a_late_call_does_not_carry_a_fast_robot_past_the_end),
         rig_test(a_failed_solve_brakes_and_the_next_recovers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
