@@ -80,14 +80,15 @@ bool handle_follow_step(Call *call) {
     FollowInput input = {.t = field_number(field_at(request, "t"), -TIME_LIMIT, TIME_LIMIT)};
     if (follower.phase != PHASE_NEW && input.t < follower.t)
         field_fail(field_at(request, "t"),
-                   "must not go back: it is %.15g, and was %.15g at the "
-                   "last step",
-                   input.t, follower.t);
+                   "must not go back: it is %.15g, and was %.15g at the last step", input.t,
+                   follower.t);
     input.robot = read_planar_pose(field_at(request, "state"));
     input.reacquire = field_bool_or(field_at(request, "reacquire"), false);
     Point seen;
     input.seen = read_person(request, input.robot, &seen) ? &seen : NULL;
-    if (!call_admit(call, 5 + nmpc_solve_cost_us(SOLVER_RICCATI, &settings.config)))
+    /* Against the acceleration limits, the solver's iterations grow with the horizon too. */
+    double hardest_us = 0.25 * square((double)settings.config.horizon);
+    if (!call_admit(call, nmpc_solve_cost_us(SOLVER_RICCATI, &settings.config) + hardest_us))
         return false;
 
     void *workspace = call_alloc(call, follower_workspace_size(settings.config.horizon), 1);

@@ -72,6 +72,14 @@ static void write_result(Buffer *out, const DriveResult *result) {
                   (double[]){reference.x, reference.y, wrap_angle(reference.theta)}, 3);
 }
 
+/* Far from the reference, the solver's iterations grow with the horizon too. The adaptive
+ * controller is only given a reference that is near. */
+static double hardest_step_cost_us(const ControllerChoice *choice, const Drive *drive) {
+    double factor = choice->kind == CONTROLLER_ADAPTIVE ? 0.05 : 1.5;
+    return controller_step_cost_us(choice) + factor * square((double)choice->config.horizon) +
+           path_step_cost_us(drive) + probe_cost_us;
+}
+
 bool handle_nmpc_step(Call *call) {
     const Field *request = call_fields(
         call, "trajectory t state memory start_time controller config solver model noise delay");
@@ -101,8 +109,7 @@ bool handle_nmpc_step(Call *call) {
     clock.time = time;
     clock.start_time =
         field_number_or(field_at(request, "start_time"), clock.start_time, -TIME_LIMIT, TIME_LIMIT);
-    if (!call_admit(call,
-                    controller_step_cost_us(&choice) + path_step_cost_us(&drive) + probe_cost_us) ||
+    if (!call_admit(call, hardest_step_cost_us(&choice, &drive)) ||
         !open_controller(call, &choice, &drive.controller))
         return false;
 
