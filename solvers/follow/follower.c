@@ -3,15 +3,19 @@
 #include "solvers/follow/pursuit.h"
 #include "solvers/scalar.h"
 
-#define UNKNOWN_PERIOD 0.5 /* the slowest loop that the first command allows for */
-#define STOP_BY 0.95       /* seconds unseen; it leaves room for a late call */
+#define UNKNOWN_PERIOD 0.5   /* the slowest loop that the first command allows for */
+#define SHORTEST_PERIOD 0.02 /* and the quickest */
+#define STOP_BY 0.95         /* seconds unseen; it leaves room for a late call */
 #define LEAST_VALIDITY 0.3
 
 #define FASTEST_WALK 3.0 /* m/s */
 #define BODY_WIDTH 0.25  /* how far a detector's idea of the same person may jump */
 
-#define WALKING_MARGIN 0.06 /* m, beyond the wanted distance */
-#define ARRIVAL 0.02
+#define NOISE_MARGIN 3    /* standard deviations */
+#define UNREST_MARGIN 0.4 /* seconds of the person's unexpected velocity */
+#define SURE_PACE 0.8     /* the share of their speed that they are counted on to keep */
+
+#define ARRIVAL 0.01
 #define SLACK 0.12          /* how far the person may stray before a holding robot moves */
 #define FACING 0.03         /* rad; near enough for a person who stands */
 #define RECEDING_SPEED 0.08 /* m/s */
@@ -99,8 +103,8 @@ static bool observe(Follower *follower, const FollowSettings *settings, const Fo
 
 /* Returns the time since the last step. The period follows a longer interval at once, and a shorter
  * one slowly, because a command held longer than planned is the danger. */
-static double advance_clock(Follower *follower, double t, double first_interval) {
-    double elapsed = follower->phase == PHASE_NEW ? first_interval : t - follower->t;
+static double advance_clock(Follower *follower, double t) {
+    double elapsed = follower->phase == PHASE_NEW ? SHORTEST_PERIOD : t - follower->t;
     if (follower->phase == PHASE_NEW)
         follower->phase = PHASE_SEARCHING;
     else if (elapsed > 0)
@@ -110,6 +114,10 @@ static double advance_clock(Follower *follower, double t, double first_interval)
     return clamp(elapsed, 1e-9, FOLLOW_LOST_AFTER);
 }
 
+static double validity_for(double period) {
+    return fmax(1.5 * period, LEAST_VALIDITY);
+}
+
 /* What one step knows, once it has a person. */
 typedef struct {
     const FollowSettings *settings;
@@ -117,24 +125,25 @@ typedef struct {
     double period, elapsed, age;
     Forecast forecast;
     Point robot, person;
-    double range;
+    double range, receding; /* m, and the person's own speed away from the robot */
 } Situation;
 
 /* The robot may not advance on a sighting inside the wanted distance. Aiming at that very distance
- * would have it stop and start with the sensor's noise, so it aims a little short. */
+ * would have it stop and start, so it keeps back by what the sensor and the person's changes of
+ * pace may take off the range. */
 static double aimed_distance(const Follower *follower, const Situation *now) {
     double noise = sensor_noise(follower);
-    return now->settings->distance + (now->forecast.standing ? noise : WALKING_MARGIN + 2 * noise);
+    double walking_margin =
+        hypot(NOISE_MARGIN * noise, UNREST_MARGIN * sqrt(follower->tracker.unrest));
+    return now->settings->distance + (now->forecast.standing ? noise : walking_margin);
 }
 
 static void choose_phase(Follower *follower, const Situation *now) {
     double gap = now->range - aimed_distance(follower, now);
-    Point away = point_direction(vector_minus(now->person, now->robot), (Point){0});
-    double receding = vector_dot(now->forecast.velocity, away);
     bool too_near = now->range < now->settings->distance;
-    if (gap < ARRIVAL && (now->forecast.standing || (too_near && receding < RECEDING_SPEED)))
+    if (gap < ARRIVAL && (now->forecast.standing || (too_near && now->receding < RECEDING_SPEED)))
         follower->phase = PHASE_HOLDING;
-    else if (gap > SLACK || (!too_near && receding > RECEDING_SPEED))
+    else if (gap > SLACK || (!too_near && now->receding > RECEDING_SPEED))
         follower->phase = PHASE_PURSUING;
 }
 
@@ -168,14 +177,28 @@ static Control plan_command(const Follower *follower, const Situation *now, void
     return command;
 }
 
-/* Slows the robot so that it could stop clear of the person if they halted where last seen, and so
- * that it has braked by the time that they count as lost. */
+/* The speed from which the robot comes down to the person's pace outside the wanted distance. The
+ * filters lag a person who slows, so that pace is taken low. */
+static double pacing_speed(const Follower *follower, const Situation *now) {
+    const Tracker *tracker = &follower->tracker;
+    double pace = fmin(SURE_PACE * now->receding, now->receding);
+    double range =
+        now->age > 0 ? now->range : fmin(now->range, point_distance(tracker->seen, now->robot));
+    return fmax(0, pace + braking_speed(range - now->settings->distance,
+                                        now->settings->config.limits.accel_max, now->period));
+}
+
+/* Slows the robot so that it could stop clear of the person if they halted where last seen, short
+ * of them even if no further command came, and so that it has braked by the time that they count as
+ * lost. */
 static double cautious_speed(const Follower *follower, const Situation *now, double v) {
     const FollowSettings *settings = now->settings;
     double deceleration = settings->config.limits.accel_max;
-    double room =
-        point_distance(follower->tracker.seen, now->robot) - CLEARANCE_SHARE * settings->distance;
-    v = fmin(v, braking_speed(room, deceleration, fmax(now->period, LEAST_VALIDITY)));
+    double range = point_distance(follower->tracker.seen, now->robot);
+    double room = range - CLEARANCE_SHARE * settings->distance,
+           validity = validity_for(now->period);
+    v = fmin(v, braking_speed(room, deceleration, now->age > 0 ? validity : now->period));
+    v = fmin(v, braking_speed(range, deceleration, validity));
     if (now->age > now->period) {
         double most = deceleration * fmax(STOP_BY - now->age - now->period, 1e-9);
         v = clamp(v, -most, most);
@@ -189,11 +212,18 @@ static bool intrudes(const Situation *now, Point person, double v) {
            v * vector_dot(offset, direction_of(now->input->robot.theta)) >= 0;
 }
 
+/* Somebody else who was seen in the person's place may still be there when nobody is seen. */
+static bool intrudes_on_stranger(const Follower *follower, const Situation *now, double v) {
+    Vector stranger = {follower->stranger_x, follower->stranger_y};
+    return point_squared(stranger) > 0 &&
+           intrudes(now, vector_plus(follower->tracker.seen, stranger), v);
+}
+
 static Control safe_command(const Follower *follower, const Situation *now, Control command) {
-    command.v = cautious_speed(follower, now, command.v);
+    command.v = cautious_speed(follower, now, fmin(command.v, pacing_speed(follower, now)));
     command = nmpc_limit(&now->settings->config.limits, command, &follower->command, now->elapsed);
-    /* This outranks the acceleration limit, and holds for a stranger too. */
-    if (intrudes(now, now->person, command.v) ||
+    /* This outranks the acceleration limit. */
+    if (intrudes(now, now->person, command.v) || intrudes_on_stranger(follower, now, command.v) ||
         (now->input->seen && intrudes(now, *now->input->seen, command.v)))
         command.v = 0;
     return command;
@@ -217,7 +247,9 @@ static void pursue(Follower *follower, Situation *now, void *workspace, FollowOu
         now->forecast.velocity = (Point){0};
     now->robot = (Point){observer.pose.x, observer.pose.y};
     now->person = forecast_position(&now->forecast, now->age);
-    now->range = point_distance(now->person, now->robot);
+    Vector offset = vector_minus(now->person, now->robot);
+    now->range = vector_length(offset);
+    now->receding = vector_dot(now->forecast.velocity, point_direction(offset, (Vector){0}));
 
     output->located = true;
     output->range = now->range;
@@ -235,11 +267,11 @@ static void pursue(Follower *follower, Situation *now, void *workspace, FollowOu
 FollowOutput follower_step(Follower *follower, const FollowSettings *settings,
                            const FollowInput *input, void *workspace) {
     Situation now = {.settings = settings, .input = input};
-    now.elapsed = advance_clock(follower, input->t, settings->config.dt);
+    now.elapsed = advance_clock(follower, input->t);
     now.period = follower->period > 0 ? follower->period : UNKNOWN_PERIOD;
 
     FollowOutput output = {.refused_sighting = !observe(follower, settings, input),
-                           .valid_for = fmax(1.5 * now.period, LEAST_VALIDITY)};
+                           .valid_for = validity_for(now.period)};
     output.status = follower->phase == PHASE_LOST ? FOLLOW_LOST : FOLLOW_WAITING;
     if (is_tracking(follower))
         pursue(follower, &now, workspace, &output);

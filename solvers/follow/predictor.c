@@ -15,11 +15,17 @@
 #define UNREST_WEIGHT 1.5F
 #define LEAST_UNREST 0.03F
 #define POSITION_WEIGHT 3.0F
+/* Training sees few new tracks. Their velocity variance beyond this is all noise, and has to count
+ * for more to be covered. */
+#define SETTLED_VARIANCE 0.05F
+#define UNSETTLED_WEIGHT 3.0F
 
 /* The network learns that people slow down and turn. One who shows no sign of it, to a sensor good
  * enough to tell, is left to the filter. In m^2/s^2. */
 #define FULL_TRUST_UNREST 0.02
 #define UNREST_HIDDEN_BY_NOISE 8
+/* Both take dozens of sightings to measure, but three in an even line prove the point. (m/s^2)^2 */
+#define FULL_TRUST_SWERVE 0.0025
 
 const double follow_horizons[FOLLOW_HORIZONS] = {0.4, 1.2, 2.0, FOLLOW_MAX_HORIZON};
 
@@ -59,13 +65,15 @@ Forecast forecast_from(const FollowModel *model, const Tracker *tracker, const O
                           .position = tracker_rest(tracker),
                           .variance = {tracker->rest_variance, 0, creep, 0}};
     }
+    float doubt = filter->vv + UNSETTLED_WEIGHT * fmaxf(filter->vv - SETTLED_VARIANCE, 0) +
+                  UNREST_WEIGHT * (LEAST_UNREST + (float)tracker->unrest);
     Forecast forecast = {.position = tracker_position(tracker, FILTER_MAIN),
                          .velocity = tracker_velocity(tracker, FILTER_MAIN),
-                         .variance = {POSITION_WEIGHT * filter->pp, 2 * filter->pv,
-                                      filter->vv + UNREST_WEIGHT * (LEAST_UNREST + tracker->unrest),
+                         .variance = {POSITION_WEIGHT * filter->pp, 2 * filter->pv, doubt,
                                       (float)model->tracker.agility / 3}};
     double possible_unrest = tracker->unrest + UNREST_HIDDEN_BY_NOISE * tracker->scatter;
-    forecast.trust = (float)clamp(possible_unrest / FULL_TRUST_UNREST, 0, 1);
+    forecast.trust = (float)clamp(possible_unrest / FULL_TRUST_UNREST, 0,
+                                  clamp(tracker->swerve / FULL_TRUST_SWERVE, 0, 1));
     if (model->form == FORM_ROBOT)
         set_robot_inputs(&forecast, tracker, robot);
     else

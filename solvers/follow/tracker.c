@@ -11,6 +11,7 @@
 #define LEAST_STILLNESS 1e-9F
 #define FIRST_UNREST 0.01
 #define UNREST_TIME 3.0
+#define MOST_SWERVE 1.0
 
 /* A body sways with each stride, and a fast, exact sensor sees that. To ride it out, the filters
  * assume a noise variance of at least this over the interval. In m^2 s. */
@@ -47,9 +48,11 @@ void tracker_start(Tracker *tracker, TrackerSettings settings, double t, Point s
 
 /* Measures noise by how far the last sighting lies off the line through its two neighbours. The
  * slower the sensor, the more of that is real motion, and the less a sample counts. */
-static void measure_noise(Tracker *tracker, TrackerSettings settings, double dt, Point moved) {
+static void measure_unevenness(Tracker *tracker, TrackerSettings settings, double dt, Point moved) {
     double before_dt = tracker->before_dt, share = before_dt / (before_dt + dt);
     Point off = point_between((Point){tracker->before_x, tracker->before_y}, moved, share);
+    tracker->swerve = (float)clamp(point_squared(off) / square(before_dt * dt / 2),
+                                   tracker->swerve * UNREST_TIME / (dt + UNREST_TIME), MOST_SWERVE);
     double gain = 1 + square(share) + square(1 - share);
     double motion = square(before_dt * dt) / (3 * (before_dt + dt) * gain); /* for each unit of q */
     double sample = point_squared(off) / (2 * gain) - USUAL_AGILITY * motion;
@@ -125,7 +128,7 @@ VECTORISED void tracker_update(Tracker *tracker, TrackerSettings settings, doubl
     }
     Point moved = vector_minus(seen, tracker->seen);
     if (tracker->before_dt > 0)
-        measure_noise(tracker, settings, dt, moved);
+        measure_unevenness(tracker, settings, dt, moved);
 
     double noise_variance = clamp(STRIDE_NOISE / dt, tracker->variance, square(TRACKER_MOST_NOISE));
     Filter walker = tracker->filters[FILTER_MAIN];
@@ -138,7 +141,7 @@ VECTORISED void tracker_update(Tracker *tracker, TrackerSettings settings, doubl
 
     double unrest = point_squared(vector_minus(tracker_velocity(tracker, FILTER_QUICK),
                                                tracker_velocity(tracker, FILTER_CALM)));
-    tracker->unrest += (float)(dt / (dt + UNREST_TIME) * (unrest - tracker->unrest));
+    tracker->unrest += dt / (dt + UNREST_TIME) * (unrest - tracker->unrest);
     tracker->before_x = (float)-moved.x;
     tracker->before_y = (float)-moved.y;
     tracker->before_dt = (float)dt;
@@ -150,7 +153,7 @@ bool tracker_is_sound(const Tracker *tracker) {
     double sum = tracker->t + tracker->seen.x + tracker->seen.y + tracker->rest_x +
                  tracker->rest_y + tracker->rest_variance + tracker->before_x + tracker->before_y +
                  tracker->before_dt + tracker->scatter + tracker->evidence + tracker->variance +
-                 tracker->unrest;
+                 tracker->unrest + tracker->swerve;
     for (int kind = 0; kind < FILTER_COUNT; kind++) {
         const Filter *filter = &tracker->filters[kind];
         sum += (double)filter->x + filter->y + filter->vx + filter->vy + filter->pp + filter->pv +

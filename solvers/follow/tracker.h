@@ -35,13 +35,14 @@ typedef struct {
 typedef struct {
     double t;
     Point seen;
+    double unrest; /* recent mean square of the quick velocity less the calm one */
     Filter filters[FILTER_COUNT];
     float rest_x, rest_y, rest_variance; /* where they are if they stand */
     float stillness;                     /* the probability that they do */
     float before_x, before_y, before_dt; /* the sighting before the last; dt is 0 if none */
     float scatter, evidence; /* the noise variance measured, and from how many samples */
     float variance;          /* the noise variance in use */
-    float unrest;            /* recent mean square of the quick velocity less the calm one */
+    float swerve;            /* the recent peak of the squared acceleration in the raw sightings */
 } Tracker;
 
 void tracker_start(Tracker *tracker, TrackerSettings settings, double t, Point seen);

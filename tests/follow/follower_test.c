@@ -39,7 +39,7 @@ static void check_curve(Chase chase, double speed) {
         squared_change += square(chase.output.command.v - before);
         count++;
     }
-    assert_between(excess / count, 0, 0.12 + 2.5 * chase.noise);
+    assert_between(excess / count, 0, 0.12 + 3 * chase.noise);
     assert_between(sqrt(squared_change / count), 0, 0.02 + 2.5 * chase.noise);
 }
 
@@ -49,6 +49,58 @@ static void it_keeps_the_distance_smoothly_at_any_rate(void **state) {
     for (size_t p = 0; p < COUNT_OF(periods); p++)
         for (size_t n = 0; n < COUNT_OF(noises); n++)
             check_curve(chase_start(builtin_model(), periods[p], noises[n], p), 1);
+}
+
+static void a_clean_sensor_keeps_an_even_walker_at_the_distance(void **state) {
+    (void)state;
+    static const double periods[] = {0.1, 0.02}, accelerations[] = {INFINITY, 1};
+    for (size_t p = 0; p < COUNT_OF(periods); p++) {
+        Chase chase = chase_start(builtin_model(), periods[p], 0, p);
+        chase.settings.config.limits.accel_max = accelerations[p];
+        Point person = {2, 0};
+        walk(&chase, &person, ahead, 12);
+        assert_between(chase_range(&chase, person), 1.2, 1.225);
+        assert_near(chase.output.command.v, 1, 0.01);
+    }
+}
+
+static void it_slows_with_the_person_and_never_halts(void **state) {
+    (void)state;
+    Chase chase = chase_start(builtin_model(), 0.1, 0, 1);
+    Point person = {2, 0};
+    while (chase.t < 25) {
+        walk(&chase, &person, (Point){0.8 + 0.4 * cos(chase.t), 0}, chase.period);
+        assert_between(chase.output.command.v, 0.2, 1.5);
+    }
+}
+
+static void it_brakes_in_time_for_a_standing_person(void **state) {
+    (void)state;
+    static const double accelerations[] = {0.2, 0.5, 2};
+    for (size_t i = 0; i < COUNT_OF(accelerations); i++) {
+        Chase chase = chase_start(builtin_model(), 0.1, 0, 1);
+        chase.settings.config.limits.accel_max = accelerations[i];
+        Point person = {7, 1};
+        while (chase.t < 15) {
+            double before = chase.output.command.v;
+            chase_step(&chase, &person);
+            assert_near(chase.output.command.v, before, 0.1 * accelerations[i] + 1e-6);
+        }
+        assert_between(chase_range(&chase, person), 1.2, 1.23);
+    }
+}
+
+static void it_does_not_advance_on_a_stranger_who_drops_out_of_sight(void **state) {
+    (void)state;
+    Chase chase = usual_chase();
+    Point person = {4, 0};
+    walk(&chase, &person, ahead, 2);
+    chase_step(&chase, &(Point){chase.robot.x + 0.6, 0});
+    assert_true(chase.output.refused_sighting);
+    for (int k = 0; k < 12; k++) {
+        assert_true(chase.output.command.v == 0);
+        chase_step(&chase, NULL);
+    }
 }
 
 static void it_follows_under_other_configs(void **state) {
@@ -209,7 +261,7 @@ static void acceleration_limits_hold_through_a_start_and_a_loss(void **state) {
     limits->alpha_max = 3;
     Point person = {2, 1};
     chase_step(&chase, &person);
-    assert_between(chase.output.command.v, 0, 1.5 * chase.settings.config.dt + 1e-9);
+    assert_between(chase.output.command.v, 0, 1.5 * 0.02 + 1e-9);
     for (; chase.t < 9; person.x += 0.05) {
         Control before = chase.output.command;
         chase_step(&chase, chase.t < 7 ? &person : NULL);
@@ -243,6 +295,10 @@ static void erratic_people_and_clocks_never_break_the_rules(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_keeps_the_distance_smoothly_at_any_rate),
+        cmocka_unit_test(a_clean_sensor_keeps_an_even_walker_at_the_distance),
+        cmocka_unit_test(it_slows_with_the_person_and_never_halts),
+        cmocka_unit_test(it_brakes_in_time_for_a_standing_person),
+        cmocka_unit_test(it_does_not_advance_on_a_stranger_who_drops_out_of_sight),
         cmocka_unit_test(it_follows_under_other_configs),
         cmocka_unit_test(it_reaches_and_faces_a_standing_person_from_any_side),
         cmocka_unit_test(it_only_turns_to_a_person_who_is_too_near),

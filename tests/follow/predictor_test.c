@@ -70,6 +70,36 @@ static void check_walkers(double period, double noise) {
     assert_between(sqrt(squared_error / TRIALS), 0, 0.04 + 3.5 * noise);
 }
 
+static void a_short_even_walk_is_continued_exactly(void **state) {
+    (void)state;
+    for (size_t p = 0; p < COUNT_OF(periods); p++) {
+        Random random = random_stream(7, p);
+        Walk walk = {{3, -4}, {1.2, 0.5}, 0, periods[p], 0};
+        Tracker tracker;
+        watch(&tracker, &walk, 1.5, true, &random);
+        Forecast forecast = predict(&tracker);
+        assert_between(point_distance(forecast_position(&forecast, 3),
+                                      point_step(walk.start, 3, walk.velocity)),
+                       0, 0.01);
+    }
+}
+
+static void the_radius_allows_for_the_noise_in_a_new_track(void **state) {
+    (void)state;
+    int held = 0;
+    for (int trial = 0; trial < 10 * TRIALS; trial++) {
+        Random random = random_stream(8, trial);
+        Walk walk = {{3, -4}, direction_of(trial), 0, 0.1, 0.05};
+        Tracker tracker;
+        watch(&tracker, &walk, 0.05 + 0.1 * (trial % 2), true, &random);
+        Forecast forecast = predict(&tracker);
+        held += point_distance(forecast_position(&forecast, 1.2),
+                               point_step(walk.start, 1.2, walk.velocity)) <
+                forecast_radius(builtin_model(), &forecast, 1.2);
+    }
+    assert_between(held / (10.0 * TRIALS), 0.85, 0.97);
+}
+
 static void check_standers(double period, double noise) {
     int standing = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
@@ -188,6 +218,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_filter_takes_a_known_first_step),
         cmocka_unit_test(walkers_are_predicted_smoothly_at_any_rate),
+        cmocka_unit_test(a_short_even_walk_is_continued_exactly),
+        cmocka_unit_test(the_radius_allows_for_the_noise_in_a_new_track),
         cmocka_unit_test(people_who_stand_or_have_stopped_do_not_drift),
         cmocka_unit_test(a_swaying_person_stands),
         cmocka_unit_test(the_sensor_noise_is_learned),

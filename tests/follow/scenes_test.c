@@ -149,8 +149,8 @@ static void builtin_model_matches_the_filter_on_scenes_it_never_saw(void **state
 }
 
 typedef struct {
-    double error, steps; /* summed over steps */
-    double *closest;     /* one for each track */
+    double error, steps, halts; /* summed over steps */
+    double *closest;            /* one for each track */
     double closest_advancing;
     size_t tracks, lost_tracks;
 } Pursuits;
@@ -170,7 +170,9 @@ static void follow_track(const Track *track, bool predicts, Pursuits *pursuits) 
         closest = fmin(closest, range);
         pursuits->error += chase.t < 2 ? 0 : fabs(range - chase.settings.distance);
         pursuits->steps += chase.t >= 2;
+        bool brisk = chase.output.command.v > 0.5;
         chase_step(&chase, &person);
+        pursuits->halts += chase.t >= 2 && brisk && chase.output.command.v == 0;
         if (chase.output.command.v > 0)
             pursuits->closest_advancing = fmin(pursuits->closest_advancing, range);
     }
@@ -192,13 +194,15 @@ static double follow_group(const Group *group, bool predicts) {
     statistics_sort(closest, pursuits.tracks);
     double error = pursuits.error / pursuits.steps;
     print_message("%-8s %-7s prediction: distance error %.3f  closest approach: median %.2f, 5%% "
-                  "%.2f, least %.2f, while advancing %.2f  lost %zu of %zu\n",
+                  "%.2f, least %.2f, while advancing %.2f  halts %.1f/min  lost %zu of %zu\n",
                   group->title, predicts ? "with" : "without", error,
                   statistics_quantile(closest, pursuits.tracks, 0.5),
                   statistics_quantile(closest, pursuits.tracks, 0.05), closest[0],
-                  pursuits.closest_advancing, pursuits.lost_tracks, pursuits.tracks);
+                  pursuits.closest_advancing, 600 * pursuits.halts / pursuits.steps,
+                  pursuits.lost_tracks, pursuits.tracks);
     assert_true(pursuits.lost_tracks <= pursuits.tracks / 100);
     assert_between(pursuits.closest_advancing, 1.2 - 4 * NOISE, INFINITY);
+    assert_between(600 * pursuits.halts / pursuits.steps, 0, 2);
     return error;
 }
 
