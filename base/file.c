@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -34,6 +35,16 @@ bool file_replace(const char *folder, const char *name, const void *bytes, size_
     return true;
 }
 
+static bool is_empty(const char *path) {
+    DIR *folder = opendir(path);
+    int entries = 0;
+    while (folder && entries <= 2 && readdir(folder))
+        entries++;
+    if (folder)
+        closedir(folder);
+    return entries == 2; /* "." and ".." */
+}
+
 bool folder_make_private(const char *path) {
     char parent[PATH_MAX];
     for (const char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
@@ -45,8 +56,9 @@ bool folder_make_private(const char *path) {
     struct stat status;
     if (errno != EEXIST || stat(path, &status) != 0)
         return false;
-    if (!S_ISDIR(status.st_mode) || (status.st_mode & S_ISVTX)) {
-        errno = S_ISDIR(status.st_mode) ? EPERM : ENOTDIR; /* never close a folder such as /tmp */
+    /* A new tmpfs is as public as /tmp, but only one of the two may be closed to others. */
+    if (!S_ISDIR(status.st_mode) || ((status.st_mode & S_ISVTX) && !is_empty(path))) {
+        errno = S_ISDIR(status.st_mode) ? EPERM : ENOTDIR;
         return false;
     }
     return (status.st_mode & 077) == 0 || chmod(path, 0700) == 0;

@@ -134,11 +134,6 @@ static const char *other_bodies_advice(unsigned accepted) {
 static json_t *parse_body(Call *call, unsigned accepted) {
     const char *text = call->request.body;
     size_t size = call->request.size;
-    if (size > JSON_BODY_LIMIT) {
-        call_fail(call, STATUS_TOO_LARGE, "a JSON body may hold %zu MiB; this one has %zu bytes",
-                  JSON_BODY_LIMIT / MIB, size);
-        return NULL;
-    }
     if (size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0) {
         text += 3;
         size -= 3;

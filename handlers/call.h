@@ -72,7 +72,7 @@ typedef struct {
     /* Asked before costly work; false defers the call. NULL admits everything. */
     bool (*admit)(void *context, double cost_us);
     void *context;
-    bool loads_in_place; /* parse a large stored resource without asking `admit` */
+    bool must_not_load; /* defer the call rather than parse a large stored resource */
 } Caller;
 
 struct Call {
@@ -85,8 +85,8 @@ struct Call {
     bool binary_reply;
     Buffer warnings; /* JSON strings, joined by commas */
     Problem problem;
-    bool deferred;
-    bool shared; /* the request marks its run, and what it stores, as shared */
+    bool deferred, awaits_load; /* the second: deferred only by `must_not_load` */
+    bool shared;                /* the request marks its run, and what it stores, as shared */
 
     const char *model_name; /* with `model`: what a training asks to have stored */
     Buffer model;

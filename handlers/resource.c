@@ -1,6 +1,7 @@
 #include "handlers/resource.h"
 
 #include "base/number.h"
+#include "handlers/operations.h"
 #include "handlers/suggest.h"
 
 #include <ctype.h>
@@ -8,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double parse_us_per_byte = 0.01;
+#define QUICK_LOAD_LIMIT (64 * KIB)
 
 const char resource_name_rule[] =
     "1 to 64 letters, digits, '_', '-' or '.', starting with a letter or a digit";
@@ -61,6 +62,30 @@ static int64_t pinned_version(const char *pins, const ResourceType *type, const 
         newest = version > newest ? version : newest;
     }
     return newest;
+}
+
+static bool is_pinned(const char *pins, const ResourceInfo *info) {
+    char pin[PIN_SIZE];
+    stpcpy(number_format_integer(put_pin_prefix(pin, info->type, info->name), info->version), " ");
+    return pins && strstr(pins, pin);
+}
+
+typedef struct {
+    const char *pins;
+    bool found;
+} DeletionSearch;
+
+static void find_deleted(void *context, ResourceInfo *info) {
+    DeletionSearch *search = context;
+    search->found |= info->deleted && is_pinned(search->pins, info);
+}
+
+bool resource_pins_any_deleted(Catalog *catalog, const char *pins) {
+    DeletionSearch search = {pins, false};
+    for (size_t i = 0; *pins && i < RESOURCE_TYPE_COUNT; i++)
+        if (strstr(pins, resource_types[i]->collection))
+            catalog_each(catalog, resource_types[i], NULL, find_deleted, &search);
+    return search.found;
 }
 
 void call_write_pins(const Call *call, Buffer *pins) {
@@ -133,7 +158,7 @@ const void *call_resource(Field field, const ResourceType *type, const char *fal
     const Caller *caller = &call->caller;
     const char *reference = fallback ? field_text_or(field, fallback) : field_text(field);
     char name[NAME_SIZE];
-    int64_t version, pinned = 0;
+    int64_t version;
     if (!call_ok(call))
         return NULL;
     if (!resource_parse_reference(reference, name, &version)) {
@@ -142,13 +167,14 @@ const void *call_resource(Field field, const ResourceType *type, const char *fal
         return NULL;
     }
     int64_t run_pin = pinned_version(caller->pins, type, name);
-    pinned = run_pin ? run_pin : pinned_version(call->memory_pins, type, name);
+    int64_t pinned = run_pin ? run_pin : pinned_version(call->memory_pins, type, name);
 
     ResourceInfo info;
     Resource *resource =
         catalog_acquire(caller->catalog, type, name, version ? version : pinned, &info);
-    bool visible = resource && (resource_is_visible(&info, caller) || (run_pin && caller->queued));
-    if (!visible || (info.deleted && !(run_pin && caller->queued))) {
+    bool accepted = resource && caller->queued && is_pinned(caller->pins, &info);
+    bool visible = accepted || (resource && resource_is_visible(&info, caller));
+    if (!visible || (info.deleted && !accepted)) {
         catalog_release(caller->catalog, resource);
         if (visible && pinned)
             call_fail(call, STATUS_GONE, "the %s '%s@%lld', which %s pins, has been deleted",
@@ -162,8 +188,10 @@ const void *call_resource(Field field, const ResourceType *type, const char *fal
     const void *value = catalog_cached(caller->catalog, resource);
     if (value)
         return value;
-    if (!caller->loads_in_place && !call_admit(call, parse_us_per_byte * (double)info.size))
+    if (caller->must_not_load && !info.builtin && info.size > QUICK_LOAD_LIMIT) {
+        call->deferred = call->awaits_load = true;
         return NULL;
+    }
     return parse_stored(call, resource, &info);
 }
 
@@ -176,6 +204,6 @@ bool resource_check_writable(Call *call, const ResourceType *type, const char *n
     if (!info.builtin && (call->caller.writes_all || strcmp(info.owner, call->caller.user) == 0))
         return true;
     strcpy(call->problem.field, "name");
-    return call_fail(call, STATUS_CONFLICT, "the %s name '%s' %s; choose another name", type->noun,
-                     name, info.builtin ? "is built in and read-only" : "belongs to another user");
+    return call_fail(call, STATUS_CONFLICT, "the %s name '%s' %s", type->noun, name,
+                     info.builtin ? "is built in and read-only" : "belongs to another user");
 }

@@ -11,6 +11,8 @@ const void *call_resource(Field field, const ResourceType *type, const char *fal
 /* Appends the versions that the call has used, as " robots/arm@2 models/weld@1 ". */
 void call_write_pins(const Call *call, Buffer *pins);
 
+bool resource_pins_any_deleted(Catalog *catalog, const char *pins);
+
 /* Splits "arm@2"; the version is 0 when there is none. False if the text is no such thing. */
 bool resource_parse_reference(const char *text, char name[NAME_SIZE], int64_t *version);
 bool resource_name_is_valid(const char *name);

@@ -11,7 +11,7 @@
 
 #define ADMIN_TOKEN_FILE "admin.token"
 
-static const Principal admin = {"admin", ROLE_ADMIN};
+static const Principal admin = {ADMIN_USER, ROLE_ADMIN};
 
 /* One stat for each request is what makes a revocation take effect at once. */
 static void refresh(Access *access) {

@@ -6,8 +6,6 @@
 
 #include <sys/stat.h>
 
-#define OPEN_USER "local" /* the owner of what is made while no token is needed */
-
 typedef struct {
     const Options *options;
     bool closed; /* a token is needed; this is never undone */

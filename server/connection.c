@@ -128,6 +128,11 @@ static enum MHD_Result take_argument(void *context, enum MHD_ValueKind kind, con
     return MHD_YES;
 }
 
+static bool prefers_csv(const char *accept) {
+    const char *csv = strcasestr(accept, "text/csv"), *json = strcasestr(accept, JSON_TYPE);
+    return csv && (!json || csv < json);
+}
+
 static enum MHD_Result take_header(void *context, enum MHD_ValueKind kind, const char *name,
                                    const char *value) {
     (void)kind;
@@ -146,11 +151,23 @@ static enum MHD_Result take_header(void *context, enum MHD_ValueKind kind, const
     else if (strcasecmp(name, "Prefer") == 0)
         exchange->prefers_async |= strcasestr(value, "respond-async") != NULL;
     else if (strcasecmp(name, "Accept") == 0)
-        exchange->accepts_csv = strncasecmp(value, "text/csv", 8) == 0;
+        exchange->accepts_csv = prefers_csv(value);
     else if (strcasecmp(name, "Content-Encoding") == 0 && strcasecmp(value, "identity") != 0)
         respond_problem(exchange, STATUS_UNREADABLE,
                         "Content-Encoding is not supported; send the body uncompressed");
     return MHD_YES;
+}
+
+/* A body on its own always fits, or a large result could never be read. */
+static bool fits(const Connection *connection, size_t size) {
+    const Connections *set = connection->set;
+    size_t others = set->load.buffered_bytes - connection->charged;
+    return size <= SMALL_BODY || !others || others + size <= (size_t)set->options->max_buffered;
+}
+
+static void refuse_for_room(Exchange *exchange) {
+    respond_problem(exchange, STATUS_BUSY,
+                    "the server holds too many large bodies (--max-buffered); try again");
 }
 
 /* Finds room for a body of `size` bytes, or refuses the request. */
@@ -158,17 +175,21 @@ static void make_room(Connection *connection, size_t size) {
     const Connections *set = connection->set;
     Exchange *exchange = &connection->exchange;
     size_t limit = (size_t)MIN(set->options->max_body, MAX(set->options->max_buffered, SMALL_BODY));
-    size_t others = set->load.buffered_bytes - connection->charged;
+
     if (size > limit)
         respond_problem(exchange, STATUS_TOO_LARGE,
                         "the body is larger than the limit of %zu bytes (--max-body); send it in "
                         "parts",
                         limit);
-    else if ((size > SMALL_BODY && others + size > (size_t)set->options->max_buffered) ||
+    else if (size > JSON_BODY_LIMIT && body_type_of(exchange->content_type) == BODY_JSON)
+        respond_problem(
+            exchange, STATUS_TOO_LARGE,
+            "a JSON body may hold %zu MiB; send it in parts, or declare another Content-Type",
+            JSON_BODY_LIMIT / MIB);
+    else if (!fits(connection, size) ||
              (size > exchange->body.size &&
               !buffer_reserve(&exchange->body, size - exchange->body.size)))
-        respond_problem(exchange, STATUS_BUSY,
-                        "the server holds too many large bodies (--max-buffered); try again");
+        refuse_for_room(exchange);
     else
         charge(connection, size);
 }
@@ -216,6 +237,8 @@ static enum MHD_Result send_response(Connection *connection) {
     Response *response = &exchange->response;
     if (response->body.failed)
         respond_problem(exchange, STATUS_BUSY, "the server is out of memory for this reply");
+    else if (strcmp(exchange->method, "GET") == 0 && !fits(connection, response->body.size))
+        refuse_for_room(exchange);
     buffer_free(&exchange->body);
     charge(connection, response->body.size);
     allow_time(connection, response->body.size);
@@ -344,7 +367,8 @@ void connections_tick(Connections *set) {
             connection->stream_waits = false;
             set->needs_run = true;
             MHD_resume_connection(connection->handle);
-        } else if (set->now_us > connection->deadline_us) {
+        } else if (set->now_us > connection->deadline_us ||
+                   (set->draining && connection->phase == READING_HEADERS)) {
             shutdown(connection->socket, SHUT_RDWR);
         }
     }

@@ -16,6 +16,14 @@ bool respond(Exchange *exchange, Status status, const char *content_type, Buffer
     return true;
 }
 
+void write_warnings(Buffer *out, const Buffer *warnings) {
+    if (!warnings->size)
+        return;
+    write_array(out, "warnings");
+    write_raw(out, NULL, warnings->data, warnings->size);
+    write_array_end(out);
+}
+
 void write_problem(Buffer *out, const Problem *problem) {
     write_object(out, NULL);
     write_text(out, "type", "about:blank");

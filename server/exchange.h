@@ -58,6 +58,9 @@ bool respond_json(Exchange *exchange, Status status, Buffer *json, const char *t
 
 void respond_header(Exchange *exchange, const char *name, const char *value);
 
+/* The `warnings` member, if a call collected any. */
+void write_warnings(Buffer *out, const Buffer *warnings);
+
 /* Opens an RFC 9457 object and writes its members. */
 void write_problem(Buffer *out, const Problem *problem);
 

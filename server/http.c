@@ -82,6 +82,7 @@ static bool start_daemon(Http *http, const Options *options) {
         connection_handle, set,
         MHD_OPTION_LISTEN_SOCKET, http->listener.socket,
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)(set->connection_limit + SURPLUS_CONNECTIONS),
+        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)options->client_timeout,
         MHD_OPTION_NOTIFY_CONNECTION, connection_notify, set,
         MHD_OPTION_URI_LOG_CALLBACK, connection_begin_request, set,
         MHD_OPTION_NOTIFY_COMPLETED, connection_end_request, set,

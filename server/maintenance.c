@@ -2,11 +2,12 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "server/run_end.h"
 #include "server/runner.h"
 #include "server/service.h"
 
 enum {
-    RETENTION_INTERVAL_S = 1,
+    POLL_INTERVAL_S = 1,
     REPORT_INTERVAL_S = 3600,
     SIZE_SLICE = 20
 };
@@ -42,6 +43,26 @@ static long enforce_retention(Service *service) {
     return total;
 }
 
+static void push_parked(Maintenance *maintenance, Job *run) {
+    Job *newest = maintenance->parked;
+    do
+        run->next = newest;
+    while (!atomic_compare_exchange_weak(&maintenance->parked, &newest, run));
+}
+
+void maintenance_park(Maintenance *maintenance, Job *run) {
+    push_parked(maintenance, run);
+    maintenance_wake(maintenance);
+}
+
+static void retry_parked(Service *service) {
+    for (Job *run = atomic_exchange(&service->maintenance.parked, NULL), *next; run; run = next) {
+        next = run->next;
+        if (!run_end_retry((Run *)run, service->stopping))
+            push_parked(&service->maintenance, run);
+    }
+}
+
 static void *maintain(void *argument) {
     Service *service = argument;
     Maintenance *maintenance = &service->maintenance;
@@ -52,7 +73,9 @@ static void *maintain(void *argument) {
     store_sweep(service->store);
     while (!maintenance->ending) {
         runner_stop_each(service, is_abandoned, STOP_CLIENT_LEFT);
+        retry_parked(service);
         library_purge(&service->library);
+        bool files_left = payloads_retry(&service->store->payloads);
         unreported += enforce_retention(service);
         time_t now = time(NULL);
         if (unreported && now - reported_at >= REPORT_INTERVAL_S) {
@@ -60,12 +83,13 @@ static void *maintain(void *argument) {
             unreported = 0;
             reported_at = now;
         }
-        if (retains)
+        if (retains || files_left || maintenance->parked)
             sem_timedwait(&maintenance->wake,
-                          &(struct timespec){.tv_sec = now + 1 + RETENTION_INTERVAL_S});
+                          &(struct timespec){.tv_sec = now + 1 + POLL_INTERVAL_S});
         else
             sem_wait(&maintenance->wake);
     }
+    retry_parked(service);
     return NULL;
 }
 

@@ -62,10 +62,11 @@ static void write_queues(Service *service, Buffer *out) {
     for (size_t i = 0; i < OPERATION_COUNT; i++)
         write_sample(out, "queued_runs", i, NULL, NULL, (double)waiting[i]);
 
-    const char *const names[] = {"quick", "service", "long"};
-    const LaneLoad loads[] = {lane_load(service->quick_lane, NULL),
-                              lane_load(service->service_lane, NULL),
-                              lane_load(service->long_lane, NULL)};
+    const char *const names[] = {"quick", "slow_step", "intake", "service", "long"};
+    const LaneLoad loads[] = {
+        lane_load(service->quick_lane, NULL), lane_load(service->slow_step_lane, NULL),
+        lane_load(service->intake_lane, NULL), lane_load(service->service_lane, NULL),
+        lane_load(service->long_lane, NULL)};
     declare(out, "queue_depth", "gauge", "Jobs that wait in a lane.");
     for (size_t i = 0; i < COUNT_OF(names); i++)
         buffer_printf(out, "robosolve_queue_depth{lane=\"%s\"} %zu\n", names[i], loads[i].waiting);

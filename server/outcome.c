@@ -53,6 +53,7 @@ void outcome_execute(Outcome *outcome, const Operation *operation, const Request
     /* After a stop a solver may have skipped work, so even a whole reply is not to be trusted. */
     *outcome = (Outcome){.succeeded = answered && call_ok(&call) && !supervision->stop,
                          .deferred = call.deferred,
+                         .awaits_load = call.awaits_load,
                          .problem = call.problem,
                          .reply = buffer_take(&call.reply),
                          .binary = call.binary_reply,

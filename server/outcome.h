@@ -23,7 +23,7 @@ typedef struct {
 } Supervision;
 
 typedef struct {
-    bool succeeded, deferred;
+    bool succeeded, deferred, awaits_load;
     Problem problem; /* set unless it succeeded, was deferred or was stopped */
     Buffer reply;    /* an open JSON object, or bytes */
     bool binary;

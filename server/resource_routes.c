@@ -23,7 +23,8 @@ typedef struct {
 
 static void flush_name(Listing *listing) {
     const ResourceInfo *info = &listing->latest;
-    if (!info->version || (*listing->kind && strcmp(listing->kind, info->kind) != 0))
+    if (!info->version || !resource_is_visible(info, &listing->call->caller) ||
+        (*listing->kind && strcmp(listing->kind, info->kind) != 0))
         return;
     Buffer *out = &listing->call->reply;
     write_object(out, NULL);
@@ -35,7 +36,7 @@ static void flush_name(Listing *listing) {
 
 static void list_version(void *context, ResourceInfo *info) {
     Listing *listing = context;
-    if (info->deleted || !resource_is_visible(info, &listing->call->caller))
+    if (info->deleted)
         return;
     if (strcmp(info->name, listing->latest.name) != 0)
         flush_name(listing);
@@ -88,11 +89,7 @@ static void store_upload(Exchange *exchange, Call *upload) {
     write_object(&body, NULL);
     write_info(&body, &draft.info);
     write_raw(&body, NULL, upload->reply.data + 1, upload->reply.size - 1);
-    if (upload->warnings.size) {
-        write_array(&body, "warnings");
-        write_raw(&body, NULL, upload->warnings.data, upload->warnings.size);
-        write_array_end(&body);
-    }
+    write_warnings(&body, &upload->warnings);
     write_object_end(&body);
     char location[3 * NAME_SIZE];
     snprintf(location, sizeof location, "/v1/%s/%s@%lld", type->collection, draft.name,
@@ -210,6 +207,7 @@ bool route_delete_resource(Exchange *exchange, Call *call) {
     if (find_own(exchange, call, &info, &version) &&
         library_delete(&exchange->service->library, call, &info, version)) {
         store_shrink(exchange->service->store);
+        maintenance_wake(&exchange->service->maintenance);
         respond(exchange, STATUS_NO_CONTENT, NULL, NULL);
     }
     return true;

@@ -18,7 +18,7 @@ enum {
 
 enum {
     WAITING_REQUESTS_LIMIT = 4096
-}; /* of one user, in the quick or the service lane */
+}; /* of one user in one lane */
 
 const Route routes[] = {
     {"POST", "/v1/{operation}", WRITERS, .at_once = runner_submit},
@@ -30,7 +30,7 @@ const Route routes[] = {
     {"GET", "/openapi.yaml", ANY_TOKEN, .at_once = serve_reference},
     {"GET", "/v1/me", ANY_TOKEN, .handler = route_identity},
     {"GET", "/v1/runs", READERS, .handler = route_list_runs},
-    {"DELETE", "/v1/runs", WRITERS, .handler = route_delete_runs},
+    {"DELETE", "/v1/runs", WRITERS, .handler = route_delete_runs, .heavy = true},
     {"GET", "/v1/runs/{id}", READERS, .handler = route_get_run},
     {"PATCH", "/v1/runs/{id}", WRITERS, .handler = route_share_run, .reads_body = true},
     {"DELETE", "/v1/runs/{id}", WRITERS, .handler = route_delete_run},
@@ -38,18 +38,19 @@ const Route routes[] = {
     {"GET", "/v1/runs/{id}/result", READERS, .handler = route_run_result},
     {"GET", "/v1/runs/{id}/events", READERS, .handler = route_run_events},
     {"POST", "/v1/runs/{id}/cancel", WRITERS, .handler = route_cancel_run},
-    {"POST", "/v1/runs/{id}/replay", WRITERS, .handler = route_replay_run},
+    {"POST", "/v1/runs/{id}/replay", WRITERS, .handler = route_replay_run, .heavy = true},
     {"GET", "/v1/workers", READERS, .handler = route_list_workers},
     {"POST", "/v1/workers/heartbeat", WORKERS, .at_once = serve_heartbeat},
     {"POST", "/v1/runs/{id}/claim", WORKERS, .at_once = serve_claim},
     {"POST", "/v1/runs/{id}/outcome", WORKERS, .at_once = serve_outcome},
     {"GET", "/v1/{collection}", READERS, .handler = route_list_resources},
-    {"PUT", "/v1/{collection}/{name}", WRITERS, .handler = route_put_resource},
+    {"PUT", "/v1/{collection}/{name}", WRITERS, .handler = route_put_resource, .heavy = true},
     {"GET", "/v1/{collection}/{name}", READERS, .handler = route_get_resource},
     {"PATCH", "/v1/{collection}/{name}", WRITERS, .handler = route_share_resource,
      .reads_body = true},
-    {"DELETE", "/v1/{collection}/{name}", WRITERS, .handler = route_delete_resource},
-    {"GET", "/v1/{collection}/{name}/source", READERS, .handler = route_resource_source},
+    {"DELETE", "/v1/{collection}/{name}", WRITERS, .handler = route_delete_resource, .heavy = true},
+    {"GET", "/v1/{collection}/{name}/source", READERS, .handler = route_resource_source,
+     .heavy = true},
 };
 const size_t route_count = COUNT_OF(routes);
 
@@ -176,5 +177,7 @@ bool router_serve(Exchange *exchange) {
     if (exchange->route->at_once)
         return exchange->route->at_once(exchange);
     exchange->job.run = run_route;
-    return router_push(exchange, exchange->service->service_lane);
+    Service *service = exchange->service;
+    return router_push(exchange,
+                       exchange->route->heavy ? service->intake_lane : service->service_lane);
 }

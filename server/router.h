@@ -3,7 +3,7 @@
 
 #include "server/exchange.h"
 
-/* Runs on the service lane with the query string open as `call`. It leaves a problem in the call,
+/* Runs on a lane with the query string open as `call`. It leaves a problem in the call,
  * or sets a response, or writes members into the call's reply for a 200. It returns false only if
  * it has passed the exchange on to someone who will finish it. */
 typedef bool RouteHandler(Exchange *exchange, Call *call);
@@ -15,6 +15,7 @@ struct Route {
     bool (*at_once)(Exchange *exchange); /* on the I/O thread, as HttpHooks.serve; or else: */
     RouteHandler *handler;
     bool reads_body; /* as JSON fields, into the call */
+    bool heavy;      /* it can take a while, so it goes to the intake lane */
 };
 
 extern const Route routes[];

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/number.h"
-#include "server/runner.h"
+#include "server/idempotency.h"
 #include "server/service.h"
 
 #include <stdlib.h>
@@ -90,7 +90,7 @@ void run_retire(Run *run, RunStatus status) {
         pthread_cond_broadcast(&runs->run_ended);
     }
     pthread_mutex_unlock(&runs->lock);
-    runner_retry_repeats(run);
+    idempotency_release_repeats(run);
     run_release(run);
 }
 

@@ -20,9 +20,10 @@ typedef struct Run {
     _Atomic RunStatus status;
     atomic_bool shared;
     atomic_bool has_row;
-    bool stays_local;   /* remote workers could not do it */
-    char key[KEY_SIZE]; /* the record's, which may be cleared before the run leaves the register */
-    size_t result_stem; /* where the result's envelope begins */
+    bool sharing_unread; /* it was queued before its request had been read */
+    bool stays_local;    /* remote workers could not do it */
+    char key[KEY_SIZE];  /* the record's, which may be cleared before the run leaves the register */
+    size_t result_stem;  /* where the result's envelope begins */
 
     /* Under the register's lock, once it is registered. */
     Exchange *client;  /* waits for the answer, or NULL */

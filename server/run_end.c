@@ -6,12 +6,13 @@
 
 #include <ctype.h>
 #include <stdio.h>
-#include <unistd.h>
 
 enum {
     WARNINGS_HEADER_LIMIT = 2000,
     RETRY_INTERVAL_US = 200000
 };
+
+const char server_stopped_detail[] = "the server stopped first; send it again";
 
 static const char no_room_warning[] =
     "this run was not logged: the server's disk is nearly full or cannot be written; free some "
@@ -20,14 +21,14 @@ static const char step_budget_warning[] =
     "this step was not logged: control steps have filled their budget; delete old ones with DELETE "
     "/v1/runs?operation=NAME, or start the server with a larger --step-log-size or with --keep-age";
 
-static void add_id_header(Exchange *exchange, int64_t id) {
+void respond_run_id(Exchange *exchange, int64_t id) {
     respond_header(exchange, "Run-Id", run_id_text(id, (char[RUN_ID_SIZE]){0}));
 }
 
 bool respond_accepted(Exchange *exchange, int64_t id, RunStatus status) {
     char text[RUN_ID_SIZE], location[64];
     snprintf(location, sizeof location, "/v1/runs/%s", run_id_text(id, text));
-    add_id_header(exchange, id);
+    respond_run_id(exchange, id);
     respond_header(exchange, "Location", location);
     respond_header(exchange, "Preference-Applied", "respond-async");
     Buffer body = {0};
@@ -67,31 +68,32 @@ static void write_envelope(Run *run, bool logged) {
     write_text(out, "run_id", logged ? run_id_text(record->id, (char[RUN_ID_SIZE]){0}) : NULL);
     if (record->status == RUN_SUCCEEDED)
         write_integer(out, "compute_us", record->compute_us);
-    if (run->outcome.warnings.size) {
-        write_array(out, "warnings");
-        write_raw(out, NULL, run->outcome.warnings.data, run->outcome.warnings.size);
-        write_array_end(out);
-    }
+    write_warnings(out, &run->outcome.warnings);
     write_object_end(out);
+}
+
+static void respond_to_client(Run *run, Exchange *client) {
+    RunRecord *record = &run->record;
+    if (client->prefers_async && record->status == RUN_SUCCEEDED && run->has_row) {
+        respond_accepted(client, record->id, record->status);
+        return;
+    }
+    if (run->has_row)
+        respond_run_id(client, record->id);
+    if (run->outcome.warnings.size && (client->accepts_csv || run->outcome.binary))
+        add_warnings_header(client, &run->outcome.warnings);
+    respond_result(client, record);
 }
 
 static void answer_client(Job *job) {
     Run *run = (Run *)job;
     Service *service = run->service;
-    RunRecord *record = &run->record;
     Exchange *client = run_take_client(run);
-    if (client && client->prefers_async && record->status == RUN_SUCCEEDED && run->has_row) {
-        respond_accepted(client, record->id, record->status);
-    } else if (client) {
-        if (run->has_row)
-            add_id_header(client, record->id);
-        if (run->outcome.warnings.size && (client->accepts_csv || run->outcome.binary))
-            add_warnings_header(client, &run->outcome.warnings);
-        respond_result(client, record);
-    }
-    metrics_count_run(&service->metrics, run->operation, record->status,
+    if (client)
+        respond_to_client(run, client);
+    metrics_count_run(&service->metrics, run->operation, run->record.status,
                       clock_steady_us() - run->arrived_us, run->has_row);
-    run_retire(run, record->status);
+    run_retire(run, run->record.status);
     if (client)
         http_finish(service->http, client);
 }
@@ -139,7 +141,7 @@ static RunStatus judge(Run *run) {
         return explain(run, RUN_FAILED, STATUS_INVALID,
                        "the run passed its time limit (time_limit, or the server's --time-limit)");
     if (stop == STOP_SHUTDOWN)
-        return explain(run, RUN_FAILED, STATUS_BUSY, "the server stopped first; send it again");
+        return explain(run, RUN_FAILED, STATUS_BUSY, server_stopped_detail);
     return RUN_FAILED;
 }
 
@@ -213,15 +215,35 @@ static bool commit_training(Run *run) {
     return stored;
 }
 
-/* An accepted async run has nobody to tell but the log, so it waits for room. */
-static bool commit_update(Run *run) {
-    Service *service = run->service;
-    while (!save_payloads(run) || !committer_apply(service->store->committer, run_write_row, run)) {
-        if (!(run->record.flags & RUN_ASYNC) || service->stopping || run->record.result.failed)
-            return false;
-        usleep(RETRY_INTERVAL_US);
-    }
+bool run_end_retry(Run *run, bool last) {
+    if (!committer_apply(run->service->store->committer, run_write_row, run) && !last)
+        return false;
+    answer_client(&run->job);
     return true;
+}
+
+/* A result with no room still goes to a client that waits for it, and the row then says that it was
+ * not stored. A row that cannot be written now is left for maintenance, so that no lane waits. */
+static void update_and_answer(Run *run) {
+    Service *service = run->service;
+    size_t size = run->record.result.size;
+    bool saved = (size <= PAYLOAD_INLINE_LIMIT || store_has_room(service->store, size)) &&
+                 save_payloads(run);
+    if (saved && run_end_retry(run, false))
+        return;
+    Exchange *client = run_take_client(run);
+    if (client) {
+        mark_unlogged(run, no_room_warning);
+        respond_to_client(run, client);
+        http_finish(service->http, client);
+        run->has_row = true;
+    }
+    if (client || !saved) {
+        *run->record.key = '\0';
+        set_result(run, explain(run, RUN_FAILED, STATUS_DISK_FULL, disk_full_detail));
+    }
+    if (!run_end_retry(run, false))
+        maintenance_park(&service->maintenance, &run->job);
 }
 
 static void after_insert(void *context, bool committed) {
@@ -286,7 +308,7 @@ void run_end(Run *run) {
     record->total_us = clock_epoch_us() - record->id;
     if (!*record->build)
         COPY_TEXT(record->build, build_name());
-    if (!run->has_row && outcome->sharing == SHARING_SHARED)
+    if ((!run->has_row || run->sharing_unread) && outcome->sharing == SHARING_SHARED)
         run->shared = true;
     if (outcome->pins.size && (outcome->succeeded || !record->pins.size)) {
         buffer_free(&record->pins);
@@ -301,13 +323,13 @@ void run_end(Run *run) {
 
     if (record->status == RUN_SUCCEEDED && outcome->model.size && commit_training(run)) {
         run->has_row = true;
-    } else if (!run->has_row) {
+        answer_client(&run->job);
+    } else if (run->has_row) {
+        update_and_answer(run);
+    } else {
         insert_and_answer(run);
         return;
-    } else if (!commit_update(run)) {
-        mark_unlogged(run, no_room_warning);
     }
-    answer_client(&run->job);
     if (service->library.purge_pending)
         maintenance_wake(&service->maintenance);
 }

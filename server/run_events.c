@@ -45,7 +45,7 @@ static void close_watch(void *context) {
 
 void respond_events(Exchange *exchange, const RunRecord *record, Run *live) {
     Buffer events = {0};
-    Watch *watch = live ? malloc(sizeof *watch) : NULL;
+    Watch *watch = live && strcmp(exchange->method, "HEAD") != 0 ? malloc(sizeof *watch) : NULL;
     if (watch) {
         *watch = (Watch){.run = live, .status = RUN_STATUS_COUNT};
         exchange->response.stream = (Stream){poll_watch, close_watch, watch};

@@ -86,6 +86,7 @@ bool route_delete_runs(Exchange *exchange, Call *call) {
         filter.before = ids[count - 1];
     }
     store_shrink(service->store);
+    maintenance_wake(&service->maintenance);
     if (count != 0)
         call_fail(call, service->stopping ? STATUS_BUSY : STATUS_INTERNAL,
                   "the deletion stopped after %lld runs; send it again", (long long)total);

@@ -9,10 +9,7 @@
 #include <stdlib.h>
 
 enum {
-    DEFAULT_PAGE = 50,
-    MAX_PAGE = 1000,
-    CANCEL_WAIT_US = 1500000,
-    HEARTBEAT_US = 5000000
+    CANCEL_WAIT_US = 1500000
 };
 
 /* Free the record in any case. A run that the user may not see is not there for them. */
@@ -138,6 +135,7 @@ bool route_delete_run(Exchange *exchange, Call *call) {
     if (find_own_run(exchange, call, &record) && check_ended(call, &record, "cancel it first")) {
         if (runs_delete(exchange->service->store, &record.id, 1) < 0)
             call_disk_full(call);
+        maintenance_wake(&exchange->service->maintenance);
         respond(exchange, STATUS_NO_CONTENT, NULL, NULL);
     }
     run_record_free(&record);

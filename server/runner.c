@@ -2,13 +2,15 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "handlers/resource.h"
+#include "server/idempotency.h"
 #include "server/remote/remote.h"
 #include "server/router.h"
 #include "server/run_end.h"
 #include "server/service.h"
 
-#include <sodium.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     QUICK_COST_US = 2000,
@@ -16,6 +18,7 @@ enum {
     CONTROL_BODY = 1024 * 1024, /* a step with a long inline path still must not wait */
     MAX_ATTEMPTS = 5,
     SUSPECT_ATTEMPTS = 2,
+    SUSPECT_POLL_US = 20000,
 };
 
 static bool is_small(const Operation *operation, size_t size) {
@@ -24,8 +27,7 @@ static bool is_small(const Operation *operation, size_t size) {
 
 static bool admit_cheap(void *context, double cost_us) {
     const Run *run = context;
-    return !(run->record.flags & RUN_ASYNC) &&
-           (cost_us <= QUICK_COST_US || run->operation->control);
+    return !(run->record.flags & RUN_ASYNC) && cost_us <= QUICK_COST_US;
 }
 
 static void execute(Run *run, const Caller *caller) {
@@ -53,6 +55,16 @@ static void attempt(Run *run) {
     execute(run, &caller);
 }
 
+/* False if the run is stopped first. */
+static bool await_turn_as_suspect(Run *run) {
+    while (pthread_mutex_trylock(&run->service->suspects) != 0) {
+        if (run->supervision.stop)
+            return false;
+        usleep(SUSPECT_POLL_US);
+    }
+    return true;
+}
+
 static void run_long(Job *job) {
     Run *run = (Run *)job;
     Service *service = run->service;
@@ -68,11 +80,12 @@ static void run_long(Job *job) {
     /* Runs that were under way at two crashes go one at a time, so that the one at fault does not
      * use up the attempts of the others. */
     bool suspect = run->record.attempts >= SUSPECT_ATTEMPTS;
-    if (suspect)
-        pthread_mutex_lock(&service->suspects);
-    attempt(run);
-    if (suspect)
+    if (!suspect) {
+        attempt(run);
+    } else if (await_turn_as_suspect(run)) {
+        attempt(run);
         pthread_mutex_unlock(&service->suspects);
+    }
     run_end(run);
 }
 
@@ -141,8 +154,10 @@ static void enqueue(Job *job) {
         turn_away(run, STATUS_BUSY, "too many of your runs are waiting (--queue-limit); try again");
         return;
     }
-    if (run->outcome.pins.size && !record->pins.size)
-        record->pins = buffer_take(&run->outcome.pins);
+    /* From here on the pins vouch for access, so only those that the check gave may stay. */
+    buffer_free(&record->pins);
+    record->pins = buffer_take(&run->outcome.pins);
+    run->sharing_unread = !run->outcome.deferred;
     run->shared = run->outcome.sharing == SHARING_SHARED;
     run_register(run);
     run->has_row = log_as_queued(run);
@@ -151,11 +166,14 @@ static void enqueue(Job *job) {
         return;
     }
     outcome_free(&run->outcome);
-    if (async) {
+    /* Only a committed row keeps a deletion from purging the run's inputs. */
+    if (resource_pins_any_deleted(service->library.catalog, buffer_text(&record->pins))) {
+        run_end_failed(run, STATUS_NOT_FOUND, "a resource that the request names was just deleted");
+    } else if (async) {
         Exchange *client = run_take_client(run);
         respond_accepted(client, record->id, RUN_QUEUED);
         buffer_free(&record->request);
-        runner_retry_repeats(run);
+        idempotency_release_repeats(run);
         runner_queue(run);
         http_finish(service->http, client);
     } else {
@@ -163,101 +181,55 @@ static void enqueue(Job *job) {
     }
 }
 
-/* Checks the request, and answers it too if that is cheap. */
-static void take_in(Run *run) {
-    bool async = run->record.flags & RUN_ASYNC;
-    if (!async && !is_small(run->operation, run->record.request.size)) {
-        enqueue(&run->job);
-        return;
-    }
+static void move_to(Run *run, Lane *lane, void (*next)(Job *job)) {
+    run->job.run = next;
+    if (!lane_push(lane, &run->job, run->record.owner, SIZE_MAX))
+        next(&run->job);
+}
+
+/* Checks the request, and answers it too if the caller admits it. False if it was deferred. */
+static bool try_here(Run *run, bool (*admit)(void *context, double cost_us), bool must_not_load) {
     Caller caller = run_caller(run);
-    caller.admit = admit_cheap;
+    caller.admit = admit;
     caller.context = run;
-    caller.loads_in_place = async || run->operation->control;
+    caller.must_not_load = must_not_load;
     execute(run, &caller);
-    if (!run->outcome.deferred) {
-        run->record.attempts = 1;
-        run_end(run);
-        return;
-    }
-    /* Queuing waits for a commit, which is no work for the quick lane. */
-    run->job.run = enqueue;
-    if (async || !lane_push(run->service->service_lane, &run->job, run->record.owner, SIZE_MAX))
-        enqueue(&run->job);
+    if (run->outcome.deferred)
+        return false;
+    run->record.attempts = 1;
+    run_end(run);
+    return true;
 }
 
-static void digest_request(RunRecord *record) {
-    const char *const parts[] = {record->operation, buffer_text(&record->content_type),
-                                 buffer_text(&record->query)};
-    unsigned char digest[DIGEST_SIZE / 2];
-    crypto_generichash_state state;
-    crypto_generichash_init(&state, NULL, 0, sizeof digest);
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        crypto_generichash_update(&state, (const unsigned char *)parts[i], strlen(parts[i]) + 1);
-    crypto_generichash_update(&state, (const unsigned char *)buffer_text(&record->request),
-                              record->request.size);
-    crypto_generichash_final(&state, digest, sizeof digest);
-    sodium_bin2hex(record->digest, sizeof record->digest, digest, sizeof digest);
+static void take_slow_step(Job *job) {
+    run_register((Run *)job);
+    try_here((Run *)job, NULL, false);
 }
 
-static void refuse_other_request(Exchange *client) {
-    respond_problem(client, STATUS_INVALID,
-                    "this Idempotency-Key was first sent with another request; use a new key");
-}
-
-static void answer_from_log(Exchange *client, const RunRecord *repeat, RunRecord *first) {
-    Store *store = client->service->store;
-    bool was_refused = first->status == RUN_FAILED && first->wait_us == 0; /* never queued */
-    if (strcmp(first->digest, repeat->digest) != 0) {
-        refuse_other_request(client);
-    } else if (first->status < RUN_SUCCEEDED || (client->prefers_async && !was_refused)) {
-        respond_accepted(client, first->id, first->status);
-    } else if (runs_load(store, first, PAYLOAD_RESULT)) {
-        respond_header(client, "Run-Id", run_id_text(first->id, (char[RUN_ID_SIZE]){0}));
-        respond_result(client, first);
-    } else {
-        respond_problem(client, STATUS_INTERNAL, "the first run's result could not be read");
-    }
-}
-
-/* Registers the run as the first with its key, or deals with its client as a repeat and returns
- * false. A run leaves the register only after its commit, so the first is in one place or both. */
-static bool claim_key(Run *run) {
+static void take_in_slowly(Job *job) {
+    Run *run = (Run *)job;
+    const RunRecord *record = &run->record;
     Service *service = run->service;
-    RunRecord *record = &run->record, stored = {0};
-    Exchange *client = run->client;
-    digest_request(record);
-    pthread_mutex_lock(&service->runs.lock);
-    Run *first = service->runs.first;
-    while (first && (strcmp(first->key, run->key) || strcmp(first->record.owner, record->owner)))
-        first = first->next;
-    Lookup lookup =
-        first ? LOOKUP_FOUND : runs_find_by_key(service->store, record->owner, run->key, &stored);
-    if (lookup == LOOKUP_MISSING) {
-        run_register_locked(run);
-    } else if (first && strcmp(first->record.digest, record->digest) != 0) {
-        refuse_other_request(client);
-    } else if (first && first->has_row && client->prefers_async) {
-        respond_accepted(client, first->record.id, first->status);
-    } else if (first) {
-        client->body = buffer_take(&record->request);
-        client->next = first->repeats;
-        first->repeats = client;
-        client = NULL;
-    }
-    pthread_mutex_unlock(&service->runs.lock);
-    if (lookup == LOOKUP_MISSING)
-        return true;
+    LaneLoad load = lane_load(service->long_lane, NULL);
+    /* A large request that need not wait is read once, by the worker that answers it. */
+    bool starts_at_once = !is_small(run->operation, record->request.size) &&
+                          !(record->flags & RUN_ASYNC) && !record->pins.size &&
+                          load.running + load.waiting < (size_t)service->options->workers;
+    if (starts_at_once || !try_here(run, admit_cheap, false))
+        enqueue(job);
+}
 
-    if (lookup == LOOKUP_FAILED)
-        respond_problem(client, STATUS_INTERNAL, "the run log could not be read");
-    else if (!first)
-        answer_from_log(client, record, &stored);
-    run_record_free(&stored);
-    run_release(run);
-    if (client)
-        http_finish(service->http, client);
-    return false;
+static void take_in_quickly(Job *job) {
+    Run *run = (Run *)job;
+    Service *service = run->service;
+    if (try_here(run, admit_cheap, true))
+        return;
+    if (run->operation->control && !(run->record.flags & RUN_ASYNC))
+        move_to(run, service->slow_step_lane, take_slow_step);
+    else if (run->outcome.awaits_load)
+        move_to(run, service->intake_lane, take_in_slowly);
+    else /* queuing waits for a commit, which is no work for the quick lane */
+        move_to(run, service->service_lane, enqueue);
 }
 
 /* `record` brings the request, and is taken over. */
@@ -278,8 +250,12 @@ static void start(Exchange *client, const Operation *operation, RunRecord *recor
         return;
     }
     run->client = client;
-    if (!*run->key || claim_key(run))
-        take_in(run);
+    if (*run->key && !idempotency_claim(run))
+        return;
+    if (is_small(operation, run->record.request.size))
+        take_in_quickly(&run->job);
+    else
+        take_in_slowly(&run->job);
 }
 
 static void start_requested(Job *job) {
@@ -302,22 +278,11 @@ void runner_replay(Exchange *exchange, RunRecord *original) {
 
 bool runner_submit(Exchange *exchange) {
     Service *service = exchange->service;
-    bool quick = !exchange->prefers_async && is_small(exchange->operation, exchange->body.size);
+    Lane *lane = !is_small(exchange->operation, exchange->body.size) ? service->intake_lane
+                 : exchange->prefers_async                           ? service->service_lane
+                                                                     : service->quick_lane;
     exchange->job.run = start_requested;
-    return router_push(exchange, quick ? service->quick_lane : service->service_lane);
-}
-
-void runner_retry_repeats(Run *run) {
-    Service *service = run->service;
-    pthread_mutex_lock(&service->runs.lock);
-    Exchange *repeat = run->repeats;
-    run->repeats = NULL;
-    pthread_mutex_unlock(&service->runs.lock);
-    for (Exchange *next; repeat; repeat = next) {
-        next = repeat->next;
-        if (router_push(repeat, service->service_lane))
-            http_finish(service->http, repeat);
-    }
+    return router_push(exchange, lane);
 }
 
 static bool recover(Service *service, int64_t id) {
@@ -335,7 +300,7 @@ static bool recover(Service *service, int64_t id) {
     if (record.flags & RUN_ASYNC)
         runner_requeue(run, true);
     else
-        run_end_failed(run, STATUS_BUSY, "the server stopped first; send it again");
+        run_end_failed(run, STATUS_BUSY, server_stopped_detail);
     return true;
 }
 

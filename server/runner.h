@@ -1,8 +1,8 @@
 /* Takes a call of an operation through the lanes.
  *
- * A small request goes to the quick lane, and is answered from there if its handler says that it is
- * cheap. A costly, large or async one gets a row in the log first, and then waits in the long lane.
- */
+ * A small request goes to the quick lane and a large one to the intake lane, and is answered from
+ * there if its handler says that it is cheap. A costly or async one gets a row in the log, and then
+ * waits in the long lane; but a costly control step has a lane of its own. */
 #pragma once
 
 #include "server/run.h"
@@ -31,6 +31,3 @@ void runner_stop(Run *run, Stop reason);
 
 /* Stops every registered run that `picks` holds for; it is called under the register's lock. */
 void runner_stop_each(Service *service, bool (*picks)(const Run *run), Stop reason);
-
-/* Sends the requests that waited on this run's Idempotency-Key round again. */
-void runner_retry_repeats(Run *run);

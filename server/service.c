@@ -10,7 +10,7 @@
 
 enum {
     SERVICE_THREADS = 4,
-    LONG_NICENESS = 5,
+    BACKGROUND_NICENESS = 5,
     LAST_REPLIES_US = 500000
 };
 
@@ -28,10 +28,12 @@ static bool start(Service *service) {
         !(service->http = http_open(options, &hooks)) ||
         !access_open(&service->access, options, http_is_loopback(service->http)))
         return false;
-    service->quick_lane = lane_start("quick", (size_t)MAX(2, options->workers / 2), 0);
-    service->service_lane = lane_start("service", SERVICE_THREADS, 0);
-    service->long_lane = lane_start("long", (size_t)options->workers, LONG_NICENESS);
-    if (!service->quick_lane || !service->service_lane || !service->long_lane ||
+    size_t workers = (size_t)options->workers, half = MAX(2, workers / 2);
+    if (!(service->quick_lane = lane_start("quick", half, 0)) ||
+        !(service->slow_step_lane = lane_start("slow-step", half, BACKGROUND_NICENESS / 2)) ||
+        !(service->intake_lane = lane_start("intake", half, BACKGROUND_NICENESS)) ||
+        !(service->service_lane = lane_start("service", SERVICE_THREADS, 0)) ||
+        !(service->long_lane = lane_start("long", workers, BACKGROUND_NICENESS)) ||
         !maintenance_start(service))
         return log_error("cannot start the worker threads");
     return remote_start(service) && runner_recover(service);
@@ -62,7 +64,8 @@ static void drain(Service *service) {
 static void stop(Service *service) {
     drain(service);
     remote_stop(service->remote);
-    Lane *lanes[] = {service->quick_lane, service->service_lane, service->long_lane};
+    Lane *lanes[] = {service->quick_lane, service->slow_step_lane, service->intake_lane,
+                     service->service_lane, service->long_lane};
     for (size_t i = 0; i < COUNT_OF(lanes); i++)
         lane_stop(lanes[i]);
     maintenance_stop(&service->maintenance);

@@ -13,10 +13,12 @@ struct Service {
     Library library;
     Access access;
     Http *http;
-    Lane *quick_lane;   /* cheap operations, control steps among them */
-    Lane *service_lane; /* all that may wait for the disk: uploads, listings, accepting runs */
-    Lane *long_lane;    /* costly operations, at a lower priority */
-    Remote *remote;     /* NULL without --nats */
+    Lane *quick_lane;     /* cheap operations, control steps among them */
+    Lane *slow_step_lane; /* control steps too costly to go beside other robots' */
+    Lane *intake_lane;    /* whatever takes a while to read or write: uploads, large requests */
+    Lane *service_lane;   /* brief waits for the disk: listings, cancellations, accepting runs */
+    Lane *long_lane;      /* costly operations */
+    Remote *remote;       /* NULL without --nats */
     Register runs;
     pthread_mutex_t suspects; /* held while a run that may have crashed the daemon is tried */
     Maintenance maintenance;

@@ -18,6 +18,8 @@ static bool create(const Options *options, const char *user) {
         return log_error("token create needs a user name of %s", resource_name_rule);
     if (!principal.role)
         return log_error("--role is user, viewer, worker or admin, not '%s'", options->role);
+    if (principal.role != ROLE_ADMIN && (!strcmp(user, ADMIN_USER) || !strcmp(user, OPEN_USER)))
+        return log_error("the name '%s' owns an admin's data, so it needs --role admin", user);
     COPY_TEXT(principal.user, user);
     if (!folder_make_private(options->data))
         return log_error("cannot use %s: %s", options->data, strerror(errno));

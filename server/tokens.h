@@ -4,6 +4,8 @@
 #include "storage/runs.h"
 
 #define TOKENS_FILE "tokens"
+#define OPEN_USER "local"  /* owns what is made while no token is needed */
+#define ADMIN_USER "admin" /* holds ROBOSOLVE_TOKEN, and the token of a first start */
 
 enum {
     TOKEN_TEXT_SIZE = 48,

@@ -24,6 +24,11 @@ bool payloads_open(Payloads *payloads, const char *data_folder) {
            log_error("cannot make %s: %s", payloads->folder, strerror(errno));
 }
 
+void payloads_close(Payloads *payloads) {
+    payloads_retry(payloads);
+    buffer_free(&payloads->spared);
+}
+
 bool payload_save(Payloads *payloads, int64_t id, PayloadPart part, const Buffer *body,
                   bool durable) {
     if (body->size <= PAYLOAD_INLINE_LIMIT)
@@ -32,7 +37,8 @@ bool payload_save(Payloads *payloads, int64_t id, PayloadPart part, const Buffer
     payload_path(path, payloads, id, part);
     if (!file_replace(payloads->folder, strrchr(path, '/') + 1, body->data, body->size, durable))
         return log_error("cannot write %s: %s", path, strerror(errno));
-    payloads->bytes += (int64_t)body->size;
+    if (part != PAYLOAD_SOURCE)
+        payloads->run_bytes += (int64_t)body->size;
     return true;
 }
 
@@ -54,41 +60,59 @@ bool payload_load(const Payloads *payloads, int64_t id, PayloadPart part, size_t
     return out->size - before == size || log_error("%s has the wrong size", path);
 }
 
-/* A backup holds the folder's lock exclusively. Returns the bytes freed. */
-static int64_t remove_unless_backing_up(const Payloads *payloads, const char *path) {
-    struct stat status;
-    int lock = stat(path, &status) == 0 ? folder_lock(payloads->folder, LOCK_SH | LOCK_NB) : -1;
-    if (lock < 0)
-        return 0;
-    bool removed = unlink(path) == 0;
-    close(lock);
-    return removed ? status.st_size : 0;
+/* A backup holds the folder's lock exclusively. */
+static void remove_or_spare(Payloads *payloads, const char *path) {
+    int lock = folder_lock(payloads->folder, LOCK_SH | LOCK_NB);
+    if (lock >= 0) {
+        unlink(path);
+        close(lock);
+        return;
+    }
+    pthread_mutex_lock(&payloads->lock);
+    buffer_append(&payloads->spared, path, strlen(path) + 1);
+    pthread_mutex_unlock(&payloads->lock);
+}
+
+bool payloads_retry(Payloads *payloads) {
+    pthread_mutex_lock(&payloads->lock);
+    Buffer paths = buffer_take(&payloads->spared);
+    pthread_mutex_unlock(&payloads->lock);
+    for (size_t at = 0; at < paths.size; at += strlen(paths.data + at) + 1)
+        remove_or_spare(payloads, paths.data + at);
+    bool had_any = paths.size > 0;
+    buffer_free(&paths);
+    return had_any;
 }
 
 void payloads_discard(Payloads *payloads, int64_t id) {
     for (PayloadPart part = 0; part < PAYLOAD_PARTS; part++) {
         char path[PATH_MAX];
         payload_path(path, payloads, id, part);
-        payloads->bytes -= remove_unless_backing_up(payloads, path);
+        struct stat status;
+        if (stat(path, &status) != 0)
+            continue;
+        if (part != PAYLOAD_SOURCE)
+            payloads->run_bytes -= status.st_size;
+        remove_or_spare(payloads, path);
     }
 }
 
-void payloads_sweep(Payloads *payloads, bool (*is_orphan)(void *context, int64_t id),
-                    void *context) {
+void payloads_sweep(Payloads *payloads, int64_t before,
+                    bool (*is_orphan)(void *context, int64_t id), void *context) {
     DIR *folder = opendir(payloads->folder);
     if (!folder)
         return;
-    int64_t bytes = 0;
     for (struct dirent *entry; (entry = readdir(folder));) {
         int64_t id = strtoll(entry->d_name, NULL, 10);
+        if (id <= 0 || id >= before)
+            continue;
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%s/%s", payloads->folder, entry->d_name);
         struct stat status;
-        if (id > 0 && is_orphan(context, id))
-            remove_unless_backing_up(payloads, path);
-        else if (id > 0 && stat(path, &status) == 0)
-            bytes += status.st_size;
+        if (is_orphan(context, id))
+            remove_or_spare(payloads, path);
+        else if (!strstr(entry->d_name, ".source") && stat(path, &status) == 0)
+            payloads->run_bytes += status.st_size;
     }
     closedir(folder);
-    payloads->bytes = bytes;
 }

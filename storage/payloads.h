@@ -6,6 +6,7 @@
 #include "storage/database.h"
 
 #include <limits.h>
+#include <pthread.h>
 #include <stdatomic.h>
 
 /* A row is written twice, to the log and to the database, so a file is cheaper well below the size
@@ -22,10 +23,13 @@ typedef enum {
 
 typedef struct {
     char folder[PATH_MAX];
-    _Atomic int64_t bytes; /* in all files; whole once payloads_sweep has run */
+    _Atomic int64_t run_bytes; /* in runs' files; whole once payloads_sweep has run */
+    pthread_mutex_t lock;
+    Buffer spared; /* the paths, each with its NUL, that a backup kept from being removed */
 } Payloads;
 
 bool payloads_open(Payloads *payloads, const char *data_folder);
+void payloads_close(Payloads *payloads);
 
 /* Writes the file if the body needs one. */
 bool payload_save(Payloads *payloads, int64_t id, PayloadPart part, const Buffer *body,
@@ -38,8 +42,11 @@ SqlValue payload_value(const Buffer *body);
 bool payload_load(const Payloads *payloads, int64_t id, PayloadPart part, size_t size,
                   sqlite3_stmt *row, int column, Buffer *out);
 
-/* Removes the files of an id. While a backup runs they are left for the next sweep. */
+/* Removes the files of an id. While a backup runs they are left for payloads_retry, which returns
+ * whether to call it again. */
 void payloads_discard(Payloads *payloads, int64_t id);
+bool payloads_retry(Payloads *payloads);
 
-void payloads_sweep(Payloads *payloads, bool (*is_orphan)(void *context, int64_t id),
-                    void *context);
+/* Removes or counts each file with an id below `before`. */
+void payloads_sweep(Payloads *payloads, int64_t before,
+                    bool (*is_orphan)(void *context, int64_t id), void *context);

@@ -15,7 +15,8 @@
 #include <unistd.h>
 
 enum {
-    ROOM_CHECK_INTERVAL_US = 20000
+    ROOM_CHECK_INTERVAL_US = 20000,
+    FEW_PAGES = 256
 };
 
 static Database *connect_to(const Store *store, int flags) {
@@ -26,7 +27,8 @@ static Database *connect_to(const Store *store, int flags) {
 
 static bool claim_folder(Store *store, const char *folder) {
     if (!folder_make_private(folder) || !(store->folder = realpath(folder, NULL)))
-        return log_error("cannot use %s as a private data directory: %s", folder, strerror(errno));
+        return log_error("cannot use %s as a private data directory: %s%s", folder, strerror(errno),
+                         errno == EPERM ? "; name a new folder inside it" : "");
     store->folder_lock = folder_lock(folder, LOCK_EX | LOCK_NB);
     if (store->folder_lock >= 0)
         return true;
@@ -58,7 +60,10 @@ Store *store_open(const char *folder, int64_t reserve) {
     Store *store = malloc(sizeof *store);
     if (!store)
         return NULL;
-    *store = (Store){.folder_lock = -1, .reserve = reserve, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *store = (Store){.folder_lock = -1,
+                     .reserve = reserve,
+                     .lock = PTHREAD_MUTEX_INITIALIZER,
+                     .payloads = {.lock = PTHREAD_MUTEX_INITIALIZER}};
     if (start(store, folder))
         return store;
     store_close(store);
@@ -73,6 +78,7 @@ void store_close(Store *store) {
         database_close(store->idle_readers[--store->idle_count]);
     database_close(store->writer);
     steps_close(&store->steps);
+    payloads_close(&store->payloads);
     if (store->folder_lock >= 0)
         close(store->folder_lock);
     free(store->folder);
@@ -166,8 +172,7 @@ bool store_has_room(Store *store, size_t bytes) {
 
 static bool is_orphan(void *context, int64_t id) {
     Store *store = context;
-    if (id >= store->first_id)
-        return false; /* its row may be on the way */
+
     Database *reader = store_read_begin(store);
     bool owned = reader && database_integer(reader, SQL(reader,
                                                         "SELECT 1 FROM runs WHERE id = ?1 UNION ALL"
@@ -177,7 +182,8 @@ static bool is_orphan(void *context, int64_t id) {
 }
 
 void store_sweep(Store *store) {
-    payloads_sweep(&store->payloads, is_orphan, store);
+    /* A newer file's row may be on the way. */
+    payloads_sweep(&store->payloads, store->first_id, is_orphan, store);
 }
 
 static bool shrink_slice(Database *database, void *context) {
@@ -187,7 +193,13 @@ static bool shrink_slice(Database *database, void *context) {
 }
 
 void store_shrink(Store *store) {
-    int64_t free_pages = INT64_MAX, before;
+    Database *reader = store_read_begin(store);
+    int64_t free_pages =
+                reader ? database_integer(reader, SQL_PLAIN(reader, "PRAGMA freelist_count")) : 0,
+            before;
+    /* The checkpoint makes control steps wait for the disk, and a few pages are soon reused. */
+    if (store_read_end(store, reader) && free_pages < FEW_PAGES && store_has_room(store, 0))
+        return;
     do
         before = free_pages;
     while (committer_apply(store->committer, shrink_slice, &free_pages) && free_pages > 0 &&
@@ -201,8 +213,8 @@ int64_t store_run_bytes(Store *store) {
         return -1;
     int64_t bytes = database_integer(
         reader, SQL_PLAIN(reader, "SELECT (page_count - freelist_count) * page_size -"
-                                  " (SELECT total(size) FROM resources JOIN sources USING (id))"
+                                  " (SELECT total(length(body)) FROM sources)"
                                   " FROM pragma_page_count, pragma_freelist_count,"
                                   " pragma_page_size"));
-    return store_read_end(store, reader) ? MAX(0, bytes + store->payloads.bytes) : -1;
+    return store_read_end(store, reader) ? MAX(0, bytes + store->payloads.run_bytes) : -1;
 }

@@ -22,7 +22,7 @@ static bool rehearse(Run *run) {
     Outcome *outcome = &run->outcome;
     Caller caller = run_caller(run);
     caller.admit = admit_nothing;
-    caller.queued = caller.loads_in_place = true;
+    caller.queued = true;
     Request request = run_request(record);
     outcome_execute(outcome, run->operation, &request, &caller, &run->supervision);
     if (outcome->deferred && outcome->pins.size > record->pins.size) {

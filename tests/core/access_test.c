@@ -127,6 +127,20 @@ static void resources_are_private_unless_shared(void **state) {
     expect_problem(send_text(daemon, "DELETE", path, NULL, NULL), 403, "admin");
 }
 
+static void replaying_a_shared_run_does_not_open_its_private_inputs(void **state) {
+    Daemon *daemon = *state;
+    Text a = create_token(daemon, "a", "user"), b = create_token(daemon, "b", "user");
+    daemon->token = a.text;
+    expect_ok(
+        http_post(daemon, "/v1/weld/train", "{'name':'m','dataset':'xiong2014','method':'svr'}"));
+    Buffer large = weld_batch(5000);
+    Text id = start_run(daemon, QUICK_PATH "?model=m&shared=true", NULL, large.data);
+    daemon->token = b.text;
+    expect_ok(on_run(daemon, "GET", &id, ""));
+    expect_problem(on_run(daemon, "POST", &id, "/replay"), 404, "names no model");
+    buffer_free(&large);
+}
+
 static void tls_serves_with_the_given_certificate(void **state) {
     Daemon *daemon = *state;
     char certificate[128], key[128];
@@ -156,6 +170,7 @@ int main(void) {
         daemon_test(another_address_gets_an_admin_token_in_a_private_file),
         daemon_test(runs_are_private_unless_shared),
         daemon_test(resources_are_private_unless_shared),
+        daemon_test(replaying_a_shared_run_does_not_open_its_private_inputs),
         daemon_test(tls_serves_with_the_given_certificate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -100,17 +100,41 @@ static void a_nearly_full_disk_stops_storing_but_not_robots(void **state) {
     expect_full_disk_behaviour(*state);
 }
 
+static void limit_files(const Daemon *daemon, rlim_t size) {
+    assert_int_equal(
+        prlimit(daemon->pid, RLIMIT_FSIZE, &(struct rlimit){size, RLIM_INFINITY}, NULL), 0);
+}
+
 static void failing_writes_are_survived_and_recovered_from(void **state) {
     Daemon *daemon = *state;
     start_run(daemon, STEP_PATH, NULL, STEP_BODY);
     start_run(daemon, QUICK_PATH, NULL, QUICK_BODY);
-    assert_int_equal(
-        prlimit(daemon->pid, RLIMIT_FSIZE, &(struct rlimit){1024, RLIM_INFINITY}, NULL), 0);
+    limit_files(daemon, 1024);
     expect_full_disk_behaviour(daemon);
-    prlimit(daemon->pid, RLIMIT_FSIZE, &(struct rlimit){RLIM_INFINITY, RLIM_INFINITY}, NULL);
+    limit_files(daemon, RLIM_INFINITY);
     start_run(daemon, STEP_PATH, NULL, STEP_BODY);
     expect_ok(http_get(daemon, "/readyz"));
     assert_string_equal(query_database(daemon->data, "PRAGMA integrity_check").text, "ok");
+}
+
+static void runs_that_end_on_a_full_disk_hold_up_nothing(void **state) {
+    Daemon *daemon = *state;
+    daemon_restart_with(daemon, "--workers", "1");
+    Text blocker = start_run(daemon, ENDLESS_PATH, ASYNC, ENDLESS_BODY);
+    await_status(daemon, &blocker, "running");
+    limit_files(daemon, 1024);
+    assert_int_equal(on_run(daemon, "POST", &blocker, "/cancel")->status, 202);
+    limit_files(daemon, 2 * MIB);
+    await_status(daemon, &blocker, "cancelled");
+
+    const char *long_trace = "{\"trajectory\":\"circle\",\"duration\":3000}";
+    Text id = start_run(daemon, "/v1/nmpc/simulate", ASYNC, long_trace);
+    await_status(daemon, &id, "failed");
+    assert_near(number_at(daemon->reply.json, "error.status"), 507, 0);
+    json_t *waited = expect_ok(send_text(daemon, "POST", "/v1/nmpc/simulate", NULL, long_trace));
+    assert_true(json_is_null(json_at(waited, "run_id")) && json_at(waited, "trace"));
+    for (int64_t since = 0; json_at(http_get(daemon, "/v1/runs?status=running")->json, "runs.0");)
+        wait_briefly(&since, "the row to be closed");
 }
 
 static void a_backup_taken_under_load_restores(void **state) {
@@ -164,6 +188,7 @@ int main(void) {
         daemon_test(all_that_was_acknowledged_survives_kills_under_load),
         daemon_test(a_nearly_full_disk_stops_storing_but_not_robots),
         daemon_test(failing_writes_are_survived_and_recovered_from),
+        daemon_test(runs_that_end_on_a_full_disk_hold_up_nothing),
         daemon_test(a_backup_taken_under_load_restores),
         daemon_test(a_second_daemon_and_a_newer_database_are_refused),
     };

@@ -57,6 +57,27 @@ static void busy_workers_hold_up_neither_steps_nor_cancellation(void **state) {
     expect_problem(on_run(daemon, "GET", &running, "/result"), 409, "cancelled");
 }
 
+static void busy_workers_hold_up_no_check_no_first_use_and_no_costly_step(void **state) {
+    Daemon *daemon = *state;
+    Buffer path = {0}, large = weld_batch(1000);
+    buffer_append_text(&path, "x,y\n");
+    for (int i = 0; i < 10000; i++)
+        buffer_printf(&path, "%.4f,0\n", 0.0001 * i);
+    expect_ok(send_text(daemon, "PUT", "/v1/trajectories/dense", AS_CSV, path.data));
+    daemon_restart_with(daemon, "--workers", "1");
+    Text running = start_run(daemon, ENDLESS_PATH, ASYNC, ENDLESS_BODY);
+    await_status(daemon, &running, "running");
+    expect_ok(http_post(daemon, STEP_PATH, "{'trajectory':'dense','t':0,'state':[0,0,0]}"));
+    expect_ok(http_post(
+        daemon, STEP_PATH,
+        "{'trajectory':'circle','t':0,'state':[0.3,0,1.5],'controller':'rk4','solver':'ipopt'}"));
+    expect_problem(send_text(daemon, "POST", QUICK_PATH "?model=none", NULL, large.data), 404,
+                   "none");
+    await_status(daemon, &running, "running");
+    buffer_free(&path);
+    buffer_free(&large);
+}
+
 static void a_run_ends_at_its_time_limit_or_when_its_client_leaves(void **state) {
     Daemon *daemon = *state;
     expect_problem(http_post(daemon, ENDLESS_PATH, "{" ENDLESS_MEMBERS ",'time_limit':0.05}"), 422,
@@ -127,6 +148,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         daemon_test(an_async_run_gives_the_answer_of_a_waited_one),
         daemon_test(busy_workers_hold_up_neither_steps_nor_cancellation),
+        daemon_test(busy_workers_hold_up_no_check_no_first_use_and_no_costly_step),
         daemon_test(a_run_ends_at_its_time_limit_or_when_its_client_leaves),
         daemon_test(an_idempotency_key_runs_once),
         daemon_test(stopping_answers_waiting_clients_and_keeps_async_runs),

@@ -1,7 +1,10 @@
+#include "base/file.h"
 #include "tests/core/requests.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 static void a_run_is_logged_read_and_replayed(void **state) {
     Daemon *daemon = *state;
@@ -148,6 +151,25 @@ static void retention_deletes_the_oldest_runs(void **state) {
     buffer_free(&body);
 }
 
+static void files_that_a_backup_holds_do_not_count_against_retention(void **state) {
+    Daemon *daemon = *state;
+    daemon_restart_with(daemon, "--keep-size", "2M");
+    char folder[128];
+    snprintf(folder, sizeof folder, "%s/payloads", daemon->data);
+    int backup = folder_lock(folder, LOCK_EX);
+    Buffer body = weld_batch(1000);
+    Text oldest = start_run(daemon, QUICK_PATH, NULL, body.data), newest;
+    for (int i = 0; i < 12; i++)
+        newest = start_run(daemon, QUICK_PATH, NULL, body.data);
+    await_deletion(daemon, &oldest);
+    assert_int_equal(run_shell(NULL, "test -f %s/%s.result", folder, oldest.text), 0);
+    close(backup);
+    for (int64_t since = 0; run_shell(NULL, "test -f %s/%s.result", folder, oldest.text) == 0;)
+        wait_briefly(&since, "the file to go");
+    expect_ok(on_run(daemon, "GET", &newest, ""));
+    buffer_free(&body);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         daemon_test(a_run_is_logged_read_and_replayed),
@@ -157,6 +179,7 @@ int main(void) {
         daemon_test(control_steps_are_logged_whole_in_a_third_of_the_room),
         daemon_test(steps_past_their_budget_answer_unlogged_until_some_are_deleted),
         daemon_test(retention_deletes_the_oldest_runs),
+        daemon_test(files_that_a_backup_holds_do_not_count_against_retention),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
