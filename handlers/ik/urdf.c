@@ -24,6 +24,9 @@ static bool is_type(const UrdfJoint *joint, const char *type) {
 /* Leaves `numbers` as they are if the value is absent. */
 static void read_numbers(Call *call, const UrdfJoint *joint, UrdfValue value, const char *what,
                          double *numbers, size_t count) {
+    static const char *const amounts[] = {[1] = "a number",
+                                          [3] = "three numbers between spaces",
+                                          [4] = "four numbers between spaces"};
     const char *text = joint->values[value], *at = text;
     if (!text)
         return;
@@ -39,14 +42,24 @@ static void read_numbers(Call *call, const UrdfJoint *joint, UrdfValue value, co
     }
     if (!at || at[strspn(at, blanks)])
         urdf_joint_fail(call, joint, "has %s \"%.80s\"; expected %s, with a decimal point", what,
-                        text, count == 1 ? "a number" : "three numbers between spaces");
+                        text, amounts[count]);
 }
 
 static Frame read_origin(Call *call, const UrdfJoint *joint) {
-    double xyz[3] = {0}, rpy[3] = {0};
+    double xyz[3] = {0}, rpy[3] = {0}, quaternion[4] = {0};
     read_numbers(call, joint, URDF_XYZ, "origin xyz", xyz, 3);
     read_numbers(call, joint, URDF_RPY, "origin rpy", rpy, 3);
-    return frame_from_rpy((Vector){xyz[0], xyz[1], xyz[2]}, rpy);
+    read_numbers(call, joint, URDF_QUATERNION, "origin quat_xyzw", quaternion, 4);
+    Vector origin = {xyz[0], xyz[1], xyz[2]};
+    if (joint->values[URDF_QUATERNION]) {
+        if (joint->values[URDF_RPY])
+            urdf_joint_fail(call, joint, "has both rpy and quat_xyzw in its origin; keep one");
+        else if (!quaternion_is_usable(quaternion))
+            urdf_joint_fail(call, joint, "has a zero quat_xyzw; the identity is 0 0 0 1");
+        else
+            return frame_from_quaternion(origin, quaternion);
+    }
+    return frame_from_rpy(origin, rpy);
 }
 
 static Vector read_direction(Call *call, const UrdfJoint *joint) {

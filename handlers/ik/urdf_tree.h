@@ -13,6 +13,7 @@ typedef enum {
     URDF_CHILD,
     URDF_XYZ,
     URDF_RPY,
+    URDF_QUATERNION,
     URDF_AXIS,
     URDF_LOWER,
     URDF_UPPER,

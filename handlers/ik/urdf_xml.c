@@ -24,6 +24,7 @@ static const struct {
     [URDF_CHILD] = {"child", "link"},
     [URDF_XYZ] = {"origin", "xyz"},
     [URDF_RPY] = {"origin", "rpy"},
+    [URDF_QUATERNION] = {"origin", "quat_xyzw"},
     [URDF_AXIS] = {"axis", "xyz"},
     [URDF_LOWER] = {"limit", "lower"},
     [URDF_UPPER] = {"limit", "upper"},

@@ -137,6 +137,13 @@ static void untidy_files_load(void **state) {
     assert_at(forward(*state, "arm", "[1.5707963267948966,2]"), 0, 2, 0);
 }
 
+static void an_origin_may_turn_by_a_quaternion(void **state) {
+    expect_ok(put_urdf(
+        *state, "",
+        SECOND_JOINT("prismatic", "<origin xyz='0 0 1' quat_xyzw='0 0 0.707 0.707'/>" LIMIT)));
+    assert_at(forward(*state, "arm", "[0,2]"), 0, 2, 1);
+}
+
 static void a_chain_may_climb_the_tree_and_hold_mimics(void **state) {
     const char *text = ROBOT(
         JOINT("j", "revolute", "a", "b", "<origin xyz='1 0 0'/><axis xyz='0 0 1'/>" LIMIT) //
@@ -168,6 +175,8 @@ static void bad_files_are_explained(void **state) {
         {"", SECOND_JOINT("continuous", "<axis xyz='0 0 0'/>"), "zero axis"},
         {"", SECOND_JOINT("fixed", "<origin xyz='0 0,5 0'/>"), "decimal point"},
         {"", SECOND_JOINT("fixed", "<origin rpy='0 0'/>"), "three numbers"},
+        {"", SECOND_JOINT("fixed", "<origin rpy='0 0 0' quat_xyzw='0 0 0 1'/>"), "keep one"},
+        {"", SECOND_JOINT("fixed", "<origin quat_xyzw='0 0 0 0'/>"), "zero quat_xyzw"},
         {"", SECOND_JOINT("continuous", "<mimic joint='k'/>"), "loop of mimics"},
         {"", SECOND_JOINT("continuous", "<mimic joint='x'/>"), "unknown joint 'x'"},
         {"?base=b&tip=c", SECOND_JOINT("fixed", ""), "does not move"},
@@ -186,6 +195,7 @@ int main(void) {
         cmocka_unit_test(both_dh_conventions_and_tools_place_the_tip),
         cmocka_unit_test(bad_tables_are_explained),
         cmocka_unit_test(untidy_files_load),
+        cmocka_unit_test(an_origin_may_turn_by_a_quaternion),
         cmocka_unit_test(a_chain_may_climb_the_tree_and_hold_mimics),
         cmocka_unit_test(bad_files_are_explained),
     };
