@@ -90,8 +90,10 @@ bool ik_options_read(const Field *request, IkBatch *batch, double start[CHAIN_MA
     read_tolerance(field_at(request, "tolerance"), problem);
     read_bounds(field_at(request, "bounds"), robot, problem->bounds);
     Field initial = field_at(request, "initial_joints");
-    if (field_given(initial) && joints_read(initial, &robot->arm.chain, start))
+    if (field_given(initial) && joints_read(initial, &robot->arm.chain, start)) {
         batch->start = start;
+        problem->turn_rounding = ik_turn_rounding(problem, start);
+    }
     batch->method = read_method(request, &robot->arm.chain);
     read_modes(request, batch);
     return call_ok(request->call);

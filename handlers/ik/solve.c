@@ -34,13 +34,19 @@ typedef struct {
 static bool admit(Solve *solve, bool (*check_targets)(Solve *)) {
     const IkBatch *batch = &solve->batch;
     double each = method_cost_us(&batch->method, &batch->problem.arm->chain);
-    double cost = (double)batch->count * each * (batch->all_solutions || batch->path ? 2 : 1);
+    double cost = (double)batch->count * each * (batch->path ? 3 : batch->all_solutions ? 2 : 1);
     solve->block_size = ik_block_size(batch);
     if (batch->method.mlp)
         solve->outside = call_alloc(solve->call, batch->count, sizeof *solve->outside);
     if (batch->count <= CHECKED_AT_ONCE)
         return check_targets(solve) && call_admit(solve->call, cost);
     return call_admit(solve->call, cost) && check_targets(solve);
+}
+
+static bool run(Solve *solve) {
+    Call *call = solve->call;
+    return ik_solve(&solve->batch, &call->task) ||
+           (!task_cancelled(&call->task) && call_out_of_memory(call));
 }
 
 static void warn_of_region(const Solve *solve) {
@@ -111,7 +117,7 @@ static bool solve_bulk(Solve *solve) {
     if (!admit(solve, check_rows))
         return false;
     solve->rows = call_reply_binary(call, batch->count * solve->joint_count * sizeof(double));
-    return solve->rows && ik_solve(batch, &call->task);
+    return solve->rows && run(solve);
 }
 
 static bool read_targets(Solve *solve) {
@@ -170,7 +176,7 @@ static bool solve_json(Solve *solve) {
     if (!solve->blocks)
         return false;
     write_array(&call->reply, "results");
-    bool finished = ik_solve(batch, &call->task);
+    bool finished = run(solve);
     for (size_t i = 1; i < block_count; i++) {
         if (solve->blocks[i].failed)
             finished = call_out_of_memory(call);

@@ -109,7 +109,9 @@ static void lane_take_next(Engine *engine, Group *group, size_t lane) {
 /* Judges the lane's best forward pass. */
 static void lane_judge(const Engine *engine, const Group *group, size_t lane, IkFit *fit) {
     const Tolerance *tolerance = &engine->problem->tolerance;
-    double turn_doubt = 1e-11, shift_doubt = turn_doubt * engine->lever; /* from the lanes' sines */
+    double turn_doubt =
+        1e-11 + engine->problem->turn_rounding; /* the first from the lanes' sines */
+    double shift_doubt = turn_doubt * engine->lever;
     double miss[POSE_AXES];
     for (size_t i = 0; i < POSE_AXES; i++)
         miss[i] = fabs(group->best_miss[i][lane]);

@@ -16,6 +16,9 @@ static IkFit solve_from_network(const IkMethod *method, const IkProblem *problem
     IkFit fit;
     if (method->kind == IK_MLP_BBO) {
         fit = descent_judge(problem, &query.target, guess);
+    } else if (*outside && query.start) {
+        /* Outside its region the network knows less than the caller does. */
+        search_run(problem, &query, 1, attempts, &fit);
     } else {
         query.start = guess;
         IkFit antibody = immune_solve(problem, &query, HYBRID_GENERATIONS);

@@ -4,5 +4,9 @@
 
 #include "solvers/ik/solve.h"
 
-/* False if cancelled. */
+enum {
+    PATH_WINDOW = 32768 /* answers this far back may still change to avoid a jump */
+};
+
+/* False if cancelled or out of memory. */
 bool path_solve(const IkBatch *batch, const Task *task);

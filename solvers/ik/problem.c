@@ -3,6 +3,7 @@
 #include "solvers/dispatch.h"
 #include "solvers/scalar.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 bool arm_prepare(Arm *arm) {
@@ -69,6 +70,15 @@ bool ik_beyond_reach(const IkProblem *problem, const IkTarget *target, const Fra
         swing += 2 * vector_length(vector_cross(hand, problem->tip.z));
     }
     return vector_distance(wrist->origin, reach->centre) > radius + swing;
+}
+
+double ik_turn_rounding(const IkProblem *problem, const double *reference) {
+    double winding = 0;
+    for (size_t j = 0; j < problem->arm->chain.joint_count; j++)
+        if (problem->arm->chain.joints[j].periodic)
+            winding +=
+                fabs(clamp(reference[j], problem->bounds[j].lower, problem->bounds[j].upper));
+    return 4 * DBL_EPSILON * winding;
 }
 
 void ik_nearest_turns(const IkProblem *problem, const double *reference, double *joints) {

@@ -31,7 +31,8 @@ typedef struct {
     Frame tip;                      /* the chain's, with the request's tool */
     Range bounds[CHAIN_MAX_JOINTS]; /* within the limits */
     Tolerance tolerance;
-    bool free_tool_axis; /* the turn about the tip's z does not matter */
+    bool free_tool_axis;  /* the turn about the tip's z does not matter */
+    double turn_rounding; /* radians that an answer may lose when it is moved by whole turns */
     uint64_t seed;
 } IkProblem;
 
@@ -66,6 +67,9 @@ Frame ik_wrist(const IkProblem *problem, const Frame *view);
 
 /* True only if no joint values can reach the target. */
 bool ik_beyond_reach(const IkProblem *problem, const IkTarget *target, const Frame *wrist);
+
+/* What ik_nearest_turns may lose to rounding, if the reference is wound up far. */
+double ik_turn_rounding(const IkProblem *problem, const double *reference);
 
 /* Shifts joints by whole turns, within the bounds, to lie nearest to `reference`. */
 void ik_nearest_turns(const IkProblem *problem, const double *reference, double *joints);

@@ -37,5 +37,5 @@ typedef struct {
 /* How many targets in a row make a block. */
 size_t ik_block_size(const IkBatch *batch);
 
-/* False if cancelled. */
+/* False if cancelled or out of memory. */
 bool ik_solve(const IkBatch *batch, const Task *task);

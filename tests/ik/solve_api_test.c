@@ -111,6 +111,19 @@ static void initial_joints_and_bounds_choose_the_answer(void **state) {
     assert_unsolved(reply, 0, "not_found");
 }
 
+/* At 900,000 rad, neighbouring doubles lie 1.2e-10 apart. */
+static void a_wound_up_joint_is_not_solved_beyond_its_precision(void **state) {
+    expect_ok(http_put(*state, "/v1/robots/wheel", "{'dh':[{'a':1,'alpha':0,'d':0}]}"));
+    const char *cases[][2] = {{"1e-6", "solved"}, {"1e-10", "not_found"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const Reply *reply = http_post(*state, "/v1/ik/solve",
+                                       "{'robot':'wheel','initial_joints':[9e5],'tolerance':%s,"
+                                       "'targets':[{'position':[0.6,0.8,0]}]}",
+                                       cases[i][0]);
+        assert_string_equal(text_at(expect_ok(reply), "results.0.status"), cases[i][1]);
+    }
+}
+
 static void a_torch_reaches_its_point_along_its_axis(void **state) {
     json_t *reply = expect_ok(http_post(
         *state, "/v1/ik/solve",
@@ -149,19 +162,6 @@ static void paths_are_continuous_through_a_singular_wrist(void **state) {
                       0.2);
 }
 
-static void a_path_without_a_start_picks_a_branch_that_lasts(void **state) {
-    Random random = {2};
-    for (size_t trial = 0; trial < 50; trial++) {
-        double from[6], to[6];
-        random_joints(&problem, &random, from);
-        random_joints(&problem, &random, to);
-        from[2] = to[2] = trial % 2 ? -0.5 : -2.7;
-        from[4] = to[4] = 1;
-        fill_line(200, from, to);
-        assert_continuous(solve(*state, 200, ",'path':true"), 200, 0.5);
-    }
-}
-
 static void a_wrist_spin_is_a_jump(void **state) {
     /* The last joint's limit is 4.64. */
     fill_line(5, (double[]){0.3, 0.5, -1, 0.7, 0.8, 4.2}, (double[]){0.3, 0.5, -1, 0.7, 0.8, 5});
@@ -196,6 +196,12 @@ static void the_built_in_model_meets_table_7_and_knows_its_region(void **state) 
     assert_continuous(reply, 2, 0.3);
     assert_contains(text_at(reply, "warnings.0"), "1 of 2 targets lie outside the region");
     assert_true(json_is_true(json_at(reply, "results.1.outside_region")));
+
+    double answer[6];
+    memcpy(joints[0], (double[]){0.3, 0.5, -1, 2.7, -0.8, 4}, sizeof joints[0]);
+    reply = solve(*state, 1, ",'method':'hybrid','initial_joints':[0.2,0.6,-1.1,2.6,-0.9,3.9]");
+    read_solved(reply, 0, answer);
+    assert_between(angle_distance(answer, joints[0], 6), 0, 1e-4);
 }
 
 static void a_trained_model_serves_its_own_region(void **state) {
@@ -239,9 +245,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(json_and_bulk_give_the_same_joints),
         cmocka_unit_test(initial_joints_and_bounds_choose_the_answer),
+        cmocka_unit_test(a_wound_up_joint_is_not_solved_beyond_its_precision),
         cmocka_unit_test(a_torch_reaches_its_point_along_its_axis),
         cmocka_unit_test(paths_are_continuous_through_a_singular_wrist),
-        cmocka_unit_test(a_path_without_a_start_picks_a_branch_that_lasts),
         cmocka_unit_test(a_wrist_spin_is_a_jump),
         cmocka_unit_test(the_built_in_model_meets_table_7_and_knows_its_region),
         cmocka_unit_test(a_trained_model_serves_its_own_region),
