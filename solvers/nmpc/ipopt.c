@@ -1,5 +1,6 @@
 #include "solvers/nmpc/ipopt.h"
 
+#include "base/clock.h"
 #include "solvers/nmpc/program.h"
 
 #include <IpStdCInterface.h>
@@ -15,7 +16,8 @@ typedef bool Flag;
 #endif
 
 enum {
-    MAX_ITERATIONS = 500
+    MAX_ITERATIONS = 500,
+    LOCK_WAIT_US = 20000 /* between looks at the task */
 };
 
 /* IPOPT's linear solver keeps global state, and crashes when two threads are inside it. */
@@ -104,6 +106,17 @@ static NmpcStatus status_of(enum ApplicationReturnStatus status) {
     }
 }
 
+/* False if the task is cancelled while another solve holds the lock. */
+static bool take_turn(const Task *task) {
+    while (!task_cancelled(task)) {
+        int64_t until_us = clock_epoch_us() + LOCK_WAIT_US;
+        struct timespec until = {until_us / MICROSECONDS, until_us % MICROSECONDS * 1000};
+        if (pthread_mutex_timedlock(&ipopt_lock, &until) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* `bounds` has room for two of each variable and constraint. */
 static NmpcStatus run(Job *job, double *point, double *bounds) {
     int n = program_variables(job->problem), m = program_constraints(job->problem);
@@ -114,7 +127,8 @@ static NmpcStatus run(Job *job, double *point, double *bounds) {
     program_evaluate(job->problem, NULL, &sizes);
 
     NmpcStatus status = NMPC_FAILED;
-    pthread_mutex_lock(&ipopt_lock);
+    if (!take_turn(job->task))
+        return status;
     IpoptProblem ipopt = CreateIpoptProblem(n, low, high, m, row_low, row_high,
                                             sizes.jacobian.count, sizes.hessian.count, 0, objective,
                                             constraints, gradient, jacobian, hessian);

@@ -1,8 +1,10 @@
 /* Properties of the solvers on seeded random problems, and degenerate problems. */
+#include "solvers/nmpc/ipopt.h"
 #include "tests/nmpc/problems.h"
 #include "tests/support/check.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -180,6 +182,47 @@ static void a_broken_guess_or_state_still_gives_controls_within_limits(void **st
     }
 }
 
+typedef struct {
+    RandomProblem drawn;
+    int holder_reports, waiter_reports;
+    NmpcResult waited;
+} Contest;
+
+static bool cancel_on_second_look(void *context, double fraction) {
+    (void)fraction;
+    return ++((Contest *)context)->waiter_reports < 2;
+}
+
+static void *wait_for_ipopt(void *context) {
+    Contest *contest = context;
+    Control controls[5] = {0};
+    Task task = {.report = cancel_on_second_look, .context = contest};
+    contest->waited = ipopt_solve(&contest->drawn.problem, &task, controls);
+    return NULL;
+}
+
+/* The second report comes from inside IPOPT, so the waiter must end while the lock is held. */
+static bool outlast_a_waiter(void *context, double fraction) {
+    (void)fraction;
+    pthread_t waiter;
+    if (++((Contest *)context)->holder_reports != 2)
+        return true;
+    return pthread_create(&waiter, NULL, wait_for_ipopt, context) == 0 &&
+           pthread_join(waiter, NULL) == 0;
+}
+
+static void a_solve_that_waits_for_ipopt_can_be_cancelled(void **state) {
+    (void)state;
+    Contest contest = {0};
+    Random random = {1};
+    random_problem(&contest.drawn, &random, 5, 0.01);
+    Control controls[5] = {0};
+    Task task = {.report = outlast_a_waiter, .context = &contest};
+    assert_int_equal(ipopt_solve(&contest.drawn.problem, &task, controls).status, NMPC_CONVERGED);
+    assert_int_equal(contest.waiter_reports, 2);
+    assert_int_equal(contest.waited.status, NMPC_FAILED);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_solvers_find_the_same_minimum),
@@ -190,6 +233,7 @@ int main(void) {
         cmocka_unit_test(long_horizons_take_no_more_iterations),
         cmocka_unit_test(solves_degenerate_problems),
         cmocka_unit_test(a_broken_guess_or_state_still_gives_controls_within_limits),
+        cmocka_unit_test(a_solve_that_waits_for_ipopt_can_be_cancelled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
