@@ -121,6 +121,7 @@ static Ticket *begin_claim(Exchange *exchange) {
     if (call_ok(&call) && member && ticket && ticket->state == TICKET_OFFERED) {
         ticket->state = TICKET_CLAIMING;
         ticket->lease = lease;
+        ticket->deadline_us = clock_steady_us() + LEASE_US;
         COPY_TEXT(ticket->user, member->user);
         COPY_TEXT(ticket->worker, name);
         COPY_TEXT(ticket->run->record.worker, name);
@@ -147,7 +148,6 @@ static void claim(Job *job) {
         pthread_mutex_lock(&remote->lock);
         if (packed && !ticket->run->supervision.stop) {
             ticket->state = TICKET_LEASED;
-            ticket->deadline_us = clock_steady_us() + LEASE_US;
             respond(exchange, STATUS_OK, BINARY_TYPE, &inputs);
         } else {
             kept = roster_take(remote, ticket);

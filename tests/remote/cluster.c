@@ -177,11 +177,11 @@ json_t *get_run(Cluster *cluster, const char *id) {
     return expect_ok(http_get(cluster->daemon, "/v1/runs/%s", id));
 }
 
-json_t *await_progress(Cluster *cluster, const char *id, int attempt) {
-    for (int64_t since = 0;; wait_briefly(&since, "progress")) {
+json_t *await_positive(Cluster *cluster, const char *id, const char *member) {
+    for (int64_t since = 0;; wait_briefly(&since, member)) {
         json_t *run = get_run(cluster, id);
         assert_true(json_is_null(json_at(run, "finished_at")));
-        if (number_at(run, "attempts") == attempt && number_at(run, "progress") > 0)
+        if (number_at(run, "%s", member) > 0)
             return run;
     }
 }

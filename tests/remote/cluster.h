@@ -8,7 +8,7 @@ enum {
     ID_SIZE = 24
 };
 
-/* Takes about a second of CPU time, and stores the model `tracker`. */
+/* Lasts long enough to be interrupted, and stores the model `tracker`. */
 #define SLOW_TRAINING "{'name':'tracker','trajectories':['circle'],'runs':100,'epochs':60}"
 /* Outlasts any test. */
 #define ENDLESS_TRAINING "{'name':'tracker','trajectories':['circle'],'runs':1000,'epochs':500}"
@@ -51,6 +51,6 @@ void await_slots(Cluster *cluster, int slots);
 /* In the body, ' stands for ". */
 void submit(Cluster *cluster, const char *path, const char *body, char id[ID_SIZE]);
 json_t *get_run(Cluster *cluster, const char *id);
-/* Waits until the run has made progress in that attempt. */
-json_t *await_progress(Cluster *cluster, const char *id, int attempt);
+/* Waits until the member of a run that is still under way is above 0. */
+json_t *await_positive(Cluster *cluster, const char *id, const char *member);
 json_t *await_success(Cluster *cluster, const char *id);

@@ -120,7 +120,7 @@ static void a_killed_workers_run_is_finished_by_another(void **state) {
     worker_start(cluster, 0);
     worker_start(cluster, 1);
     submit(cluster, "/v1/nmpc/train", SLOW_TRAINING, id);
-    size_t first = ran_on(cluster, await_progress(cluster, id, 1), 1);
+    size_t first = ran_on(cluster, await_positive(cluster, id, "attempts"), 1);
     worker_stop(cluster, first, SIGKILL);
     json_t *run = await_success(cluster, id);
     assert_true(ran_on(cluster, run, !first));
@@ -134,7 +134,7 @@ static void a_worker_that_wakes_too_late_changes_nothing(void **state) {
     char id[ID_SIZE];
     worker_start(cluster, 0);
     submit(cluster, "/v1/nmpc/train", SLOW_TRAINING, id);
-    await_progress(cluster, id, 1);
+    await_positive(cluster, id, "attempts");
     kill(cluster->workers[0], SIGSTOP);
     json_t *run = json_incref(await_success(cluster, id));
     kill(cluster->workers[0], SIGCONT);
@@ -160,7 +160,7 @@ static void cancellation_reaches_a_worker(void **state) {
     submit(cluster, "/v1/nmpc/train", ENDLESS_TRAINING, running);
     submit(cluster, "/v1/nmpc/train", ENDLESS_TRAINING, waiting);
     submit(cluster, "/v1/nmpc/study", SHORT_STUDY, next);
-    await_progress(cluster, running, 1);
+    await_positive(cluster, running, "progress");
     cancel(cluster, waiting);
     cancel(cluster, running);
     assert_true(ran_on(cluster, await_success(cluster, next), 0));
@@ -171,11 +171,11 @@ static void a_worker_takes_over_the_backlog_and_hands_back_when_stopped(void **s
     Cluster *cluster = *state;
     char blocker[ID_SIZE], id[ID_SIZE];
     submit(cluster, "/v1/nmpc/train", ENDLESS_TRAINING, blocker);
-    await_progress(cluster, blocker, 1);
+    await_positive(cluster, blocker, "attempts");
     submit(cluster, "/v1/nmpc/train", SLOW_TRAINING, id);
     worker_start(cluster, 0);
     cancel(cluster, blocker);
-    assert_true(ran_on(cluster, await_progress(cluster, id, 1), 0));
+    assert_true(ran_on(cluster, await_positive(cluster, id, "attempts"), 0));
     assert_int_equal(worker_stop(cluster, 0, SIGTERM), 0);
     json_t *run = await_success(cluster, id);
     assert_string_equal(text_at(run, "worker"), "local");
@@ -190,7 +190,7 @@ static void a_broker_restart_loses_nothing(void **state) {
         submit(cluster, "/v1/nmpc/train", SLOW_TRAINING, held);
         submit(cluster, "/v1/nmpc/study", SHORT_STUDY, ids[0]);
         submit(cluster, "/v1/nmpc/study", SHORT_STUDY, ids[1]);
-        await_progress(cluster, held, 1);
+        await_positive(cluster, held, "attempts");
         broker_kill(cluster);
         submit(cluster, "/v1/nmpc/study", SHORT_STUDY, ids[2]);
         for (size_t i = 0; i < 3; i++)
@@ -213,7 +213,7 @@ static void a_daemon_restart_loses_nothing(void **state) {
     const int signals[] = {SIGTERM, SIGKILL};
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
         submit(cluster, "/v1/nmpc/train", SLOW_TRAINING, id);
-        assert_true(ran_on(cluster, await_progress(cluster, id, 1), 0));
+        assert_true(ran_on(cluster, await_positive(cluster, id, "attempts"), 0));
         cluster_restart_daemon(cluster, signals[i], NULL);
         assert_int_equal(number_at(await_success(cluster, id), "result.version"), i + 1);
         await_slots(cluster, 1);
