@@ -9,7 +9,7 @@ enum {
 };
 
 /* Lasts long enough to be interrupted, and stores the model `tracker`. */
-#define SLOW_TRAINING "{'name':'tracker','trajectories':['circle'],'runs':100,'epochs':60}"
+#define SLOW_TRAINING "{'name':'tracker','trajectories':['circle'],'runs':100,'epochs':30}"
 /* Outlasts any test. */
 #define ENDLESS_TRAINING "{'name':'tracker','trajectories':['circle'],'runs':1000,'epochs':500}"
 #define SHORT_STUDY "{'experiments':['circle_noise_0.01'],'controllers':['rk4'],'seeds':2}"
