@@ -1,5 +1,7 @@
 #include "base/arena.h"
 
+#include "base/pages.h"
+
 #include <stdalign.h>
 #include <stdlib.h>
 
@@ -25,6 +27,7 @@ static char *add_block(Arena *arena, size_t size) {
         arena->exhausted = true;
         return NULL;
     }
+    pages_prefer_huge(block);
     block->previous = arena->blocks;
     arena->blocks = block;
     arena->used += size;

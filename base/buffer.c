@@ -1,5 +1,7 @@
 #include "base/buffer.h"
 
+#include "base/pages.h"
+
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -24,6 +26,7 @@ char *buffer_grow(Buffer *buffer, size_t extra) {
         buffer->failed = true;
         return NULL;
     }
+    pages_prefer_huge(data);
     buffer->data = data;
     buffer->capacity = capacity;
     return data + buffer->size;

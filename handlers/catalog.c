@@ -7,7 +7,7 @@
 /* A parsed form is taken to need this many times its upload, plus a fixed part. */
 enum {
     PARSED_SIZE_FACTOR = 4,
-    PARSED_SIZE_BASE = 16384
+    PARSED_SIZE_BASE = 40000
 };
 
 struct Resource {

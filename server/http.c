@@ -36,6 +36,7 @@ struct Http {
     struct pollfd watched[WATCH_COUNT + LINGER_MAX];
     int finished_signal;
     _Atomic(Exchange *) finished; /* newest first */
+    atomic_bool tick_due;
     int64_t last_tick_us;
 };
 
@@ -150,6 +151,11 @@ void http_finish(Http *http, Exchange *exchange) {
         eventfd_write(http->finished_signal, 1);
 }
 
+void http_poll_streams(Http *http) {
+    http->tick_due = true;
+    eventfd_write(http->finished_signal, 1);
+}
+
 static int wait_ms(Http *http) {
     const Connections *set = &http->connections;
     MHD_UNSIGNED_LONG_LONG daemon_ms;
@@ -171,7 +177,8 @@ static void turn(Http *http) {
              exchange = exchange->next)
             connection_resume(set, exchange);
     }
-    if (set->now_us - http->last_tick_us >= BUSY_TICK_MS * 1000) {
+    if (http->tick_due || set->now_us - http->last_tick_us >= BUSY_TICK_MS * 1000) {
+        http->tick_due = false;
         http->last_tick_us = set->now_us;
         connections_tick(set);
     }

@@ -82,6 +82,7 @@ void run_retire(Run *run, RunStatus status) {
     Register *runs = &run->service->runs;
     pthread_mutex_lock(&runs->lock);
     run->status = status;
+    bool watched = run->references > 1;
     if (run->link) {
         *run->link = run->next;
         if (run->next)
@@ -90,6 +91,8 @@ void run_retire(Run *run, RunStatus status) {
         pthread_cond_broadcast(&runs->run_ended);
     }
     pthread_mutex_unlock(&runs->lock);
+    if (watched)
+        http_poll_streams(run->service->http);
     idempotency_release_repeats(run);
     run_release(run);
 }
