@@ -3,6 +3,7 @@
 #include "handlers/json_reader.h"
 
 #include <cblas.h>
+#include <math.h>
 #include <sodium.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -98,6 +99,8 @@ uint64_t call_seed(Call *call) {
 }
 
 bool call_admit(Call *call, double cost_us) {
+    if (call->model_name)
+        cost_us = INFINITY; /* storing a model waits for the disk */
     if (call_ok(call) && call->caller.admit && !call->caller.admit(call->caller.context, cost_us))
         call->deferred = true;
     return call_ok(call);

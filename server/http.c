@@ -18,6 +18,7 @@ enum {
     OTHER_DESCRIPTORS = 256,
     BUSY_TICK_MS = 100,
     IDLE_TICK_MS = 1000,
+    BUSY_POLL_US = 1000,
 };
 
 enum {
@@ -36,8 +37,8 @@ struct Http {
     struct pollfd watched[WATCH_COUNT + LINGER_MAX];
     int finished_signal;
     _Atomic(Exchange *) finished; /* newest first */
-    atomic_bool tick_due;
-    int64_t last_tick_us;
+    atomic_bool tick_due, asleep;
+    int64_t last_tick_us, last_poll_us;
 };
 
 /* Raises the descriptor limit, and returns the connections that it leaves room for. */
@@ -142,41 +143,56 @@ HttpLoad http_load(const Http *http) {
     return http->connections.load;
 }
 
+static void wake(Http *http) {
+    if (atomic_exchange(&http->asleep, false))
+        eventfd_write(http->finished_signal, 1);
+}
+
 void http_finish(Http *http, Exchange *exchange) {
     Exchange *newest = http->finished;
     do
         exchange->next = newest;
     while (!atomic_compare_exchange_weak(&http->finished, &newest, exchange));
-    if (!newest)
-        eventfd_write(http->finished_signal, 1);
+    wake(http);
 }
 
 void http_poll_streams(Http *http) {
     http->tick_due = true;
-    eventfd_write(http->finished_signal, 1);
+    wake(http);
 }
 
 static int wait_ms(Http *http) {
     const Connections *set = &http->connections;
     MHD_UNSIGNED_LONG_LONG daemon_ms;
-    if (set->needs_run || (MHD_get_timeout(http->daemon, &daemon_ms) == MHD_YES && daemon_ms == 0))
+    if (set->needs_run || http->finished || http->tick_due ||
+        (MHD_get_timeout(http->daemon, &daemon_ms) == MHD_YES && daemon_ms == 0))
         return 0;
     if (set->active || set->draining)
         return BUSY_TICK_MS;
     return set->load.connections || set->linger.count ? IDLE_TICK_MS : -1;
 }
 
+/* `asleep` is set before the last look for work, so work that comes later always wakes the loop. */
+static void await_work(Http *http) {
+    Connections *set = &http->connections;
+    if (wait_ms(http) == 0 && set->now_us - http->last_poll_us < BUSY_POLL_US)
+        return;
+    http->asleep = true;
+    poll(http->watched, WATCH_COUNT + set->linger.count, wait_ms(http));
+    http->asleep = false;
+    http->last_poll_us = clock_steady_us();
+    linger_serve(&set->linger, http->last_poll_us);
+    if (http->watched[WATCH_FINISHED].revents)
+        eventfd_read(http->finished_signal, &(eventfd_t){0});
+}
+
 static void turn(Http *http) {
     Connections *set = &http->connections;
-    poll(http->watched, WATCH_COUNT + set->linger.count, wait_ms(http));
+    await_work(http);
     set->now_us = clock_steady_us();
-    linger_serve(&set->linger, set->now_us);
-    if (http->watched[WATCH_FINISHED].revents) {
-        eventfd_read(http->finished_signal, &(eventfd_t){0});
-        for (Exchange *exchange = atomic_exchange(&http->finished, NULL); exchange;
-             exchange = exchange->next)
-            connection_resume(set, exchange);
-    }
+    for (Exchange *exchange = atomic_exchange(&http->finished, NULL); exchange;
+         exchange = exchange->next)
+        connection_resume(set, exchange);
     if (http->tick_due || set->now_us - http->last_tick_us >= BUSY_TICK_MS * 1000) {
         http->tick_due = false;
         http->last_tick_us = set->now_us;

@@ -14,6 +14,7 @@
 
 enum {
     QUICK_COST_US = 2000,
+    TINY_BODY = 4 * 1024,
     QUICK_BODY = 64 * 1024,     /* about a millisecond of parsing */
     CONTROL_BODY = 1024 * 1024, /* a step with a long inline path still must not wait */
     MAX_ATTEMPTS = 5,
@@ -278,6 +279,13 @@ void runner_replay(Exchange *exchange, RunRecord *original) {
 
 bool runner_submit(Exchange *exchange) {
     Service *service = exchange->service;
+    /* With nothing else under way, handing a tiny request over would cost more than answering it.
+     */
+    if (exchange->body.size <= TINY_BODY && !exchange->prefers_async &&
+        !*exchange->idempotency_key && !http_load(service->http).unanswered) {
+        start_requested(&exchange->job);
+        return false;
+    }
     Lane *lane = !is_small(exchange->operation, exchange->body.size) ? service->intake_lane
                  : exchange->prefers_async                           ? service->service_lane
                                                                      : service->quick_lane;

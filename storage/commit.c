@@ -8,6 +8,10 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+enum {
+    CHECKPOINT_PAGES = 1000
+};
+
 struct Committer {
     Database *database;
     pthread_t thread;
@@ -15,7 +19,7 @@ struct Committer {
     pthread_cond_t work;
     Commit *first, **end;
     bool writing, stopping;
-    bool checkpoint_due;          /* only the writing thread touches it */
+    bool checkpoint_due;          /* set by the writing thread, and read only when there is none */
     _Atomic int64_t failed_at_us; /* 0 after a success */
 };
 
@@ -51,9 +55,7 @@ static void commit_queued(Committer *committer) {
     pthread_mutex_unlock(&committer->lock);
 
     bool together = commit_group(committer, group, NULL);
-    if (committer->checkpoint_due)
-        sqlite3_wal_checkpoint(database_handle(committer->database), NULL);
-    committer->checkpoint_due = false;
+
     for (Commit *commit = group, *next; commit; commit = next) {
         next = commit->next;
         commit->done(commit->context, together || commit_group(committer, commit, next));
@@ -63,11 +65,31 @@ static void commit_queued(Committer *committer) {
     committer->writing = false;
 }
 
+/* A checkpoint waits for the disk. SQLite would make it part of a commit; here it follows the
+ * replies, and so falls between the steps of a control loop. */
+static int note_log_size(void *context, sqlite3 *handle, const char *name, int pages) {
+    (void)handle, (void)name;
+    ((Committer *)context)->checkpoint_due |= pages >= CHECKPOINT_PAGES;
+    return SQLITE_OK;
+}
+
+/* As commit_queued. */
+static void checkpoint(Committer *committer) {
+    committer->writing = true;
+    committer->checkpoint_due = false;
+    pthread_mutex_unlock(&committer->lock);
+    sqlite3_wal_checkpoint(database_handle(committer->database), NULL);
+    pthread_mutex_lock(&committer->lock);
+    committer->writing = false;
+}
+
 static void *keep_committing(void *argument) {
     Committer *committer = argument;
     pthread_mutex_lock(&committer->lock);
     while (committer->first || !committer->stopping) {
-        if (committer->first && !committer->writing)
+        if (!committer->writing && committer->checkpoint_due)
+            checkpoint(committer);
+        else if (!committer->writing && committer->first)
             commit_queued(committer);
         else
             pthread_cond_wait(&committer->work, &committer->lock);
@@ -84,6 +106,7 @@ Committer *committer_start(Database *database) {
                              .lock = PTHREAD_MUTEX_INITIALIZER,
                              .work = PTHREAD_COND_INITIALIZER,
                              .end = &committer->first};
+    sqlite3_wal_hook(database_handle(database), note_log_size, committer);
     if (pthread_create(&committer->thread, NULL, keep_committing, committer) != 0) {
         free(committer);
         return NULL;
@@ -108,9 +131,9 @@ void committer_submit(Committer *committer, Commit *commit, bool has_time) {
     pthread_mutex_lock(&committer->lock);
     *committer->end = commit;
     committer->end = &commit->next;
-    if (has_time && !committer->writing)
+    if (has_time && !committer->writing && !committer->checkpoint_due)
         commit_queued(committer);
-    bool left_over = committer->first && !committer->writing;
+    bool left_over = !committer->writing && (committer->first || committer->checkpoint_due);
     pthread_mutex_unlock(&committer->lock);
     if (left_over)
         pthread_cond_signal(&committer->work);
@@ -151,8 +174,14 @@ static bool ask_for_checkpoint(Database *database, void *context) {
     return true;
 }
 
+static bool change_nothing(Database *database, void *context) {
+    (void)database, (void)context;
+    return true;
+}
+
 void committer_checkpoint(Committer *committer) {
     committer_apply(committer, ask_for_checkpoint, committer);
+    committer_apply(committer, change_nothing, NULL); /* it waits its turn behind the checkpoint */
 }
 
 bool committer_is_failing(Committer *committer) {
