@@ -81,7 +81,8 @@ class Model:
 
 def main() -> None:
     warnings.simplefilter("ignore", sklearn.exceptions.ConvergenceWarning)
-    sklearn.set_config(assume_finite=True, skip_parameter_validation=True)
+    shortcuts = {"assume_finite", "skip_parameter_validation"}  # the second came with 1.3
+    sklearn.set_config(**dict.fromkeys(shortcuts & sklearn.get_config().keys(), True))
     training, classifying = [], []
     for engine in 2 * ["c", "pyarrow" if find_spec("pyarrow") else "c"]:
         start = time.process_time()

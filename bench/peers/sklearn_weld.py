@@ -111,7 +111,8 @@ def training_cpu(rows: Floats) -> float:
 
 
 def main() -> None:
-    sklearn.set_config(assume_finite=True, skip_parameter_validation=True)
+    shortcuts = {"assume_finite", "skip_parameter_validation"}  # the second came with 1.3
+    sklearn.set_config(**dict.fromkeys(shortcuts & sklearn.get_config().keys(), True))
     rows, unseen = (np.loadtxt(path, delimiter=",", skiprows=1) for path in sys.argv[1:])
     errors = fit_and_predict(rows, unseen) - unseen[:, INPUTS:]
     print(json.dumps({"cpu": min(training_cpu(rows) for _ in range(2)),
