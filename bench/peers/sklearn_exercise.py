@@ -84,7 +84,7 @@ def main() -> None:
     shortcuts = {"assume_finite", "skip_parameter_validation"}  # the second came with 1.3
     sklearn.set_config(**dict.fromkeys(shortcuts & sklearn.get_config().keys(), True))
     training, classifying = [], []
-    for engine in 2 * ["c", "pyarrow" if find_spec("pyarrow") else "c"]:
+    for engine in 3 * ["c", "pyarrow" if find_spec("pyarrow") else "c"]:
         start = time.process_time()
         model = Model(pd.read_csv(sys.argv[1], engine=engine))
         trained = time.process_time()
