@@ -2219,6 +2219,16 @@ components:
           description: >-
             The delay that the controller is told of. If absent, the plant's for adaptive and 0 for the
             paper's controllers.
+        speed:
+          type: number
+          minimum: 0.001
+          maximum: 100
+          description: "Only in the query, beside a CSV body: the trajectory's cruising speed in m/s."
+        tolerance:
+          type: number
+          minimum: 0.001
+          maximum: 10
+          description: "Only in the query, beside a CSV body: the trajectory's tolerance in metres (0.01)."
     NmpcSimulateResult:
       type: object
       required:
