@@ -114,6 +114,10 @@ static double advance_clock(Follower *follower, double t) {
     return clamp(elapsed, 1e-9, FOLLOW_LOST_AFTER);
 }
 
+static double period_of(const Follower *follower) {
+    return follower->period > 0 ? follower->period : UNKNOWN_PERIOD;
+}
+
 static double validity_for(double period) {
     return fmax(1.5 * period, LEAST_VALIDITY);
 }
@@ -267,8 +271,11 @@ static void pursue(Follower *follower, Situation *now, void *workspace, FollowOu
 FollowOutput follower_step(Follower *follower, const FollowSettings *settings,
                            const FollowInput *input, void *workspace) {
     Situation now = {.settings = settings, .input = input};
+    /* The client stopped the robot when the last command ran out. */
+    if (input->t - follower->t > validity_for(period_of(follower)) + TIME_ROUNDING)
+        follower->command = (Control){0, 0};
     now.elapsed = advance_clock(follower, input->t);
-    now.period = follower->period > 0 ? follower->period : UNKNOWN_PERIOD;
+    now.period = period_of(follower);
 
     FollowOutput output = {.refused_sighting = !observe(follower, settings, input),
                            .valid_for = validity_for(now.period)};

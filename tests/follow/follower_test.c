@@ -103,6 +103,19 @@ static void it_does_not_advance_on_a_stranger_who_drops_out_of_sight(void **stat
     }
 }
 
+static void it_starts_from_rest_once_a_command_has_expired(void **state) {
+    (void)state;
+    Chase chase = usual_chase();
+    chase.settings.config.limits.accel_max = 0.5;
+    Point person = {3, 0};
+    walk(&chase, &person, ahead, 6);
+    assert_between(chase.output.command.v, 0.9, 1.5);
+    chase.t += 0.5;
+    person.x += 0.5;
+    chase_step(&chase, &person);
+    assert_between(chase.output.command.v, 0, 0.5 * 0.6 + 1e-6);
+}
+
 static void it_follows_under_other_configs(void **state) {
     (void)state;
     Chase chase = chase_start(builtin_model(), 0.1, 0.01, 2);
@@ -299,6 +312,7 @@ int main(void) {
         cmocka_unit_test(it_slows_with_the_person_and_never_halts),
         cmocka_unit_test(it_brakes_in_time_for_a_standing_person),
         cmocka_unit_test(it_does_not_advance_on_a_stranger_who_drops_out_of_sight),
+        cmocka_unit_test(it_starts_from_rest_once_a_command_has_expired),
         cmocka_unit_test(it_follows_under_other_configs),
         cmocka_unit_test(it_reaches_and_faces_a_standing_person_from_any_side),
         cmocka_unit_test(it_only_turns_to_a_person_who_is_too_near),
