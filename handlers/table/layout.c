@@ -27,6 +27,7 @@ typedef struct {
     char separator;
     Shape shapes[SAMPLE_RECORDS];
     size_t count;
+    bool bad_quotes; /* ended it early, as they do under the wrong separator */
 } Sample;
 
 static bool is_value(Span cell) {
@@ -73,6 +74,7 @@ static void take_sample(Span text, char separator, Sample *sample) {
             sample->shapes[sample->count++] = shape;
         data_rows += is_data(&shape);
     }
+    sample->bad_quotes = reader.bad_quotes;
     record_reader_close(&reader);
     arena_free(&arena);
 }
@@ -123,7 +125,7 @@ Layout layout_detect(Span text) {
         if (!memchr(text.begin, *separator, span_size(text)))
             continue;
         take_sample(text, *separator, &other);
-        size_t records = MIN(best.count, other.count);
+        size_t records = best.bad_quotes ? other.count : MIN(best.count, other.count);
         double merit = separator_merit(&other, records);
         if (merit > 0 && merit >= separator_merit(&best, records))
             best = other;

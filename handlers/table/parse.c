@@ -5,9 +5,7 @@
 
 #include <math.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 typedef struct {
     Call *call;
@@ -21,13 +19,9 @@ typedef struct {
 } Parser;
 
 static void *allocate(Parser *parser, size_t size) {
-    const size_t page_size = (size_t)getpagesize();
     char *memory = arena_alloc(parser->arena, size);
     if (!memory)
         call_out_of_memory(parser->call);
-    /* Small pages would cost a large table a third of its time in faults. */
-    if (memory && size >= 8 * MIB)
-        madvise(memory - (uintptr_t)memory % page_size, size, MADV_HUGEPAGE);
     return memory;
 }
 

@@ -50,6 +50,8 @@ static void files_as_people_save_them_read_alike(void **state) {
         "Beads, May\n\nx,bead_y\n1.5,-2\n3.125,40\n",
         "Beads;\n;\nx;bead_y\n1,5;-2\n3,125;40\n",
         "Beads 3, 4, 5\nx;bead_y\n1,5;-2\n3,125;40\n",
+        "\"x\";bead_y\n1,5;-2\n3,125;40\n",
+        "Beads\n\"x\"\tbead_y\n1,5\t-2\n3,125\t40\n",
         "sep=;\nx;bead_y\n1.5;-2\n3.125;40\n",
         "Rate,50\nDevice,A\n\nx,bead_y\n1.5,-2\n3.125,40\n",
         " Bead Y , X \n \u22122 , +15e-1\n4E1,\u00A03.125\n",
