@@ -4,11 +4,9 @@
 
 #include <stdlib.h>
 #include <string.h>
-
 #include <sys/param.h>
 
 enum {
-
     MAX_TRIALS = 6, /* for one step */
     BISECTIONS = 40
 };
@@ -112,7 +110,8 @@ static bool take_step(Descent *descent) {
     double step = path_limit(&path, descent->next_step, alike ? 1 : largest_shift);
     for (size_t i = 0; i < MAX_TRIALS && !task_cancelled(descent->task); i++) {
         path_weights(&path, step, trial->weights);
-        svr_solve(descent->svr, trial);
+        if (!svr_solve(descent->svr, trial, descent->task))
+            return false;
         double promised = 0, length = 0, curvature = 0;
         for (size_t m = 0; m < descent->count; m++) {
             double change = trial->weights[m] - best->weights[m];
@@ -136,7 +135,8 @@ static bool take_step(Descent *descent) {
 }
 
 static void descend(Descent *descent, size_t max_steps) {
-    svr_solve(descent->svr, descent->best);
+    if (!svr_solve(descent->svr, descent->best, descent->task))
+        return;
     descent->next_step = 1e9 / descent->best->objective;
     for (size_t i = 0; i < max_steps; i++)
         if (duality_gap(descent->best, descent->count) < gap_tolerance || !take_step(descent))
@@ -147,6 +147,7 @@ bool mkl_train(const SvrProblem *problem, Bank *bank, size_t max_steps, MklResul
                const Task *task) {
     const size_t points = problem->points->count;
     SvrSolution solutions[2];
+    solutions[0].bias = 0;
     double *spare_beta = malloc(points * sizeof *spare_beta);
     solutions[0].beta = result->beta;
     solutions[1].beta = spare_beta;

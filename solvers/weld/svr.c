@@ -1,18 +1,16 @@
 #include "solvers/weld/svr.h"
 
 #include "solvers/dispatch.h"
+#include "solvers/weld/dual.h"
 #include "solvers/weld/sample.h"
 
-#include <libsvm/svm.h>
 #include <math.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 enum {
-    LANES = 16,
-    SHRINKING_FROM = 200 /* points; below, libsvm's shrinking costs more than it saves */
+    LANES = 16
 };
 
 /* Matrices are symmetric and kept as lower triangles, row by row, padded to whole LANES. They are
@@ -21,18 +19,9 @@ struct Svr {
     const SvrProblem *problem;
     size_t kernel_count, pair_count;
     float *matrices;
-    double *scratch;        /* one triangle */
-    struct svm_node *nodes; /* libsvm's precomputed form: a serial number, a row, an end mark */
-    struct svm_node **rows;
+    double *scratch; /* one triangle */
+    Dual *dual;
 };
-
-static void print_nothing(const char *text) {
-    (void)text;
-}
-
-static void silence_libsvm(void) {
-    svm_set_print_string_function(print_nothing);
-}
 
 static void point_at(const Points *points, size_t index, double *point) {
     for (size_t i = 0; i < points->inputs; i++)
@@ -85,8 +74,6 @@ static void set_divisors(const SvrProblem *problem, Bank *bank) {
 }
 
 Svr *svr_create(const SvrProblem *problem, Bank *bank) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, silence_libsvm);
     const size_t count = problem->points->count, pairs = roundup(count * (count + 1) / 2, LANES);
     Svr *svr = malloc(sizeof *svr);
     if (!svr)
@@ -96,17 +83,10 @@ Svr *svr_create(const SvrProblem *problem, Bank *bank) {
                  .pair_count = pairs,
                  .matrices = calloc(bank->count * pairs, sizeof(float)),
                  .scratch = malloc(pairs * sizeof(double)),
-                 .nodes = malloc(count * (count + 2) * sizeof(struct svm_node)),
-                 .rows = malloc(count * sizeof(struct svm_node *))};
-    if (!svr->matrices || !svr->scratch || !svr->nodes || !svr->rows) {
+                 .dual = dual_create(count, problem->targets, problem->penalty, problem->epsilon)};
+    if (!svr->matrices || !svr->scratch || !svr->dual) {
         svr_destroy(svr);
         return NULL;
-    }
-    for (size_t i = 0; i < count; i++) {
-        svr->rows[i] = svr->nodes + i * (count + 2);
-        for (size_t j = 0; j <= count; j++)
-            svr->rows[i][j] = (struct svm_node){(int)j, (double)i + 1};
-        svr->rows[i][count + 1] = (struct svm_node){-1, 0};
     }
     set_divisors(problem, bank);
     compute_matrices(svr, bank);
@@ -118,8 +98,7 @@ void svr_destroy(Svr *svr) {
         return;
     free(svr->matrices);
     free(svr->scratch);
-    free(svr->nodes);
-    free(svr->rows);
+    dual_release(svr->dual);
     free(svr);
 }
 
@@ -132,9 +111,6 @@ VECTORISED static void mix_kernels(Svr *svr, const double *weights) {
             for (size_t p = 0; p < svr->pair_count; p++)
                 mixed[p] += weight * matrix[p];
     }
-    for (size_t i = 0; i < svr->problem->points->count; i++)
-        for (size_t j = 0; j <= i; j++)
-            svr->rows[i][j + 1].value = svr->rows[j][i + 1].value = *mixed++;
 }
 
 /* gradient[m] = -beta' K_m beta / 2 */
@@ -158,29 +134,18 @@ VECTORISED static void differentiate(Svr *svr, const double *beta, double *gradi
     }
 }
 
-void svr_solve(Svr *svr, SvrSolution *solution) {
+bool svr_solve(Svr *svr, SvrSolution *solution, const Task *task) {
     const SvrProblem *problem = svr->problem;
     const size_t count = problem->points->count;
     mix_kernels(svr, solution->weights);
-    struct svm_problem training = {(int)count, (double *)problem->targets, svr->rows};
-    struct svm_parameter parameters = {.svm_type = EPSILON_SVR,
-                                       .kernel_type = PRECOMPUTED,
-                                       .cache_size = 64,
-                                       .eps = 1e-3,
-                                       .C = problem->penalty,
-                                       .p = problem->epsilon,
-                                       .shrinking = count >= SHRINKING_FROM};
-    struct svm_model *model = svm_train(&training, &parameters);
-    double *beta = memset(solution->beta, 0, count * sizeof *beta);
-    for (int i = 0; i < model->l; i++)
-        beta[model->sv_indices[i] - 1] = model->sv_coef[0][i];
-    solution->bias = -model->rho[0];
-    svm_free_and_destroy_model(&model);
-
+    double *beta = solution->beta;
+    if (!dual_solve(svr->dual, svr->scratch, beta, &solution->bias, task))
+        return false;
     differentiate(svr, beta, solution->gradient);
     solution->objective = 0;
     for (size_t i = 0; i < count; i++)
         solution->objective += problem->targets[i] * beta[i] - problem->epsilon * fabs(beta[i]);
     for (size_t m = 0; m < svr->kernel_count; m++)
         solution->objective += solution->weights[m] * solution->gradient[m];
+    return true;
 }

@@ -1,6 +1,7 @@
 /* Epsilon-SVR through libsvm, on a weighted sum of a bank's kernels. */
 #pragma once
 
+#include "solvers/task.h"
 #include "solvers/weld/kernel.h"
 
 #include <stdbool.h>
@@ -33,5 +34,6 @@ typedef struct Svr Svr;
 Svr *svr_create(const SvrProblem *problem, Bank *bank);
 void svr_destroy(Svr *svr);
 
-/* Fills in the rest of a solution from its weights. */
-void svr_solve(Svr *svr, SvrSolution *solution);
+/* Fills in the rest of a solution from its weights. False if cancelled; `svr` is then fit only to
+ * be destroyed. */
+bool svr_solve(Svr *svr, SvrSolution *solution, const Task *task);

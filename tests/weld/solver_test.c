@@ -2,6 +2,7 @@
 #include "tests/support/check.h"
 #include "tests/weld/beads.h"
 
+#include "solvers/weld/dual.h"
 #include "solvers/weld/recommend.h"
 
 #include <math.h>
@@ -56,7 +57,7 @@ static SvrSolution solve_at(Svr *svr, const Bank *bank) {
     SvrSolution solution = {.beta = beta};
     for (size_t m = 0; m < bank->count; m++)
         solution.weights[m] = bank->kernels[m].weight;
-    svr_solve(svr, &solution);
+    assert_true(svr_solve(svr, &solution, NULL));
     return solution;
 }
 
@@ -244,6 +245,28 @@ static void a_cancelled_training_stops(void **state) {
     assert_in_range(reports, 50, 100);
 }
 
+static void a_large_solve_is_right_and_can_be_left_behind(void **state) {
+    (void)state;
+    enum {
+        COUNT = 600
+    };
+    static double kernel[COUNT * (COUNT + 1) / 2], wanted[COUNT], weights[COUNT];
+    double bias;
+    for (size_t i = 0; i < COUNT; i++) {
+        kernel[i * (i + 3) / 2] = 1;
+        wanted[i] = i % 2 ? 3 : 1;
+    }
+    Dual *dual = dual_create(COUNT, wanted, 10, 0.25);
+    assert_true(dual_solve(dual, kernel, weights, &bias, NULL));
+    assert_near(bias, 2, 1e-3);
+    assert_near(weights[1], 0.75, 1e-3);
+    int reports = 48; /* the solve starts, and is cancelled at the next look */
+    assert_false(dual_solve(dual, kernel, weights, &bias,
+                            &(Task){.report = allow_a_few, .context = &reports, .span = 1}));
+    assert_int_equal(reports, 50);
+    dual_release(dual);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_trend_recovers_an_exact_power_law),
@@ -255,6 +278,7 @@ int main(void) {
         cmocka_unit_test(inputs_that_moved_together_are_extrapolated_apart),
         cmocka_unit_test(recommendations_reach_every_bead_of_the_region),
         cmocka_unit_test(no_sampled_bead_is_nearer_an_unreachable_target),
+        cmocka_unit_test(a_large_solve_is_right_and_can_be_left_behind),
         cmocka_unit_test(a_cancelled_training_stops)};
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     weld_model_free(&model);
