@@ -111,18 +111,6 @@ static size_t read_named_channels(Field list, Labelled *data, size_t most) {
     return count;
 }
 
-static void warn_of_angles(Call *call, const char *const *channels, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (strcasestr(channels[i], "yaw") || strcasestr(channels[i], "euler")) {
-            call_warn(
-                call,
-                "'%.80s' looks like an Euler angle; those wrap around and depend on how a sensor "
-                "is worn, so a model often does better with `channels` that leave them out",
-                channels[i]);
-            return;
-        }
-}
-
 static void warn_of_sparse_columns(Call *call, const Labelled *data) {
     const Table *table = data->table;
     size_t count = 0, first = 0;
@@ -157,8 +145,6 @@ static size_t choose_channels(Call *call, Labelled *data, size_t most) {
                    "look like counters or identifiers",
                    most, count, data->counter_count);
     warn_of_sparse_columns(call, data);
-    if (data->roles[COLUMN_TIME] != TABLE_NO_COLUMN)
-        warn_of_angles(call, data->channels, count);
     return count;
 }
 

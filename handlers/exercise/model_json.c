@@ -1,11 +1,11 @@
 #include "handlers/exercise/model_json.h"
 
+#include "handlers/exercise/guard_json.h"
 #include "handlers/network_json.h"
 #include "handlers/operations.h"
 #include "handlers/table/table.h"
 #include "solvers/scalar.h"
 
-#include <float.h>
 #include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -106,20 +106,7 @@ static void write_windows(Buffer *out, const ExerciseModel *model) {
     write_text(out, "wearer", wearer_names[form->wearer]);
     if (form->gate.below > 0)
         write_gate(out, model);
-    write_array(out, "sensors");
-    for (size_t i = 0; i < sensor_count(form->channels); i++) {
-        const SensorLimits *limits = &form->guard.sensors[i];
-        write_object(out, NULL);
-        write_number(out, "least_magnitude", limits->least_magnitude);
-        write_number(out, "most_magnitude", limits->most_magnitude);
-        write_number(out, "least_offset", limits->least_offset);
-        write_number(out, "most_roughness", limits->most_roughness);
-        write_number(out, "usual_motion", limits->usual_motion);
-        write_integer(out, "partner", (int64_t)limits->partner);
-        write_number(out, "least_share", limits->least_share);
-        write_object_end(out);
-    }
-    write_array_end(out);
+    guards_write(out, form);
     write_floats(out, "floors", form->classifier.floors, form->classifier.spreads);
     write_object_end(out);
 }
@@ -167,38 +154,17 @@ static size_t read_names(ExerciseModel *model, Field list, const char **names, s
     return count;
 }
 
-static float read_level(const Field *sensor, const char *key) {
-    return (float)field_number(field_at(sensor, key), 0, FLT_MAX);
-}
-
-static void read_guard(Field list, FormModel *form) {
-    size_t sensors = sensor_count(form->channels);
-    for (size_t i = 0, count = field_array(list, sensors, sensors); i < count; i++) {
-        Field sensor = field_item(&list, i);
-        field_object(sensor, "least_magnitude most_magnitude least_offset most_roughness "
-                             "usual_motion partner least_share");
-        SensorLimits *limits = &form->guard.sensors[i];
-        limits->least_magnitude = read_level(&sensor, "least_magnitude");
-        limits->most_magnitude = read_level(&sensor, "most_magnitude");
-        limits->least_offset = read_level(&sensor, "least_offset");
-        limits->most_roughness = read_level(&sensor, "most_roughness");
-        limits->usual_motion = read_level(&sensor, "usual_motion");
-        limits->partner =
-            (size_t)field_integer(field_at(&sensor, "partner"), 0, (int64_t)sensors - 1);
-        limits->least_share = read_level(&sensor, "least_share");
-    }
-}
-
 static void read_windows(const Field *windows, ExerciseModel *model) {
     FormModel *form = &model->form;
-    field_object(*windows, "time_column window hop smoothing triads wearer idle sensors floors");
+    field_object(*windows,
+                 "time_column window hop smoothing triads wearer idle sensors pattern floors");
     model->time_column = keep_name(model, field_at(windows, "time_column"));
     form->windowing = windowing_read(windows);
     form->channels.triads =
         (size_t)field_integer(field_at(windows, "triads"), 0, (int64_t)form->channels.count / 3);
     form->wearer = (Wearer)field_choice(field_at(windows, "wearer"), wearer_names, WEARER_COUNT);
     gate_read(field_at(windows, "idle"), model);
-    read_guard(field_at(windows, "sensors"), form);
+    guards_read(windows, form);
     form->classifier.spreads = 2 * form->channels.count;
     field_floats(field_at(windows, "floors"), form->classifier.floors, form->classifier.spreads);
     for (size_t i = 0; i < form_model_features(form); i++)

@@ -15,7 +15,9 @@ const char *const fault_reasons[FAULT_COUNT] = {
     [FAULT_TOO_SMALL] = "is far smaller than in training",
     [FAULT_NO_OFFSET] = "lacks the steady part, such as gravity, that it had in training",
     [FAULT_TOO_STILL] = "moves far less, beside the other sensors, than in training",
-    [FAULT_TOO_NOISY] = "is noise where training had smooth movement"};
+    [FAULT_TOO_NOISY] = "is noise where training had smooth movement",
+    [FAULT_TOO_LIVELY] = "moves far more, beside the other sensors, than in training",
+    [FAULT_UNFAMILIAR] = "is the oddest part of a movement unlike any in training"};
 
 void report_begin(Report *report) {
     write_array(&report->call->reply, "windows");

@@ -31,7 +31,6 @@ static void read_options(Job *job, const Field *request) {
     form->windowing = windowing_read(request);
     job->cutting = (Cutting){
         .skip_start = ticks_of(field_number_or(field_at(request, "skip_start"), 0, 0, 3600)),
-        .augment = job->method == METHOD_ENSEMBLE,
         .seed = call_seed(job->call) + 1};
 }
 
@@ -207,10 +206,13 @@ bool handle_exercise_train(Call *call) {
     if (!table || !call_admit(call, training_cost_us) ||
         !labelled_read(call, table, job.model, &job.data))
         return false;
-    if (form_model_has_windows(&job.model->form))
+    if (form_model_has_windows(&job.model->form)) {
         gate_read(field_at(request, "idle"), job.model);
-    else
+        for (size_t i = 0; i < job.model->form.channels.count; i++)
+            job.cutting.angles[i] = channel_is_angle(job.model->channels[i]);
+    } else {
         check_vector_options(&job, request);
+    }
     job.cutting.reference_label =
         choose_reference_label(&job, field_at(request, "reference_label"));
     bool trained = call_ok(call) && train(&job);

@@ -7,6 +7,8 @@
 
 #define TURN_DEVIATION (10 * M_PI / 180) /* about each axis */
 #define LOG_GAIN_DEVIATION 0.15
+#define ANGLE_LOG_GAIN_DEVIATION 1.5
+#define DEAD_ANGLE_SHARE 0.33
 
 /* Rodrigues' formula, for a random rotation vector. */
 static void draw_rotation(Random *random, double rotation[3][3]) {
@@ -23,14 +25,24 @@ static void draw_rotation(Random *random, double rotation[3][3]) {
     }
 }
 
-void mounting_draw(Channels channels, const Reference *reference, Random *random,
-                   Mounting *mounting) {
+/* How far an Euler angle swings depends on where it wraps and how near it is to gimbal lock, and a
+ * sensor's filter may give none at all. Beside raw axes, a network must learn to do without it. */
+static double draw_angle_gain(Random *random) {
+    return random_unit(random) < DEAD_ANGLE_SHARE
+               ? 0
+               : exp(ANGLE_LOG_GAIN_DEVIATION * random_normal(random));
+}
+
+void mounting_draw(Channels channels, const bool *angles, const Reference *reference,
+                   Random *random, Mounting *mounting) {
     memset(mounting->shift, 0, sizeof mounting->shift);
     for (size_t sensor = 0; sensor < sensor_count(channels); sensor++) {
         double rotation[3][3] = {{1}}, gain = exp(LOG_GAIN_DEVIATION * random_normal(random));
         size_t axes = sensor_axes(channels, sensor);
         if (axes == 3)
             draw_rotation(random, rotation);
+        else if (channels.triads && angles[sensor_channel(channels, sensor, 0)])
+            gain = draw_angle_gain(random);
         for (size_t to = 0; to < axes; to++)
             for (size_t from = 0; from < axes; from++)
                 mounting->from[from][sensor_channel(channels, sensor, to)] =

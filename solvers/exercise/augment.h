@@ -12,8 +12,8 @@ typedef struct {
 } Mounting;
 
 /* A calibrated wearer's mounting is known, so their movement turns about the middle of
- * `reference`; for others that is NULL. */
-void mounting_draw(Channels channels, const Reference *reference, Random *random,
-                   Mounting *mounting);
+ * `reference`; for others that is NULL. `angles` marks the channels that are Euler angles. */
+void mounting_draw(Channels channels, const bool *angles, const Reference *reference,
+                   Random *random, Mounting *mounting);
 
 void mounting_apply(Channels channels, const Mounting *mounting, const float *sample, float *moved);

@@ -1,9 +1,30 @@
 #include "solvers/exercise/channels.h"
 
+#include "base/common.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+bool channel_name_has_word(const char *name, const char *const *words, size_t count) {
+    const unsigned char *text = (const unsigned char *)name;
+    for (size_t length; *text; text += length) {
+        for (length = 1; isalpha(text[0]) && isalpha(text[length]); length++)
+            if (islower(text[length - 1]) && isupper(text[length]))
+                break;
+        for (size_t i = 0; i < count; i++)
+            if (strlen(words[i]) == length &&
+                strncasecmp((const char *)text, words[i], length) == 0)
+                return true;
+    }
+    return false;
+}
+
+bool channel_is_angle(const char *name) {
+    static const char *const words[] = {"roll", "pitch", "yaw", "heading", "euler"};
+    return channel_name_has_word(name, words, COUNT_OF(words));
+}
 
 static int compare_names(const void *a, const void *b) {
     return strcasecmp(*(const char *const *)a, *(const char *const *)b);

@@ -28,6 +28,27 @@ static inline size_t sensor_channel(Channels channels, size_t sensor, size_t axi
     return sensor + (sensor < channels.triads ? axis : 2) * channels.triads;
 }
 
+static inline size_t channel_sensor(Channels channels, size_t channel) {
+    return channel < 3 * channels.triads ? channel % channels.triads
+                                         : channel - 2 * channels.triads;
+}
+
+/* How many sensors, from the first, show the body's movement. Where there are triads, single
+ * channels are left out: angles among them wrap. */
+static inline size_t motion_sensors(Channels channels) {
+    return channels.triads ? channels.triads : channels.count;
+}
+
+static inline size_t motion_channels(Channels channels) {
+    return motion_sensors(channels) * sensor_axes(channels, 0);
+}
+
+/* Whether a word of the name, as in "num_window" or "trialId", is one of these. */
+bool channel_name_has_word(const char *name, const char *const *words, size_t count);
+
+/* Whether the name is that of an Euler angle. */
+bool channel_is_angle(const char *name);
+
 /* Sorts names without regard to case, so that the order of a file's columns changes nothing. */
 void channels_sort(const char **names, size_t count);
 

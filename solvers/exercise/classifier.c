@@ -2,6 +2,21 @@
 
 #include <string.h>
 
+Verdict form_model_judge(const FormModel *model, const Level *levels, const float *deviations,
+                         float *history) {
+    Channels channels = model->channels;
+    /* A model with a gate has been told what rest is, and this window is not. */
+    bool resting = model->gate.below == 0 && guard_is_resting(&model->guard, channels, levels);
+    Verdict alone = guard_judge(&model->guard, channels, levels, resting, NULL);
+    Verdict together = pattern_judge(&model->pattern, channels, deviations, resting, history);
+    if (alone.status == WINDOW_OK)
+        return together;
+    /* The guard knows only the sensor; the pattern may know the axis. */
+    if (channel_sensor(channels, together.channel) == channel_sensor(channels, alone.channel))
+        alone.channel = together.channel;
+    return alone;
+}
+
 void classifier_clear(Classifier *classifier) {
     while (classifier->member_count)
         network_destroy(classifier->members[--classifier->member_count]);

@@ -1,7 +1,7 @@
 /* From feature vectors to the probabilities of labels. */
 #pragma once
 
-#include "solvers/exercise/guard.h"
+#include "solvers/exercise/pattern.h"
 #include "solvers/learn/network.h"
 
 enum {
@@ -28,6 +28,7 @@ typedef struct {
     Wearer wearer;
     IdleGate gate;
     Guard guard;
+    Pattern pattern;
     Classifier classifier;
 } FormModel;
 
@@ -39,6 +40,10 @@ static inline size_t form_model_features(const FormModel *model) {
     return form_model_has_windows(model) ? window_feature_count(model->channels, model->wearer)
                                          : model->channels.count;
 }
+
+/* Whether a window that is not idle deserves a label. `history` is as for pattern_judge. */
+Verdict form_model_judge(const FormModel *model, const Level *levels, const float *deviations,
+                         float *history);
 
 /* Destroys the networks. */
 void classifier_clear(Classifier *classifier);

@@ -184,7 +184,7 @@ static void describe_example(const Cutter *cutter, size_t example) {
     Random random = random_stream(cutter->cutting->seed, example);
     for (size_t copy = 0; copy < corpus->copies; copy++) {
         Mounting mounting;
-        mounting_draw(model->channels, reference, &random, &mounting);
+        mounting_draw(model->channels, cutter->cutting->angles, reference, &random, &mounting);
         summarise(cutter, example, &mounting, &summary);
         window_features(model->channels, model->wearer, &summary, reference,
                         corpus->augmented + (copy * corpus->count + example) * corpus->features);
@@ -211,7 +211,7 @@ static CorpusStatus cut_windows(Cutter *cutter, const Series *series, size_t cou
         return CORPUS_UNCALIBRATED;
     /* A corpus too large for all its copies has variety enough without them. */
     size_t values = corpus->count * corpus->features + 1, room = CORPUS_MAX_VALUES / values;
-    if (cutter->cutting->augment && room > 1) {
+    if (room > 1) {
         corpus->copies = room < MAX_COPIES ? room : MAX_COPIES;
         corpus->augmented = malloc(corpus->copies * values * sizeof(float));
     }

@@ -20,9 +20,9 @@ typedef struct {
 } Example;
 
 typedef struct {
-    Ticks skip_start;       /* of each set */
-    size_t reference_label; /* correct form, for WEARER_CALIBRATED */
-    bool augment;
+    Ticks skip_start;          /* of each set */
+    size_t reference_label;    /* correct form, for WEARER_CALIBRATED */
+    bool angles[MAX_CHANNELS]; /* which channels are Euler angles */
     uint64_t seed;
 } Cutting;
 

@@ -3,27 +3,11 @@
 #include "base/common.h"
 #include "solvers/statistics.h"
 
-#include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
-/* Whether a word of the name, as in "num_window" or "trialId", is one that numbers things. */
-static bool has_counting_word(const char *name) {
-    static const char *const words[] = {"counter", "frame",  "id",      "idx",       "index",
-                                        "packet",  "rep",    "session", "set",       "timestamp",
-                                        "trial",   "window", "seq",     "repetition"};
-    const unsigned char *text = (const unsigned char *)name;
-    for (size_t length; *text; text += length) {
-        for (length = 1; isalpha(text[0]) && isalpha(text[length]); length++)
-            if (islower(text[length - 1]) && isupper(text[length]))
-                break;
-        for (size_t i = 0; i < COUNT_OF(words); i++)
-            if (strlen(words[i]) == length &&
-                strncasecmp((const char *)text, words[i], length) == 0)
-                return true;
-    }
-    return false;
-}
+static const char *const counting_words[] = {
+    "counter",    "frame", "id",      "idx", "index",     "packet", "rep",
+    "repetition", "seq",   "session", "set", "timestamp", "trial",  "window"};
 
 /* Whether a value comes back after the column has left it, as any measurement's does. */
 static bool has_recurrence(const double *values, const Recording *recording, double *scratch) {
@@ -56,7 +40,8 @@ bool column_is_counter(const char *name, const double *values, const Series *ser
     /* A second clock, or a setting such as the load. A table of vectors may be sorted by one. */
     if (!whole)
         return timed || strcasestr(name, "time");
-    if (has_counting_word(name) || ones > steps - steps / 5)
+    if (channel_name_has_word(name, counting_words, COUNT_OF(counting_words)) ||
+        ones > steps - steps / 5)
         return true;
     for (size_t i = 0; i < count; i++)
         if (has_recurrence(values, &series[i].recording, scratch))

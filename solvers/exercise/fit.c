@@ -37,6 +37,17 @@ static void learn_ranges(Classifier *classifier, const Corpus *corpus, const siz
     }
 }
 
+static bool learn_guards(FormModel *model, const Corpus *corpus, const size_t *rows, size_t count) {
+    size_t subjects = 1;
+    for (size_t i = 1; i < count; i++)
+        subjects += corpus->examples[rows[i]].subject != corpus->examples[rows[i - 1]].subject;
+    guard_learn(&model->guard, model->channels, corpus->levels, rows, count);
+    return pattern_learn(&model->pattern, model->channels,
+                         &(PatternExamples){corpus->vectors,
+                                            corpus->copies ? corpus->augmented : corpus->vectors,
+                                            rows, count, corpus->features, subjects});
+}
+
 static void prepare_rows(const Classifier *classifier, const float *vectors, const size_t *rows,
                          size_t count, float *inputs) {
     for (size_t i = 0; i < count; i++)
@@ -106,10 +117,12 @@ bool form_fit(FormModel *model, const Corpus *corpus, const size_t *rows, size_t
     classifier->spreads = windows ? 2 * model->channels.count : 0;
     memset(convergence, 0, sizeof *convergence);
     learn_ranges(classifier, corpus, rows, count);
-    if (windows)
-        guard_learn(&model->guard, model->channels, corpus->levels, rows, count);
+    if (windows && !learn_guards(model, corpus, rows, count))
+        return false;
 
-    size_t copies = corpus->copies ? corpus->copies : 1;
+    /* The paper's networks see the windows as recorded. */
+    bool augments = method == METHOD_ENSEMBLE && corpus->copies;
+    size_t copies = augments ? corpus->copies : 1;
     float *inputs = malloc(copies * count * features * sizeof *inputs);
     float *targets = calloc(count * labels, sizeof *targets);
     /* An ensemble's member, untrained: every network takes its scaling. */
@@ -119,7 +132,7 @@ bool form_fit(FormModel *model, const Corpus *corpus, const size_t *rows, size_t
         prepare_rows(classifier, corpus->vectors, rows, count, inputs);
         network_standardise(scaled, inputs, count);
         scaled->clip = windows ? 3 : 5;
-        for (size_t copy = 0; copy < corpus->copies; copy++)
+        for (size_t copy = 0; augments && copy < copies; copy++)
             prepare_rows(classifier, corpus->augmented + copy * corpus->count * features, rows,
                          count, inputs + copy * count * features);
         for (size_t i = 0; i < count; i++)

@@ -7,8 +7,13 @@
 #define MARGIN 3.0F
 /* A level that varied less than this many times in training is a field, such as gravity. */
 #define STEADY_SPREAD 12.0F
+#define OFFSET_MARGIN 2.5F /* a field is the same for every wearer, so it needs less */
 #define ROUGHNESS_MARGIN 1.5F
 #define NOISE_ROUGHNESS 0.75F /* no smoother signal is called noise */
+
+enum {
+    MANY_TRIADS = 6
+};
 
 bool gate_is_idle(const IdleGate *gate, Channels channels, const Summary *summary) {
     float variance = 0;
@@ -55,25 +60,33 @@ static SensorLimits learn_levels(const Seen *seen, size_t sensor, size_t triads)
         least.offset = fminf(least.offset, level.offset);
         most.magnitude = fmaxf(most.magnitude, level.magnitude);
         most.offset = fmaxf(most.offset, level.offset);
-        most.roughness = fmaxf(most.roughness, level.roughness);
         variance += (double)level.motion * level.motion;
     }
     /* Beside triads, a single channel is mostly an angle, which a mounting may put near zero. */
     bool triad = sensor < triads, steady = most.magnitude < STEADY_SPREAD * least.magnitude;
     float share = steady && (triad || !triads) ? 1 / MARGIN : triad ? 1 / (MARGIN * MARGIN) : 0;
-    bool has_field = triad && most.offset < STEADY_SPREAD * least.offset;
+    bool has_field = triad && most.magnitude < STEADY_SPREAD * least.offset;
     return (SensorLimits){.least_magnitude = least.magnitude * share,
                           /* The networks ignore a sensor that was dead all through training. */
                           .most_magnitude = most.magnitude > 0 ? most.magnitude * MARGIN : FLT_MAX,
-                          .least_offset = has_field ? least.offset / (MARGIN + 1) : 0,
-                          .most_roughness =
-                              fmaxf(most.roughness * ROUGHNESS_MARGIN, NOISE_ROUGHNESS),
+                          .least_offset = has_field ? least.offset / OFFSET_MARGIN : 0,
                           .usual_motion = (float)sqrt(variance / (double)seen->count),
                           .partner = sensor};
 }
 
 static bool is_moving(const SensorLimits *limits, Level level) {
     return level.motion > limits->usual_motion / MARGIN;
+}
+
+/* Rest is noise, and is never judged by its roughness, so it must not raise the limit either. */
+static void learn_roughness(SensorLimits *limits, const Seen *seen, size_t sensor) {
+    limits->most_roughness = NOISE_ROUGHNESS;
+    for (size_t i = 0; i < seen->count; i++) {
+        Level level = seen_row(seen, i)[sensor];
+        if (is_moving(limits, level))
+            limits->most_roughness =
+                fmaxf(limits->most_roughness, level.roughness * ROUGHNESS_MARGIN);
+    }
 }
 
 /* Picks the triad beside which this one's motion fell least below its usual share. */
@@ -101,8 +114,10 @@ static void learn_partner(Guard *guard, const Seen *seen, size_t sensor, size_t 
 void guard_learn(Guard *guard, Channels channels, const Level *levels, const size_t *rows,
                  size_t count) {
     Seen seen = {levels, rows, count, sensor_count(channels)};
-    for (size_t i = 0; i < seen.sensors; i++)
+    for (size_t i = 0; i < seen.sensors; i++) {
         guard->sensors[i] = learn_levels(&seen, i, channels.triads);
+        learn_roughness(&guard->sensors[i], &seen, i);
+    }
     for (size_t i = 0; i < channels.triads; i++)
         learn_partner(guard, &seen, i, channels.triads);
 }
@@ -132,16 +147,40 @@ static bool is_gated(const IdleGate *gate, Channels channels, size_t sensor) {
     return false;
 }
 
-Verdict guard_judge(const Guard *guard, Channels channels, const Level *levels,
+bool guard_is_resting(const Guard *guard, Channels channels, const Level *levels) {
+    size_t sensors = motion_sensors(channels), moving = 0;
+    for (size_t i = 0; i < sensors; i++)
+        moving += is_moving(&guard->sensors[i], levels[i]);
+    return 2 * moving < sensors;
+}
+
+/* Rest is rightly small and noisy, but keeps its gravity. And a gate that is still while its
+ * partner moves is in the wrong units, and must not pass for rest. */
+static bool applies_when_idle(const IdleGate *gate, Channels channels, size_t sensor, Fault fault) {
+    return fault == FAULT_TOO_LARGE ||
+           fault == (is_gated(gate, channels, sensor) ? FAULT_TOO_STILL : FAULT_NO_OFFSET);
+}
+
+/* People rest in postures that training never saw, where one sensor of many may read low. */
+static bool may_excuse_one(const Guard *guard, Channels channels, const Level *levels) {
+    size_t low = 0;
+    for (size_t i = 0; i < channels.triads; i++) {
+        const SensorLimits *limits = &guard->sensors[i];
+        low += levels[i].magnitude < MARGIN * limits->least_magnitude && limits->least_offset > 0;
+    }
+    return channels.triads >= MANY_TRIADS && low <= 1;
+}
+
+Verdict guard_judge(const Guard *guard, Channels channels, const Level *levels, bool resting,
                     const IdleGate *gate) {
-    for (Fault fault = 0; fault < FAULT_COUNT; fault++)
-        for (size_t i = 0; i < sensor_count(channels); i++) {
-            /* Rest is rightly small and noisy. But a gate that is still while its partner moves is
-             * in the wrong units, and must not pass for rest. */
-            bool applies = !gate || fault == FAULT_TOO_LARGE ||
-                           (fault == FAULT_TOO_STILL && is_gated(gate, channels, i));
-            if (applies && has_fault(guard, levels, i, fault))
+    bool lenient = resting && may_excuse_one(guard, channels, levels);
+    for (Fault fault = 0; fault <= FAULT_TOO_NOISY; fault++) {
+        size_t excused = lenient && (fault == FAULT_TOO_SMALL || fault == FAULT_NO_OFFSET),
+               found = 0;
+        for (size_t i = 0; i < sensor_count(channels); i++)
+            if ((!gate || applies_when_idle(gate, channels, i, fault)) &&
+                has_fault(guard, levels, i, fault) && ++found > excused)
                 return (Verdict){WINDOW_OUT_OF_RANGE, fault, sensor_channel(channels, i, 0)};
-        }
+    }
     return (Verdict){.status = gate ? WINDOW_IDLE : WINDOW_OK};
 }

@@ -18,6 +18,8 @@ typedef enum {
     FAULT_NO_OFFSET, /* as when gravity has been taken out */
     FAULT_TOO_STILL, /* beside the sensor that it moves with */
     FAULT_TOO_NOISY,
+    FAULT_TOO_LIVELY, /* this and the next are found by the pattern alone */
+    FAULT_UNFAMILIAR,
     FAULT_COUNT
 } Fault;
 
@@ -58,6 +60,9 @@ void guard_measure(Channels channels, const Summary *summary, Level *levels);
 void guard_learn(Guard *guard, Channels channels, const Level *levels, const size_t *rows,
                  size_t count);
 
+/* Whether fewer than half of the sensors move. */
+bool guard_is_resting(const Guard *guard, Channels channels, const Level *levels);
+
 /* Gives any status but WINDOW_GAP. `gate` is the gate that found the window idle, or NULL. */
-Verdict guard_judge(const Guard *guard, Channels channels, const Level *levels,
+Verdict guard_judge(const Guard *guard, Channels channels, const Level *levels, bool resting,
                     const IdleGate *gate);

@@ -2,9 +2,7 @@
 
 #include "solvers/dispatch.h"
 
-#define SMOOTHING_FRACTION                                                                         \
-    0.04F                   /* of the window length: the time constant of each of two stages       \
-                             */
+#define SMOOTHING_FRACTION 0.04F /* of the window length: each of two stages' time constant */
 #define DRIFT_FRACTION 0.3F /* of the window length: how soon a change of posture is forgotten */
 #define SWING_FRACTION 0.5F /* of the signal's running RMS */
 #define LEAST_SWING 0.12F   /* of the usual motion */
@@ -32,11 +30,6 @@ size_t repetitions_state_size(Channels channels) {
     return HEAD + ROWS * channels.count;
 }
 
-/* Where there are triads, single channels are left out: angles among them wrap. */
-static size_t sensors_used(Channels channels) {
-    return channels.triads ? channels.triads : channels.count;
-}
-
 /* Holds each sensor to its usual motion, or a change of grip would drown the next repetitions. */
 static void saturate(float *moved, size_t sensors, size_t count) {
     for (size_t sensor = 0; sensor < sensors; sensor++) {
@@ -52,8 +45,7 @@ static void saturate(float *moved, size_t sensors, size_t count) {
 /* `step` is in window lengths. Returns the signal, in units of the usual motion. */
 VECTORISED static float project(const FormModel *model, float *restrict state,
                                 const float *restrict sample, float step) {
-    size_t sensors = sensors_used(model->channels), axes = sensor_axes(model->channels, 0);
-    size_t count = sensors * axes;
+    size_t count = motion_channels(model->channels), sensors = motion_sensors(model->channels);
     float *smooth = state + HEAD + SMOOTH * count, *smoother = state + HEAD + SMOOTHER * count;
     float *mean = state + HEAD + MEAN * count, *direction = state + HEAD + DIRECTION * count;
     float quick = state[STARTED] ? step / (SMOOTHING_FRACTION + step) : 1;

@@ -9,7 +9,7 @@
 /* Where the parts of a stream's `values` start. */
 typedef struct {
     size_t open, smoothed; /* how many windows are open at once, and how many a label averages */
-    size_t history, counter, reference, tallies, recent, end;
+    size_t history, counter, reference, tallies, recent, evidence, end;
 } Parts;
 
 typedef struct {
@@ -28,7 +28,8 @@ static Parts parts_of(const FormModel *model) {
     parts.reference = parts.counter + repetitions_state_size(model->channels);
     parts.tallies = parts.reference + (model->wearer == WEARER_CALIBRATED ? 2 * channels : 0);
     parts.recent = parts.tallies + parts.open * window_tally_size(model->channels);
-    parts.end = parts.recent + parts.smoothed * model->classifier.labels;
+    parts.evidence = parts.recent + parts.smoothed * model->classifier.labels;
+    parts.end = parts.evidence + motion_channels(model->channels);
     return parts;
 }
 
@@ -107,13 +108,19 @@ static void label_window(const Feed *feed, const Summary *summary, WindowReport 
         report->repetitions[i] = stream->origin + seconds_of(stream->pending[i]);
 }
 
-static Verdict judge_window(const FormModel *model, const float *tally, Summary *summary) {
-    if (!window_summarise(model->channels, &model->windowing, tally, summary))
-        return (Verdict){.status = WINDOW_GAP};
-    Level levels[MAX_CHANNELS];
-    guard_measure(model->channels, summary, levels);
-    bool idle = gate_is_idle(&model->gate, model->channels, summary);
-    return guard_judge(&model->guard, model->channels, levels, idle ? &model->gate : NULL);
+static Verdict judge_window(const Feed *feed, const float *tally, Summary *summary) {
+    const FormModel *model = feed->model;
+    float *evidence = feed->stream->values + feed->parts.evidence;
+    Verdict verdict = {.status = WINDOW_GAP};
+    if (window_summarise(model->channels, &model->windowing, tally, summary)) {
+        Level levels[MAX_CHANNELS];
+        guard_measure(model->channels, summary, levels);
+        if (!gate_is_idle(&model->gate, model->channels, summary))
+            return form_model_judge(model, levels, summary->deviation, evidence);
+        verdict = guard_judge(&model->guard, model->channels, levels, true, &model->gate);
+    }
+    memset(evidence, 0, motion_channels(model->channels) * sizeof *evidence);
+    return verdict;
 }
 
 /* Reports the next `count` windows as one, which is a gap unless `count` is 1. */
@@ -126,7 +133,7 @@ static void close_windows(const Feed *feed, int64_t count) {
     WindowReport report = {.start = stream->origin + seconds_of(start),
                            .end = stream->origin +
                                   seconds_of(start + (count - 1) * hop + model->windowing.length),
-                           .verdict = judge_window(model, tally, &summary)};
+                           .verdict = judge_window(feed, tally, &summary)};
     memset(tally, 0, window_tally_size(model->channels) * sizeof *tally);
     for (int64_t i = 0; i < count && i < MAX_SMOOTHED_WINDOWS; i++)
         memset(recent_of(feed, stream->next_window + i), 0,

@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     PROGRESS_STEPS = 1000 /* of one fit */
@@ -61,20 +62,20 @@ size_t validation_training_rows(const Corpus *corpus, const Windowing *windowing
     return count;
 }
 
-static bool is_refused(const FormModel *model, const Corpus *corpus, size_t example) {
-    Verdict verdict =
-        form_model_has_windows(model)
-            ? guard_judge(&model->guard, model->channels,
-                          corpus->levels + example * sensor_count(model->channels), NULL)
-            : classifier_judge(&model->classifier, corpus->vectors + example * corpus->features);
-    return verdict.status != WINDOW_OK;
+static bool is_refused(const FormModel *model, const Corpus *corpus, size_t example,
+                       float *evidence) {
+    const float *vector = corpus->vectors + example * corpus->features;
+    if (!form_model_has_windows(model))
+        return classifier_judge(&model->classifier, vector).status != WINDOW_OK;
+    const Level *levels = corpus->levels + example * sensor_count(model->channels);
+    return form_model_judge(model, levels, vector, evidence).status != WINDOW_OK;
 }
 
 /* Labels the fold's examples, smoothing over the earlier windows of the fold as a stream would. */
 static void score_fold(const Study *study, const FormModel *model, size_t fold) {
     const Corpus *corpus = study->corpus;
     size_t labels = model->classifier.labels;
-    float recent[MAX_SMOOTHED_WINDOWS][MAX_LABELS];
+    float recent[MAX_SMOOTHED_WINDOWS][MAX_LABELS], evidence[MAX_CHANNELS] = {0};
     for (size_t i = 0; i < corpus->count; i++) {
         Outcome *outcome = &study->outcomes[i];
         if (outcome->fold != fold)
@@ -92,7 +93,10 @@ static void score_fold(const Study *study, const FormModel *model, size_t fold) 
                 sums[label] += recent[(i - back) % MAX_SMOOTHED_WINDOWS][label];
         }
         outcome->label = (uint8_t)likeliest_label(sums, labels);
-        outcome->refused = is_refused(model, corpus, i);
+        if (i && (outcome[-1].fold != fold || example[-1].set != example->set ||
+                  example->start - example[-1].start > model->windowing.hop))
+            memset(evidence, 0, sizeof evidence);
+        outcome->refused = is_refused(model, corpus, i, evidence);
         outcome->scored = true;
     }
 }

@@ -153,6 +153,28 @@ static void wrong_units_get_no_label_and_name_the_sensor(void **state) {
     }
 }
 
+static void one_axis_in_the_wrong_units_is_named(void **state) {
+    const struct {
+        size_t axis;
+        double factor;
+    } slips[] = {{1, 9.81}, {2, 9.81}, {4, 57.3}, {5, 57.3}, {3, 0}};
+    for (size_t slip = 0; slip < COUNT_OF(slips); slip++) {
+        Session *session = curls(FORM_CORRECT, 8);
+        for (size_t i = 0; i < session->count; i++)
+            session->rows[i].values[slips[slip].axis] *= slips[slip].factor;
+        json_t *reply = expect_ok(classify(*state, session));
+        assert_between(window_share(reply, "channel", axis_names[slips[slip].axis]), 0.85, 1);
+    }
+}
+
+static void a_dead_device_is_not_a_resting_one(void **state) {
+    Session *session = curls(FORM_REST, 3);
+    assert_near(window_share(expect_ok(classify(*state, session)), "status", "idle"), 1, 0);
+    for (size_t i = 0; i < session->count; i++)
+        memset(session->rows[i].values, 0, sizeof session->rows[i].values);
+    assert_near(window_share(expect_ok(classify(*state, session)), "channel", "accel_x"), 1, 0);
+}
+
 static void noise_of_the_usual_size_gets_no_label(void **state) {
     Session *session = curls(FORM_CORRECT, 10);
     session_shuffle(session);
@@ -232,6 +254,8 @@ int main(void) {
         cmocka_unit_test(row_order_ties_and_spikes_change_no_label),
         cmocka_unit_test(lost_samples_are_gaps_and_a_long_pause_is_one_entry),
         cmocka_unit_test(wrong_units_get_no_label_and_name_the_sensor),
+        cmocka_unit_test(one_axis_in_the_wrong_units_is_named),
+        cmocka_unit_test(a_dead_device_is_not_a_resting_one),
         cmocka_unit_test(noise_of_the_usual_size_gets_no_label),
         cmocka_unit_test(subjects_in_one_table_are_classified_apart),
         cmocka_unit_test(bad_samples_are_refused_with_their_cause),

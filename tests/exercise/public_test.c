@@ -88,7 +88,9 @@ static void curls_are_told_apart(void **state) {
     assert_validation(
         "with Euler angles",
         http_post(*state, TRAIN, "{'name':'m','dataset':'curls','skip_start':5," CURL_GATE "}"),
-        0.7);
+        0.8);
+    assert_validation("all defaults", http_post(*state, TRAIN, "{'name':'m','dataset':'curls'}"),
+                      0.72);
 }
 
 static void other_exercises_are_told_apart_with_the_defaults(void **state) {
@@ -147,6 +149,18 @@ static void wrong_units_get_no_label_and_right_ones_a_count(void **state) {
         reply = classify_scaled(*state, slips[i].sensor, slips[i].factor);
         assert_near(window_share(reply, "status", "ok"), 0, 0);
         assert_between(window_share(reply, "status", "out_of_range"), 0.8, 1);
+    }
+}
+
+static void one_sensor_in_the_wrong_units_seldom_gets_a_label(void **state) {
+    static const char *const kinds[] = {"gyros", "accel", "magnet"};
+    static const char *const places[] = {"belt", "arm", "dumbbell", "forearm"};
+    load_curls(*state);
+    for (size_t i = 0; i < 12; i++) {
+        char sensor[32];
+        snprintf(sensor, sizeof sensor, "%s_%s", kinds[i / 4], places[i % 4]);
+        json_t *reply = classify_scaled(*state, sensor, i < 4 ? 1 / 57.3 : 1 / 9.81);
+        assert_between(window_share(reply, "status", "ok"), 0, 0.08);
     }
 }
 
@@ -260,6 +274,7 @@ int main(void) {
         cmocka_unit_test(other_exercises_are_told_apart_with_the_defaults),
         cmocka_unit_test(the_original_export_trains_as_it_is),
         cmocka_unit_test(wrong_units_get_no_label_and_right_ones_a_count),
+        cmocka_unit_test(one_sensor_in_the_wrong_units_seldom_gets_a_label),
         cmocka_unit_test(ibka_gains_little_on_the_papers_protocol),
     };
     int failures = cmocka_run_group_tests(tests, daemon_setup, daemon_teardown);
