@@ -1,4 +1,4 @@
-/* The HTTP front: libmicrohttpd, driven by our own loop on one thread, which never waits for a lane.
+/* The HTTP front: libmicrohttpd, driven by our own loop on one thread that never waits for a lane.
  * (Its internal epoll thread stalls when exactly 128 or 256 connections are ready.) */
 #pragma once
 

@@ -17,8 +17,7 @@ BUILD = Path(sys.argv.pop(1)).resolve()
 SPEC = yaml.safe_load((ROOT / "openapi.yaml").read_text(encoding="utf-8"))
 RESOLVER = jsonschema.RefResolver.from_schema(SPEC)
 OPERATIONS = [path for path, item in SPEC["paths"].items()
-              if "application/json" in item.get("post", {}).get("requestBody", {}).get("content", {})
-              and "Workers" not in item["post"]["tags"]]
+              if "requestBody" in item.get("post", {}) and "Workers" not in item["post"]["tags"]]
 COMMON_FIELDS = set(SPEC["components"]["schemas"]["RunRequest"]["properties"])
 
 
@@ -42,7 +41,7 @@ def undocumented(value, schemas, path=""):
         for item in value[:20] if inner else []:
             yield from undocumented(item, inner, path + "[]")
     elif isinstance(value, dict):
-        others = [part["additionalProperties"] for part in parts if part.get("additionalProperties")]
+        others = list(filter(None, (part.get("additionalProperties") for part in parts)))
         for key, member in value.items():
             named = [part["properties"][key] for part in parts if key in part.get("properties", {})]
             if not named and not others:
@@ -116,7 +115,8 @@ class Reference(unittest.TestCase):
             operation = SPEC["paths"][path]["post"]
             body = operation["requestBody"]["content"]["application/json"]
             stem = path.removeprefix("/v1/").replace("/", "-")
-            requests = [json.loads(file.read_text()) for file in ROOT.glob(f"examples/{stem}.*json")]
+            requests = [json.loads(file.read_text())
+                        for file in ROOT.glob(f"examples/{stem}.*json")]
             requests += [example["value"] for example in body["examples"].values()
                          if example["value"] not in requests]
             for request in requests:
