@@ -8,6 +8,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 typedef struct {
     uint8_t loop, tenths_later, unused[6]; /* keeps the doubles after it on their boundaries */
@@ -101,7 +102,7 @@ static void mutate_slot(Random *random, uint8_t *slot) {
     else if (choice == 1)
         value.narrow[half] = (float)mutate_number(random, value.narrow[half]);
     else if (choice < 5)
-        value.counts[half] = (uint32_t)random_below(random, 1u << random_below(random, 12)) - 1;
+        value.counts[half] = (uint32_t)random_below(random, 1u << random_below(random, 32)) - 1;
     else
         value.number = mutate_number(random, value.number);
     memcpy(slot, &value, sizeof value);
@@ -120,7 +121,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsi
     if (!slots || random_below(&random, 4) == 0)
         return LLVMFuzzerMutate(data, size, capacity);
     /* Counts and flags come first in a memory, and long arrays after. */
-    size_t reach = random_below(&random, 2) ? slots : 1 + random_below(&random, slots);
-    mutate_slot(&random, data + random_below(&random, reach) * sizeof(double));
+    size_t reach = random_below(&random, 3) ? (size_t)8 << random_below(&random, 3) : slots;
+    mutate_slot(&random, data + random_below(&random, MIN(reach, slots)) * sizeof(double));
     return size;
 }
