@@ -83,7 +83,7 @@ static bool build_corpus(Job *job) {
     const Labelled *data = &job->data;
     size_t count = corpus_count(form, data->series, data->series_count),
            features = form_model_features(form);
-    if (count > CORPUS_MAX_VALUES / features)
+    if (features && count > CORPUS_MAX_VALUES / features)
         return call_fail(
             call, STATUS_TOO_LARGE,
             "the table gives %zu vectors of %zu features, and the limit for that many is "

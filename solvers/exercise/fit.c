@@ -41,7 +41,7 @@ static bool learn_guards(FormModel *model, const Corpus *corpus, const size_t *r
     size_t subjects = 1;
     for (size_t i = 1; i < count; i++)
         subjects += corpus->examples[rows[i]].subject != corpus->examples[rows[i - 1]].subject;
-    guard_learn(&model->guard, model->channels, corpus->levels, rows, count);
+    guard_learn(&model->guard, model->channels, corpus->levels, rows, count, subjects);
     return pattern_learn(&model->pattern, model->channels,
                          &(PatternExamples){corpus->vectors,
                                             corpus->copies ? corpus->augmented : corpus->vectors,

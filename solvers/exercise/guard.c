@@ -7,7 +7,8 @@
 #define MARGIN 3.0F
 /* A level that varied less than this many times in training is a field, such as gravity. */
 #define STEADY_SPREAD 12.0F
-#define OFFSET_MARGIN 2.5F /* a field is the same for every wearer, so it needs less */
+#define OFFSET_MARGIN 2.5F   /* a field is the same for every wearer, so it needs less */
+#define ENOUGH_SUBJECTS 5.0F /* with fewer, one person's sensor bias may pass for a field */
 #define ROUGHNESS_MARGIN 1.5F
 #define NOISE_ROUGHNESS 0.75F /* no smoother signal is called noise */
 
@@ -44,7 +45,7 @@ void guard_measure(Channels channels, const Summary *summary, Level *levels) {
 typedef struct {
     const Level *levels;
     const size_t *rows;
-    size_t count, sensors;
+    size_t count, sensors, subjects;
 } Seen;
 
 static const Level *seen_row(const Seen *seen, size_t index) {
@@ -66,10 +67,11 @@ static SensorLimits learn_levels(const Seen *seen, size_t sensor, size_t triads)
     bool triad = sensor < triads, steady = most.magnitude < STEADY_SPREAD * least.magnitude;
     float share = steady && (triad || !triads) ? 1 / MARGIN : triad ? 1 / (MARGIN * MARGIN) : 0;
     bool has_field = triad && most.magnitude < STEADY_SPREAD * least.offset;
+    float offset_margin = OFFSET_MARGIN * fmaxf(1, ENOUGH_SUBJECTS / (float)seen->subjects);
     return (SensorLimits){.least_magnitude = least.magnitude * share,
                           /* The networks ignore a sensor that was dead all through training. */
                           .most_magnitude = most.magnitude > 0 ? most.magnitude * MARGIN : FLT_MAX,
-                          .least_offset = has_field ? least.offset / OFFSET_MARGIN : 0,
+                          .least_offset = has_field ? least.offset / offset_margin : 0,
                           .usual_motion = (float)sqrt(variance / (double)seen->count),
                           .partner = sensor};
 }
@@ -112,8 +114,8 @@ static void learn_partner(Guard *guard, const Seen *seen, size_t sensor, size_t 
 }
 
 void guard_learn(Guard *guard, Channels channels, const Level *levels, const size_t *rows,
-                 size_t count) {
-    Seen seen = {levels, rows, count, sensor_count(channels)};
+                 size_t count, size_t subjects) {
+    Seen seen = {levels, rows, count, sensor_count(channels), subjects};
     for (size_t i = 0; i < seen.sensors; i++) {
         guard->sensors[i] = learn_levels(&seen, i, channels.triads);
         learn_roughness(&guard->sensors[i], &seen, i);

@@ -56,9 +56,10 @@ bool gate_is_idle(const IdleGate *gate, Channels channels, const Summary *summar
 
 void guard_measure(Channels channels, const Summary *summary, Level *levels);
 
-/* `levels` has a row of sensors for each window; learns from the `count` rows listed. */
+/* `levels` has a row of sensors for each window; learns from the `count` rows listed, which come
+ * from so many `subjects`. */
 void guard_learn(Guard *guard, Channels channels, const Level *levels, const size_t *rows,
-                 size_t count);
+                 size_t count, size_t subjects);
 
 /* Whether fewer than half of the sensors move. */
 bool guard_is_resting(const Guard *guard, Channels channels, const Level *levels);

@@ -93,7 +93,7 @@ static void learn_centre(Pattern *pattern, size_t count, const PatternExamples *
 }
 
 static bool learn_precision(Pattern *pattern, size_t count, const PatternExamples *examples) {
-    double *matrix = calloc(count * count, sizeof *matrix); /* its lower triangle, row by row */
+    double *matrix = calloc(count * count + 1, sizeof *matrix); /* its lower triangle, by rows */
     if (!matrix)
         return false;
     for (size_t row = 0; row < examples->count; row++) {

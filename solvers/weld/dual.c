@@ -32,6 +32,14 @@ static void silence_libsvm(void) {
     svm_set_print_string_function(print_nothing);
 }
 
+static void destroy(Dual *dual) {
+    svm_free_and_destroy_model(&dual->model);
+    free(dual->problem.y);
+    free(dual->problem.x);
+    free(dual->nodes);
+    free(dual);
+}
+
 Dual *dual_create(size_t count, const double *targets, double penalty, double epsilon) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, silence_libsvm);
@@ -50,7 +58,7 @@ Dual *dual_create(size_t count, const double *targets, double penalty, double ep
                                   .shrinking = count >= SHRINKING_FROM},
                    .nodes = malloc(count * (count + 2) * sizeof(struct svm_node))};
     if (!dual->problem.y || !dual->problem.x || !dual->nodes) {
-        dual_release(dual);
+        destroy(dual);
         return NULL;
     }
     memcpy(dual->problem.y, targets, count * sizeof *targets);
@@ -64,13 +72,8 @@ Dual *dual_create(size_t count, const double *targets, double penalty, double ep
 }
 
 void dual_release(Dual *dual) {
-    if (!dual || --dual->holders)
-        return;
-    svm_free_and_destroy_model(&dual->model);
-    free(dual->problem.y);
-    free(dual->problem.x);
-    free(dual->nodes);
-    free(dual);
+    if (dual && --dual->holders == 0)
+        destroy(dual);
 }
 
 static void train(Dual *dual) {
