@@ -1,6 +1,6 @@
 #include "handlers/follow/model.h"
 #include "handlers/follow/tracks.h"
-#include "handlers/nmpc/config.h"
+#include "handlers/planar.h"
 
 enum {
     MAX_HORIZONS = 64,

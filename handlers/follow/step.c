@@ -2,6 +2,7 @@
 #include "handlers/follow/tracks.h"
 #include "handlers/memory.h"
 #include "handlers/nmpc/config.h"
+#include "handlers/planar.h"
 #include "solvers/follow/follower.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "handlers/follow/tracks.h"
 
-#include "handlers/nmpc/config.h"
+#include "handlers/planar.h"
 
 enum {
     MAX_TRACKS = 100000,

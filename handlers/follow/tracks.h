@@ -4,7 +4,6 @@
 #include "handlers/table/table.h"
 #include "solvers/follow/samples.h"
 
-#define TIME_LIMIT 1e11        /* seconds either side of 0 */
 #define IMPLAUSIBLE_SPEED 12.0 /* m/s; a faster track is in the wrong units */
 
 /* It lives as long as the call, and is empty after a problem. */

@@ -87,12 +87,6 @@ bool check_trained_config(Field field, const NmpcConfig *trained, const NmpcConf
     return same;
 }
 
-PlanarPose read_planar_pose(Field field) {
-    double pose[3] = {0};
-    field_numbers(field, pose, 3, -POSE_LIMIT, POSE_LIMIT);
-    return (PlanarPose){pose[0], pose[1], pose[2]};
-}
-
 SolverKind read_solver_kind(Field field) {
     static const char *const names[] = {[SOLVER_RICCATI] = "riccati", [SOLVER_IPOPT] = "ipopt"};
     return (SolverKind)field_choice_or(field, SOLVER_RICCATI, names, COUNT_OF(names));

@@ -1,11 +1,8 @@
-/* Reads and writes the fields that all tracking operations share. */
+/* Reads and writes the NMPC problem's `config`, and the choice of its solver. */
 #pragma once
 
 #include "handlers/call.h"
 #include "solvers/nmpc/solver.h"
-
-/* The largest size of a coordinate (m) or a heading (rad). */
-#define POSE_LIMIT 1e9
 
 /* A `config` object. Members that are absent, or all if it is, come from `defaults`. */
 NmpcConfig read_nmpc_config(Field field, const NmpcConfig *defaults);
@@ -15,9 +12,6 @@ void write_nmpc_config(Buffer *out, const char *key, const NmpcConfig *config);
 
 /* False, with a problem on `field` that names the first difference, unless the two are equal. */
 bool check_trained_config(Field field, const NmpcConfig *trained, const NmpcConfig *asked);
-
-/* [x, y, theta]. */
-PlanarPose read_planar_pose(Field field);
 
 /* "riccati", which is the default, or "ipopt". */
 SolverKind read_solver_kind(Field field);

@@ -1,6 +1,7 @@
 /* POST /v1/nmpc/solve: one optimal control problem. */
 #include "handlers/nmpc/config.h"
 #include "handlers/operations.h"
+#include "handlers/planar.h"
 #include "solvers/nmpc/starts.h"
 
 #define CONTROL_LIMIT 1e6
@@ -70,10 +71,7 @@ static void write_solution(Buffer *out, NmpcResult result, const Control *contro
     for (size_t k = 0; k < horizon; k++)
         write_numbers(out, NULL, (double[]){controls[k].v, controls[k].omega}, 2);
     write_array_end(out);
-    write_array(out, "states");
-    for (size_t k = 0; k <= horizon; k++)
-        write_numbers(out, NULL, (double[]){states[k].x, states[k].y, states[k].theta}, 3);
-    write_array_end(out);
+    write_planar_poses(out, "states", states, horizon + 1);
     write_number(out, "cost", result.cost);
     write_integer(out, "iterations", result.iterations);
 }

@@ -1,5 +1,5 @@
-#include "handlers/nmpc/config.h"
 #include "handlers/nmpc/drive/readers.h"
+#include "handlers/planar.h"
 #include "handlers/table/table.h"
 
 static const double shortest_leg_time = 1e-6; /* s */

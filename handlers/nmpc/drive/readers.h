@@ -4,8 +4,6 @@
 #include "handlers/call.h"
 #include "solvers/nmpc/drive/trajectory.h"
 
-#define TIME_LIMIT 1e11 /* s, either way from 0 */
-
 extern const char *const shape_names[SHAPE_KINDS];
 
 bool read_shape(const Field *object, Arena *arena, Trajectory *trajectory);

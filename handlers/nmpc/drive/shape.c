@@ -1,5 +1,5 @@
-#include "handlers/nmpc/config.h"
 #include "handlers/nmpc/drive/readers.h"
+#include "handlers/planar.h"
 
 #define COMMON_FIELDS "shape period duration origin mirror "
 

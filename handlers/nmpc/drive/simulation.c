@@ -1,8 +1,8 @@
 #include "handlers/nmpc/drive/simulation.h"
 
-#include "handlers/nmpc/config.h"
 #include "handlers/nmpc/drive/setup.h"
 #include "handlers/nmpc/drive/trajectory.h"
+#include "handlers/planar.h"
 
 /* Time that a run gets beyond its trajectory's own, to reach the path and to park. */
 static const double parking_time = 30, slowest_share = 0.4;

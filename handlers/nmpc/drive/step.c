@@ -6,6 +6,7 @@
 #include "handlers/nmpc/drive/setup.h"
 #include "handlers/nmpc/drive/trajectory.h"
 #include "handlers/operations.h"
+#include "handlers/planar.h"
 
 #include <string.h>
 
@@ -64,12 +65,12 @@ static void warn_of_trajectory(Call *call, const Drive *drive, double time) {
 
 static void write_result(Buffer *out, const DriveResult *result) {
     PlanarPose reference = result->reference;
+    reference.theta = wrap_angle(reference.theta);
     write_number(out, "v", result->command.v + 0.0); /* never -0 */
     write_number(out, "omega", result->command.omega + 0.0);
     write_number(out, "valid_for", round(1000 * result->valid_for) / 1000);
     write_text(out, "status", drive_status_names[result->status]);
-    write_numbers(out, "reference",
-                  (double[]){reference.x, reference.y, wrap_angle(reference.theta)}, 3);
+    write_planar_pose(out, "reference", reference);
 }
 
 /* Far from the reference, the solver's iterations grow with the horizon too. The adaptive

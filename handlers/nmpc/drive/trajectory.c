@@ -2,6 +2,7 @@
 
 #include "handlers/nmpc/drive/readers.h"
 #include "handlers/operations.h"
+#include "handlers/planar.h"
 #include "handlers/resource.h"
 
 #include <stdlib.h>
@@ -86,10 +87,7 @@ static void describe(const void *value, Buffer *out) {
 
     PlanarPose outline[OUTLINE_POINTS];
     size_t count = trajectory_outline(trajectory, outline, OUTLINE_POINTS);
-    write_array(out, "outline");
-    for (size_t i = 0; i < count; i++)
-        write_numbers(out, NULL, (double[]){outline[i].x, outline[i].y, outline[i].theta}, 3);
-    write_array_end(out);
+    write_planar_poses(out, "outline", outline, count);
 }
 
 const ResourceType trajectory_type = {.collection = "trajectories",
