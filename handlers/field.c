@@ -194,11 +194,15 @@ bool field_numbers(Field field, double *values, size_t count, double low, double
     return call_ok(field.call);
 }
 
-bool field_floats(Field field, float *values, size_t count) {
+bool field_floats_within(Field field, float *values, size_t count, double low, double high) {
     has_length(field, count);
     for (size_t i = 0; i < count; i++)
-        values[i] = (float)field_number(field_item(&field, i), -FLT_MAX, FLT_MAX);
+        values[i] = (float)field_number(field_item(&field, i), low, high);
     return call_ok(field.call);
+}
+
+bool field_floats(Field field, float *values, size_t count) {
+    return field_floats_within(field, values, count, -FLT_MAX, FLT_MAX);
 }
 
 /* `?name=560` reads as a number, but the text as typed is kept beside it. */

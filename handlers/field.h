@@ -44,6 +44,7 @@ bool field_bool_or(Field field, bool fallback);
 
 /* An array of exactly `count` numbers. */
 bool field_numbers(Field field, double *values, size_t count, double low, double high);
+bool field_floats_within(Field field, float *values, size_t count, double low, double high);
 bool field_floats(Field field, float *values, size_t count);
 
 /* UTF-8 without NUL that lives as long as the call; "" on failure. */

@@ -58,15 +58,8 @@ void write_follow_model(Buffer *out, const FollowModel *model) {
     write_array_end(out);
 }
 
-static void read_floats(Field field, float *values, size_t count, double low, double high) {
-    double read[RULE_SIZE] = {0};
-    field_numbers(field, read, count, low, high);
-    for (size_t i = 0; i < count; i++)
-        values[i] = (float)read[i];
-}
-
 static void read_rising(Field field, float *values, size_t count, double limit) {
-    read_floats(field, values, count, -limit, limit);
+    field_floats_within(field, values, count, -limit, limit);
     for (size_t i = 1; i < count; i++)
         if (values[i] - values[i - 1] < LEAST_KNOT_GAP)
             field_fail(field, "must rise by at least %g from each number to the next",
@@ -87,13 +80,13 @@ static void read_membership_functions(Field field, FuzzyNetwork *network) {
 }
 
 static void read_rules(const Field *document, FuzzyNetwork *network) {
-    read_floats(field_at(document, "linear"), (float *)network->linear, RULE_SIZE, -WEIGHT_LIMIT,
-                WEIGHT_LIMIT);
+    field_floats_within(field_at(document, "linear"), (float *)network->linear, RULE_SIZE,
+                        -WEIGHT_LIMIT, WEIGHT_LIMIT);
     Field rules = field_at(document, "rules");
     size_t count = field_array(rules, FUZZY_RULES, FUZZY_RULES);
     for (size_t r = 0; r < count; r++)
-        read_floats(field_item(&rules, r), (float *)network->rules[r], RULE_SIZE, -WEIGHT_LIMIT,
-                    WEIGHT_LIMIT);
+        field_floats_within(field_item(&rules, r), (float *)network->rules[r], RULE_SIZE,
+                            -WEIGHT_LIMIT, WEIGHT_LIMIT);
 }
 
 static void *load_follow_model(const Field *document, int format) {
@@ -110,10 +103,10 @@ static void *load_follow_model(const Field *document, int format) {
     model->tracker.agility = field_number(field_at(document, "process_noise"), 1e-6, 1e3);
     model->tracker.noise =
         field_number(field_at(document, "sensor_noise"), TRACKER_LEAST_NOISE, TRACKER_MOST_NOISE);
-    read_floats(field_at(document, "moving_radius_scales"), model->radius_scales[false],
-                FOLLOW_HORIZONS, FOLLOW_LEAST_RADIUS_SCALE, FOLLOW_MOST_RADIUS_SCALE);
-    read_floats(field_at(document, "standing_radius_scales"), model->radius_scales[true],
-                FOLLOW_HORIZONS, FOLLOW_LEAST_RADIUS_SCALE, FOLLOW_MOST_RADIUS_SCALE);
+    field_floats_within(field_at(document, "moving_radius_scales"), model->radius_scales[false],
+                        FOLLOW_HORIZONS, FOLLOW_LEAST_RADIUS_SCALE, FOLLOW_MOST_RADIUS_SCALE);
+    field_floats_within(field_at(document, "standing_radius_scales"), model->radius_scales[true],
+                        FOLLOW_HORIZONS, FOLLOW_LEAST_RADIUS_SCALE, FOLLOW_MOST_RADIUS_SCALE);
     read_membership_functions(field_at(document, "membership_functions"), &model->network);
     model->corrects =
         field_given(field_at(document, "rules")) || field_given(field_at(document, "linear"));
