@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define QUICK_LOAD_LIMIT (64 * KIB)
 
@@ -59,7 +60,7 @@ static int64_t pinned_version(const char *pins, const ResourceType *type, const 
     int64_t newest = 0;
     for (const char *pin = pins; (pin = strstr(pin, prefix)); pin += length) {
         int64_t version = strtoll(pin + length, NULL, 10);
-        newest = version > newest ? version : newest;
+        newest = MAX(version, newest);
     }
     return newest;
 }

@@ -2,6 +2,8 @@
 
 #include "handlers/planar.h"
 
+#include <sys/param.h>
+
 enum {
     MAX_TRACKS = 100000,
     MAX_POINTS = 1000000 /* of one track in JSON */
@@ -16,7 +18,7 @@ static bool check_length(Field column, size_t wanted) {
     size_t count = field_array(column, 0, MAX_POINTS);
     if (count != wanted)
         field_fail(column, "has %zu values but t has %zu, so index %zu is incomplete", count,
-                   wanted, count < wanted ? count : wanted);
+                   wanted, MIN(count, wanted));
     return call_ok(column.call);
 }
 

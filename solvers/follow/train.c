@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum {
     /* A short recording is replayed several times, mirrored and with fresh noise, up to this many
@@ -105,8 +106,7 @@ typedef struct {
 } FilterTrial;
 
 static FilterTrial try_filter(Trainer *trainer) {
-    size_t moments =
-        trainer->held_out_from < TUNING_SAMPLES ? trainer->held_out_from : TUNING_SAMPLES;
+    size_t moments = MIN(trainer->held_out_from, TUNING_SAMPLES);
     replay_tracks(trainer, 1, moments, 1 + trainer->moments / MOST_SAMPLES);
     double squared_error = 0, variance = 0, count = 0;
     for (size_t s = 0; s < trainer->sample_count && !trainer->samples[s].held_out; s++, count++) {
@@ -170,7 +170,7 @@ static FuzzyExamples collect_examples(const Trainer *trainer, bool held_out, Fuz
 static void make_examples(Trainer *trainer) {
     size_t most_replays = trainer->training->noise > 0 ? MOST_REPLAYS : 2;
     size_t replays = MOST_SAMPLES / trainer->moments / 2 * 2;
-    trainer->replays = replays < 2 ? 2 : replays < most_replays ? replays : most_replays;
+    trainer->replays = MAX(2, MIN(replays, most_replays));
     size_t stride = (trainer->replays * trainer->moments + MOST_SAMPLES - 1) / MOST_SAMPLES;
     replay_tracks(trainer, trainer->replays, trainer->moments, stride);
     trainer->train = collect_examples(trainer, false, trainer->examples);

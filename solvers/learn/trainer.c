@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum {
     CACHE_LINE_FLOATS = 16,
@@ -27,10 +28,6 @@ typedef struct {
     float *first_moment, *second_moment;
     float *block;
 } Workspace;
-
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
 
 static float *carve(float *block, size_t *used, size_t count) {
     float *start = block ? block + *used : NULL;
@@ -228,7 +225,7 @@ static double learn_batch(Workspace *work, const Examples *examples, const Train
     double loss = 0;
     memset(work->gradient, 0, work->network->weight_count * sizeof(float));
     for (size_t done = 0; done < count; done += CHUNK) {
-        size_t rows = smaller(CHUNK, count - done);
+        size_t rows = MIN(CHUNK, count - done);
         load_chunk(work, examples, samples, done, rows, random);
         if (training->input_dropout > 0)
             drop_out(work->values[0], (uint32_t)(rows * work->network->shape.inputs),
@@ -253,7 +250,7 @@ bool network_train(Network *network, const Examples *examples, const Training *t
             random_permutation(&random, order, count);
         for (size_t done = 0; going && done < count; done += batch) {
             loss += learn_batch(&work, examples, training, order ? order + done : NULL,
-                                smaller(batch, count - done), &random);
+                                MIN(batch, count - done), &random);
             double progress = (double)++step / (double)steps;
             descend(&work, network->weights, training, (double)step, progress);
             going = task_report(task, progress);
@@ -271,7 +268,7 @@ double network_loss(const Network *network, const Examples *examples, Loss loss)
     size_t block = NETWORK_MAX_WIDTH / network->outputs;
     double sum = 0;
     for (size_t done = 0; done < examples->count; done += block) {
-        size_t rows = smaller(block, examples->count - done);
+        size_t rows = MIN(block, examples->count - done);
         network_forward_batch(network, examples->inputs + done * network->shape.inputs, rows,
                               outputs);
         sum +=

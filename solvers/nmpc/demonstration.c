@@ -5,6 +5,7 @@
 #include "solvers/scalar.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum {
     MAX_TRACK_STEPS = 20000, /* of a longer trajectory, only the beginning is used */
@@ -43,7 +44,7 @@ static bool lay_track(Track *track, const Recorder *recorder, const Trajectory *
                       const Task *task) {
     const NmpcConfig *config = recorder->config;
     size_t steps = simulation_steps(trajectory_duration(trajectory, &config->limits), config->dt);
-    track->starts = steps < MAX_TRACK_STEPS ? steps : MAX_TRACK_STEPS;
+    track->starts = MIN(steps, MAX_TRACK_STEPS);
     Simulation simulation = {.drive = {.trajectory = trajectory,
                                        .config = *config,
                                        .controller = recorder->rk4.controller},

@@ -3,6 +3,7 @@
 #include "solvers/nmpc/motion.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum {
     THETA = 2, /* within a pose */
@@ -145,7 +146,7 @@ static void add_entry(Triplets *matrix, int row, int column, double value) {
 }
 
 static void add_curvature(const Walk *walk, int i, int j, double value) {
-    add_entry(&walk->values->hessian, i > j ? i : j, i > j ? j : i, value);
+    add_entry(&walk->values->hessian, MAX(i, j), MIN(i, j), value);
 }
 
 /* The objective. */

@@ -1,6 +1,7 @@
 #include "solvers/nmpc/wilcoxon.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 /* Ranks are doubled, so that the mean of tied ones is whole. */
 static size_t doubled_rank(const double *differences, size_t count, size_t of, double negligible) {
@@ -27,7 +28,7 @@ double wilcoxon_p_value(const double *differences, size_t count, double negligib
         size_t rank = doubled_rank(differences, count, i, negligible);
         total += rank;
         positive += differences[i] > 0 ? rank : 0;
-        for (size_t sum = (total < LARGEST_SUM ? total : LARGEST_SUM) + 1; sum-- > 0;)
+        for (size_t sum = MIN(total, LARGEST_SUM) + 1; sum-- > 0;)
             chance[sum] = (chance[sum] + (sum >= rank ? chance[sum - rank] : 0)) / 2;
     }
     double tail = 0;

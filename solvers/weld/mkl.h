@@ -8,7 +8,6 @@
 typedef struct {
     double bias;
     double *beta; /* the caller's, one a point */
-
 } MklResult;
 
 /* Starts from the bank's weights, and leaves the learnt ones and the divisors there. A bank of one

@@ -4,6 +4,7 @@
 #include "solvers/random.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum {
     SHAPE_OUTLINE_POINTS = 241
@@ -103,7 +104,7 @@ size_t trajectory_outline(const Trajectory *trajectory, PlanarPose *poses, size_
         return count;
     }
     size_t total = trajectory->kind == TRAJECTORY_TIMED ? schedule->count : path->count;
-    size_t count = total < most ? total : most;
+    size_t count = MIN(total, most);
     for (size_t k = 0; k < count; k++) {
         size_t i = k ? k * (total - 1) / (count - 1) : 0;
         if (trajectory->kind == TRAJECTORY_TIMED)

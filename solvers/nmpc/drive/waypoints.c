@@ -1,5 +1,7 @@
 #include "solvers/nmpc/drive/waypoints.h"
 
+#include <sys/param.h>
+
 static const double cusp_cosine = -0.64; /* a turn of 130 degrees */
 static const double heading_lever = 0.1; /* m of deviation that a radian counts for */
 
@@ -84,7 +86,7 @@ static bool spans(const Thinning *thinning, size_t first, size_t last) {
     for (const Waypoint *point = from + 1; point < to; point++) {
         double share = share_of(from, to, point, thinning->timed);
         Vector offset = offset_of(from, to, point, share);
-        furthest = share > furthest ? share : furthest;
+        furthest = MAX(share, furthest);
         if (vector_dot(offset, offset) > square(slack) || (furthest - share) * length > 2 * slack)
             return false;
         if (thinning->timed && length <= slack && !turns_evenly(from, to, point, share, slack))
@@ -100,7 +102,7 @@ static size_t longest_leg(const Thinning *thinning, size_t first, size_t count) 
         good = bad;
         bad += bad - first;
     }
-    for (bad = bad < count ? bad : count; bad - good > 1;) {
+    for (bad = MIN(bad, count); bad - good > 1;) {
         size_t middle = good + (bad - good) / 2;
         *(spans(thinning, first, middle) ? &good : &bad) = middle;
     }
