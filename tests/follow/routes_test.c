@@ -13,10 +13,6 @@
 #define STANDER "{'t':[0,0.5,1,1.5],'x':[2,2.01,1.99,2],'y':[0,0.01,0,-0.01]}"
 #define STALE "{'t':[-3,-2.5],'x':[0,1],'y':[0,0]}"
 
-static const Reply *post_csv(Daemon *daemon, const char *path, const char *csv) {
-    return http_send(daemon, "POST", path, "Content-Type: text/csv", csv, strlen(csv));
-}
-
 static void predict_tells_moving_standing_and_lost_apart(void **state) {
     json_t *reply = expect_ok(http_post(*state, PREDICT,
                                         "{'tracks':[" WALKER "," STANDER "," STALE
@@ -41,9 +37,9 @@ static void predict_tells_moving_standing_and_lost_apart(void **state) {
 static void a_mixed_csv_log_predicts_as_json_does(void **state) {
     json_t *reply = expect_ok(http_post(*state, PREDICT, "{'tracks':[" WALKER "],'horizons':[3]}"));
     double x = number_at(reply, "results.0.predictions.0.x");
-    reply = expect_ok(post_csv(*state, PREDICT "?horizons=%5B3%5D",
-                               "t,track,x,y\n0,b,5,5\n0,a,0,1\n0.4,a,0.4,1\n0.4,b,5,5\n"
-                               "0.7,a,0.7,1\n1.2,a,1.2,1\n1.6,a,1.6,1\n"));
+    reply = expect_ok(http_send_csv(*state, "POST", PREDICT "?horizons=%5B3%5D",
+                                    "t,track,x,y\n0,b,5,5\n0,a,0,1\n0.4,a,0.4,1\n0.4,b,5,5\n"
+                                    "0.7,a,0.7,1\n1.2,a,1.2,1\n1.6,a,1.6,1\n"));
     assert_string_equal(text_at(reply, "results.0.track"), "b");
     assert_string_equal(text_at(reply, "results.0.status"), "standing");
     assert_near(number_at(reply, "results.1.predictions.0.x"), x, 0);
@@ -65,27 +61,33 @@ static void bad_tracks_are_named(void **state) {
                    "horizons[0]");
     expect_problem(http_post(*state, PREDICT, "{'tracks':[" WALKER "],'now':1}"), 422,
                    "before tracks[0].t[4]");
-    expect_problem(post_csv(*state, PREDICT, "track,t,x,y\n7,1,0,0\n7,2,0,0\n7,1.5,0,0\n"), 422,
-                   "line 4, column 't': track '7' at index 2");
-    expect_problem(post_csv(*state, PREDICT, "track,t,x,y\n7,1,0,0\n7,2,0,0\n8,3,0,0\n"), 422,
-                   "track '8' has too few points");
-    expect_problem(post_csv(*state, PREDICT, "id,t,x,y\n7,1,0,0\n8,2,0,0\n"), 422, "track");
+    expect_problem(
+        http_send_csv(*state, "POST", PREDICT, "track,t,x,y\n7,1,0,0\n7,2,0,0\n7,1.5,0,0\n"), 422,
+        "line 4, column 't': track '7' at index 2");
+    expect_problem(
+        http_send_csv(*state, "POST", PREDICT, "track,t,x,y\n7,1,0,0\n7,2,0,0\n8,3,0,0\n"), 422,
+        "track '8' has too few points");
+    expect_problem(http_send_csv(*state, "POST", PREDICT, "id,t,x,y\n7,1,0,0\n8,2,0,0\n"), 422,
+                   "track");
 }
 
 static void wrong_units_are_pointed_out(void **state) {
-    json_t *reply = expect_ok(post_csv(*state, PREDICT, "t,x,y\n0,0,0\n0.4,400,0\n0.8,800,0\n"));
+    json_t *reply =
+        expect_ok(http_send_csv(*state, "POST", PREDICT, "t,x,y\n0,0,0\n0.4,400,0\n0.8,800,0\n"));
     assert_contains(text_at(reply, "warnings.0"), "metres");
-    reply = expect_ok(post_csv(*state, PREDICT, "t,x,y\n0,0,0\n400,0.4,0\n800,0.8,0\n"));
+    reply =
+        expect_ok(http_send_csv(*state, "POST", PREDICT, "t,x,y\n0,0,0\n400,0.4,0\n800,0.8,0\n"));
     assert_contains(text_at(reply, "warnings.0"), "seconds");
-    expect_problem(post_csv(*state, TRAIN "?name=few", "t,x,y\n0,0,0\n400,0.4,0\n"), 422,
-                   "too few");
+    expect_problem(http_send_csv(*state, "POST", TRAIN "?name=few", "t,x,y\n0,0,0\n400,0.4,0\n"),
+                   422, "too few");
 }
 
 static void a_trained_model_predicts_alike_after_export(void **state) {
     Scene scene = scene_of_turners(60, 25, 1);
     Buffer csv = scene_csv(&scene);
     scene_free(&scene);
-    json_t *reply = expect_ok(post_csv(*state, TRAIN "?name=lab&form=robot", csv.data));
+    json_t *reply =
+        expect_ok(http_send_csv(*state, "POST", TRAIN "?name=lab&form=robot", csv.data));
     buffer_free(&csv);
     assert_string_equal(text_at(reply, "predictor"), "network");
     assert_true(number_at(reply, "validation.1.model_rmse") <

@@ -180,6 +180,10 @@ const Reply *http_send(Daemon *daemon, const char *method, const char *path, con
     return &daemon->reply;
 }
 
+const Reply *http_send_csv(Daemon *daemon, const char *method, const char *path, const char *csv) {
+    return http_send(daemon, method, path, "Content-Type: text/csv", csv, strlen(csv));
+}
+
 const Reply *http_get(Daemon *daemon, const char *path, ...) {
     char full[PATH_MAX];
     va_list arguments;

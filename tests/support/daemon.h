@@ -55,6 +55,7 @@ Buffer daemon_log(const Daemon *daemon);
  * longer. `headers` holds whole header lines with "\n" between, or is NULL. */
 const Reply *http_send(Daemon *daemon, const char *method, const char *path, const char *headers,
                        const void *body, size_t size);
+const Reply *http_send_csv(Daemon *daemon, const char *method, const char *path, const char *csv);
 const Reply *http_get(Daemon *daemon, const char *path, ...) PRINTF_LIKE(2, 3);
 
 /* The body is a printf format in which ' stands for ", to keep JSON readable in C. */

@@ -10,11 +10,6 @@
     "{'wire_feed_m_min': " #feed ", 'travel_speed_cm_min': " #speed ", 'voltage_v': " #volts       \
     ", 'nozzle_distance_mm': " #distance "}"
 
-static const Reply *send_csv(Daemon *daemon, const char *method, const char *path,
-                             const char *text) {
-    return http_send(daemon, method, path, "Content-Type: text/csv", text, strlen(text));
-}
-
 /* Uploads the header and rows `first` to `last`, from 1, of the built-in table. */
 static void upload_rows(Daemon *daemon, const char *path, size_t first, size_t last) {
     Buffer file = read_file("builtin/datasets/xiong2014.csv"), part = {0};
@@ -22,7 +17,7 @@ static void upload_rows(Daemon *daemon, const char *path, size_t first, size_t l
     for (char *line = strtok(file.data, "\n"); line; line = strtok(NULL, "\n"), row++)
         if (!row || (row >= first && row <= last))
             buffer_printf(&part, "%s\n", line);
-    json_t *reply = expect_ok(send_csv(daemon, "PUT", path, buffer_text(&part)));
+    json_t *reply = expect_ok(http_send_csv(daemon, "PUT", path, buffer_text(&part)));
     assert_near(number_at(reply, "rows"), (double)(last - first + 1), 0);
     assert_string_equal(text_at(reply, "columns.2"), "voltage_v");
     buffer_free(&file);
@@ -97,10 +92,10 @@ static void the_built_in_model_knows_its_region(void **state) {
     assert_true(json_is_false(json_at(reply, "predictions.0.extrapolated")));
     assert_true(json_is_true(json_at(reply, "predictions.1.extrapolated")));
     assert_true(json_is_true(json_at(reply, "predictions.2.extrapolated")));
-    reply =
-        expect_ok(send_csv(*state, "POST", "/v1/weld/predict",
-                           "Note;Voltage_V;wire feed m min;travel_speed_cm_min;nozzle_distance_mm\n"
-                           "#DIV/0!;19;4,4;30;12\n"));
+    reply = expect_ok(
+        http_send_csv(*state, "POST", "/v1/weld/predict",
+                      "Note;Voltage_V;wire feed m min;travel_speed_cm_min;nozzle_distance_mm\n"
+                      "#DIV/0!;19;4,4;30;12\n"));
     assert_near(number_at(reply, "predictions.0.width_mm"), width, 0);
 }
 
@@ -129,7 +124,7 @@ static void recommendations_respect_the_request(void **state) {
 }
 
 static void a_constant_input_is_held_fixed(void **state) {
-    json_t *reply = expect_ok(send_csv(
+    json_t *reply = expect_ok(http_send_csv(
         *state, "POST",
         "/v1/weld/"
         "train?name=own&inputs=%5B%22Wire%20feed%22,%22angle%22%5D&outputs=%5B%22width%22%5D",
@@ -148,7 +143,7 @@ static void a_constant_input_is_held_fixed(void **state) {
 static void a_slipped_decimal_point_is_pointed_out(void **state) {
     Buffer file = read_file("builtin/datasets/xiong2014.csv");
     buffer_append_text(&file, "4,24,18,12,89.5,3\n");
-    json_t *reply = expect_ok(send_csv(*state, "POST", "/v1/weld/train?name=typo", file.data));
+    json_t *reply = expect_ok(http_send_csv(*state, "POST", "/v1/weld/train?name=typo", file.data));
     buffer_free(&file);
     assert_contains(text_at(reply, "warnings.%zu", json_array_size(json_at(reply, "warnings")) - 1),
                     "line 45: 'width_mm' is 89.5");
@@ -173,8 +168,8 @@ static void bad_requests_name_their_cause(void **state) {
         {"train", "{'name': 'bad', 'dataset': 'xiong2014', 'test_dataset': 'holed'}",
          "test_dataset cannot be used: line 2, column 'width_mm'"}};
     upload_rows(*state, "/v1/datasets/few", 24, 31);
-    expect_ok(send_csv(*state, "PUT", "/v1/datasets/holed",
-                       HEADER ",width_mm,height_mm\n4,30,19,12,NA,3\n"));
+    expect_ok(http_send_csv(*state, "PUT", "/v1/datasets/holed",
+                            HEADER ",width_mm,height_mm\n4,30,19,12,NA,3\n"));
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char path[32];
         snprintf(path, sizeof path, "/v1/weld/%s", cases[i][0]);
@@ -182,7 +177,7 @@ static void bad_requests_name_their_cause(void **state) {
     }
     assert_int_equal(http_get(*state, "/v1/models/bad")->status, 404);
     expect_problem(
-        send_csv(*state, "POST", "/v1/weld/predict", HEADER "\n4,30,19,12\n4,-1,19,12\n"), 422,
+        http_send_csv(*state, "POST", "/v1/weld/predict", HEADER "\n4,30,19,12\n4,-1,19,12\n"), 422,
         "line 3, column 'travel_speed_cm_min'");
 }
 
@@ -203,7 +198,7 @@ static void a_damaged_model_is_refused(void **state) {
 
 static json_t *train_on_public(Daemon *daemon, const char *file, const char *members) {
     Buffer table = read_public_data(file);
-    expect_ok(send_csv(daemon, "PUT", "/v1/datasets/public", table.data));
+    expect_ok(http_send_csv(daemon, "PUT", "/v1/datasets/public", table.data));
     buffer_free(&table);
     return expect_ok(
         http_post(daemon, "/v1/weld/train", "{'name': 'public', 'dataset': 'public'%s}", members));

@@ -6,11 +6,6 @@
 
 #define simulate(state, ...) expect_ok(http_post(*(state), "/v1/nmpc/simulate", __VA_ARGS__))
 
-static const Reply *send_csv(Daemon *daemon, const char *method, const char *path,
-                             const char *csv) {
-    return http_send(daemon, method, path, "Content-Type: text/csv", csv, strlen(csv));
-}
-
 static void the_built_ins_run_as_long_as_in_the_paper(void **state) {
     const char *const names[] = {"circle", "figure_eight", "lemniscate", "s_curve", "waypoints"};
     const double steps[] = {200, 200, 300, 200, 300};
@@ -97,27 +92,28 @@ static void a_csv_is_the_same_trajectory(void **state) {
     double wanted = number_at(simulate(state, "{'trajectory': {'points': [[0, 0], [0.5, 0], "
                                               "[1, 0.1]], 'times': [0, 5, 9]}}"),
                               "mean_error");
-    json_t *stored = expect_ok(send_csv(*state, "PUT", "/v1/trajectories/lane", csv));
+    json_t *stored = expect_ok(http_send_csv(*state, "PUT", "/v1/trajectories/lane", csv));
     assert_string_equal(text_at(stored, "form"), "timed");
     assert_near(number_at(stored, "outline.2.1"), 0.1, 0);
     daemon_restart(*state);
     assert_near(number_at(simulate(state, "{'trajectory': 'lane'}"), "mean_error"), wanted, 0);
-    json_t *direct = expect_ok(send_csv(*state, "POST", "/v1/nmpc/simulate", csv));
+    json_t *direct = expect_ok(http_send_csv(*state, "POST", "/v1/nmpc/simulate", csv));
     assert_near(number_at(direct, "mean_error"), wanted, 0);
-    stored = expect_ok(send_csv(*state, "PUT", "/v1/trajectories/lane?speed=0.05", csv));
+    stored = expect_ok(http_send_csv(*state, "PUT", "/v1/trajectories/lane?speed=0.05", csv));
     assert_string_equal(text_at(stored, "form"), "untimed");
     assert_between(number_at(stored, "duration"), 20, 21);
 }
 
 static void a_bad_csv_names_its_line(void **state) {
     const char *path = "/v1/trajectories/bad";
-    expect_problem(send_csv(*state, "PUT", path, "t,x,y\n0,0,0\n2,1,0\n1,2,0\n"), 422, "line 4");
-    expect_problem(send_csv(*state, "PUT", path, "x,y\n0,0\n1,nan\n"), 422, "line 3");
-    expect_problem(send_csv(*state, "PUT", path, "x,z\n0,0\n"), 422, "'y'");
+    expect_problem(http_send_csv(*state, "PUT", path, "t,x,y\n0,0,0\n2,1,0\n1,2,0\n"), 422,
+                   "line 4");
+    expect_problem(http_send_csv(*state, "PUT", path, "x,y\n0,0\n1,nan\n"), 422, "line 3");
+    expect_problem(http_send_csv(*state, "PUT", path, "x,z\n0,0\n"), 422, "'y'");
     json_t *run =
-        expect_ok(send_csv(*state, "POST", "/v1/nmpc/simulate", "x,y,angle\n0,0,0\n1,0,1\n"));
+        expect_ok(http_send_csv(*state, "POST", "/v1/nmpc/simulate", "x,y,angle\n0,0,0\n1,0,1\n"));
     assert_contains(text_at(run, "warnings.0"), "column 'angle' is not used");
-    run = expect_ok(send_csv(*state, "PUT", path, "x,y,yaw\n0,0,0\n1,0,90\n"));
+    run = expect_ok(http_send_csv(*state, "PUT", path, "x,y,yaw\n0,0,0\n1,0,90\n"));
     assert_contains(text_at(run, "warnings.0"), "looks like degrees");
 }
 
