@@ -6,9 +6,8 @@ project('robosolve', 'c', 'cpp',
                     'werror=true'])
 
 cc = meson.get_compiler('c')
-add_project_arguments('-D_GNU_SOURCE', '-fno-semantic-interposition', '-fno-math-errno', '-ffp-contract=fast',
-  '-Wshadow',
-  '-Wvla', '-Wstrict-prototypes', '-Wmissing-prototypes',
+add_project_arguments('-D_GNU_SOURCE', '-fno-semantic-interposition', '-fno-math-errno',
+  '-ffp-contract=fast', '-Wshadow', '-Wvla', '-Wstrict-prototypes', '-Wmissing-prototypes',
   cc.get_supported_arguments('-Wno-psabi', '-Wno-format-truncation'),
   '-DROBOSOLVE_VERSION="@0@"'.format(meson.project_version()), language: 'c')
 

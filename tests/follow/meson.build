@@ -1,3 +1,3 @@
-tests += ['follow/fuzzy', 'follow/predictor', 'follow/train', 'follow/follower', 'follow/routes',
-  'follow/scenes']
+tests += ['follow/follower', 'follow/fuzzy', 'follow/predictor', 'follow/routes', 'follow/scenes',
+  'follow/train']
 test_helpers += {'follow': files('walks.c')}

@@ -1,2 +1,3 @@
-tests += ['ik/branches', 'ik/chain', 'ik/paper', 'ik/path', 'ik/robot_api', 'ik/search', 'ik/solve_api']
+tests += ['ik/branches', 'ik/chain', 'ik/paper', 'ik/path', 'ik/robot_api', 'ik/search',
+  'ik/solve_api']
 test_helpers += {'ik': files('arms.c')}

@@ -44,7 +44,7 @@ const MOST_PATH_POINTS = 20000;
 const library = () => /** @type {{Chart?: typeof import("chart.js").Chart}} */ (globalThis).Chart;
 
 /** Owns a chart for as long as it is on the page. */
-export class ChartBox extends HTMLElement {
+class ChartBox extends HTMLElement {
   /** @type {Chart | undefined} */
   #chart;
   #canvas = element("canvas", { role: "img" });
