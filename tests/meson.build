@@ -28,9 +28,9 @@ subdir('openapi')
 subdir('remote')
 
 foreach name : tests
-  folder = name.split('/')[0]
+  parts = name.split('/')
   program = executable(name.underscorify() + '_test', name + '_test.c',
-    test_helpers.get(folder, []), dependencies: support, build_by_default: false)
-  test(name, program, suite: folder, depends: robosolve,
+    test_helpers.get(parts[-2], []), dependencies: support, build_by_default: false)
+  test(name, program, suite: parts[0], depends: robosolve,
     timeout: 600, workdir: meson.project_source_root())
 endforeach
