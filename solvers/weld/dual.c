@@ -58,7 +58,7 @@ Dual *dual_create(size_t count, const double *targets, double penalty, double ep
                                   .shrinking = count >= SHRINKING_FROM},
                    .nodes = malloc(count * (count + 2) * sizeof(struct svm_node))};
     if (!dual->problem.y || !dual->problem.x || !dual->nodes) {
-        destroy(dual);
+        destroy(dual); // NOLINT(clang-analyzer-unix.Malloc): it loses track of atomic members
         return NULL;
     }
     memcpy(dual->problem.y, targets, count * sizeof *targets);
