@@ -65,18 +65,15 @@ static void number_draft(Library *library, Draft *draft, const char *user) {
         info->shared = draft->sharing == SHARING_SHARED;
 }
 
-static bool save_payload(Library *library, const Draft *draft) {
-    return payload_save(&library->store->payloads, draft->info.created_us, PAYLOAD_SOURCE,
-                        draft->body, true);
-}
-
 bool library_begin(Library *library, Call *call, Draft *draft) {
     pthread_mutex_lock(&library->lock);
     number_draft(library, draft, call->caller.user);
     if (draft->body->failed)
         call_out_of_memory(call);
     if (resource_check_writable(call, draft->type, draft->name) &&
-        (!store_has_room(library->store, draft->body->size) || !save_payload(library, draft)))
+        (!store_has_room(library->store, draft->body->size) ||
+         !payload_save(&library->store->payloads, draft->info.created_us, PAYLOAD_SOURCE,
+                       draft->body, true)))
         call_disk_full(call);
     if (!call_ok(call))
         library_end(library, draft, false);
@@ -132,8 +129,7 @@ static bool install_builtin(Library *library, const EmbeddedFile *file) {
                    .builtin_digest = file->digest};
     pthread_mutex_lock(&library->lock);
     number_draft(library, &draft, "");
-    bool committed = save_payload(library, &draft) &&
-                     committer_apply(library->store->committer, library_insert, &draft);
+    bool committed = committer_apply(library->store->committer, library_insert, &draft);
     library_end(library, &draft, committed);
     return committed || log_error("cannot store the built-in %s '%s'", type->noun, name);
 }

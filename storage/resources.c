@@ -10,7 +10,8 @@ bool resources_insert(Database *database, const ResourceRow *row, const char *co
                      sql_integer((int64_t)body->size)));
     return database_run(database, SQL(database, "INSERT INTO sources VALUES (?, ?, ?, ?)",
                                       sql_integer(row->id), sql_text(content_type), sql_text(query),
-                                      payload_value(body)));
+                                      *row->builtin_digest ? sql_blob(body->data, body->size)
+                                                           : payload_value(body)));
 }
 
 bool resources_visit(Store *store, bool (*visit)(void *context, const ResourceRow *row),

@@ -14,7 +14,8 @@ typedef struct {
     size_t size;
 } ResourceRow;
 
-/* For the writing thread. Save the payload first. */
+/* For the writing thread. Save the payload first, except a built-in's: that stays in its row at any
+ * size, so that a first start need not wait for files to be flushed. */
 bool resources_insert(Database *database, const ResourceRow *row, const char *content_type,
                       const char *query, const Buffer *body);
 

@@ -1,3 +1,4 @@
 tests += ['core/access', 'core/csv_reply', 'core/durability', 'core/examples', 'core/jobs',
-  'core/json', 'core/limits', 'core/pool', 'core/resources', 'core/runs', 'core/storage']
+  'core/json', 'core/limits', 'core/pool', 'core/resources', 'core/runs', 'core/storage',
+  'core/upgrade']
 test_helpers += {'core': files('requests.c')}

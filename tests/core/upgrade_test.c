@@ -1,0 +1,68 @@
+/* Each archive in tests/fixtures is a data directory that a released version wrote. It holds a run
+ * of every operation, packed control steps, a body in a file, a model of every kind, uploads in two
+ * versions, and a token. An archive is never made again: a new format adds another. */
+#include "tests/core/requests.h"
+
+#include <glob.h>
+#include <stdio.h>
+
+static void expect_whole_run(Daemon *daemon, const Text *id) {
+    json_t *run = json_incref(expect_ok(on_run(daemon, "GET", id, "")));
+    assert_int_equal(on_run(daemon, "GET", id, "/request")->status, 200);
+    assert_true(daemon->reply.body.size > 0);
+    assert_string_equal(text_at(expect_ok(on_run(daemon, "GET", id, "/result")), "run_id"),
+                        id->text);
+    /* `memory` belongs to one version, and trainings are slow. */
+    if (!json_at(run, "request.memory") && !json_at(run, "request.name"))
+        expect_ok(on_run(daemon, "POST", id, "/replay"));
+    json_decref(run);
+}
+
+static void expect_whole_collection(Daemon *daemon, const char *collection) {
+    json_t *list =
+        json_incref(json_at(expect_ok(http_get(daemon, "/v1/%s", collection)), "%s", collection));
+    size_t uploads = 0;
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        uploads += json_is_false(json_at(list, "%zu.builtin", i));
+        const Reply *first =
+            http_get(daemon, "/v1/%s/%s@1", collection, text_at(list, "%zu.name", i));
+        if (json_at(expect_ok(first), "model"))
+            expect_ok(send_text(daemon, "PUT", "/v1/models/imported", NULL, first->body.data));
+    }
+    assert_true(uploads > 0);
+    json_decref(list);
+}
+
+static void every_released_format_opens_whole(void **state) {
+    (void)state;
+    glob_t archives;
+    assert_int_equal(glob("tests/fixtures/*.tar.gz", 0, NULL, &archives), 0);
+    for (size_t i = 0; i < archives.gl_pathc; i++) {
+        Daemon *daemon = daemon_create(NULL);
+        assert_int_equal(run_shell(NULL, "tar -xzf %s -C %s", archives.gl_pathv[i], daemon->folder),
+                         0);
+        Text stored = query_database(daemon->data, "SELECT count(*) FROM runs"), listed;
+        daemon->token = "for-tests-only";
+        daemon_start(daemon);
+        json_t *runs =
+            json_incref(json_at(expect_ok(http_get(daemon, "/v1/runs?limit=1000")), "runs"));
+        snprintf(listed.text, sizeof listed.text, "%zu", json_array_size(runs));
+        assert_string_equal(listed.text, stored.text);
+        for (size_t j = 0; j < json_array_size(runs); j++) {
+            Text id;
+            COPY_TEXT(id.text, text_at(runs, "%zu.id", j));
+            expect_whole_run(daemon, &id);
+        }
+        json_decref(runs);
+        const char *const collections[] = {"robots", "trajectories", "datasets", "models"};
+        for (size_t j = 0; j < COUNT_OF(collections); j++)
+            expect_whole_collection(daemon, collections[j]);
+        daemon_teardown((void **)&daemon);
+    }
+    globfree(&archives);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_released_format_opens_whole)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
