@@ -5,7 +5,6 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
 typedef struct {
     const char *begin, *end;
@@ -42,31 +41,4 @@ static inline Mark cell_mark(const char *first_digit, const char *mark, const ch
     bool doubtful =
         (digits_end - mark == 4) & ((size_t)(mark - first_digit - 1) < 3) & (*first_digit != '0');
     return (*mark == '.' ? MARK_POINT : MARK_COMMA) << 2 * doubtful;
-}
-
-/* The short cut for cells such as -12.345, which are most of any large file: reads one that ends
- * at `separator` or `end`, and returns where it ends. NULL leaves the cell to cell_number. Fifteen
- * digits and their power of ten are exact doubles, so the quotient is correctly rounded.
- * The byte at `end` must be a line end or NUL. After a sure point, doubtful ones go unnoted. */
-static inline const char *cell_plain_number(const char *at, const char *end, char separator,
-                                            double *value, unsigned *marks) {
-    static const double scales[2][16] = {
-        {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15},
-        {-1, -1e1, -1e2, -1e3, -1e4, -1e5, -1e6, -1e7, -1e8, -1e9, -1e10, -1e11, -1e12, -1e13,
-         -1e14, -1e15}};
-    bool negative = *at == '-';
-    const char *first = at += negative, *mark = NULL;
-    uint64_t digits = 0;
-    for (; is_digit(*at); at++)
-        digits = 10 * digits + (uint64_t)(*at - '0');
-    if (*at == '.' || (*at == ',' && separator != ','))
-        for (mark = at++; is_digit(*at); at++)
-            digits = 10 * digits + (uint64_t)(*at - '0');
-    size_t count = (size_t)(at - first) - (mark != NULL);
-    if (count - 1 >= 15 || (*at != separator && at != end))
-        return NULL;
-    *value = (double)(int64_t)digits / scales[negative][mark ? at - mark - 1 : 0];
-    if (mark && (*mark == ',' || !(*marks & MARK_POINT)))
-        *marks |= cell_mark(first, mark, at);
-    return at;
 }

@@ -1,1 +1,1 @@
-sources += files('cell.c', 'dataset.c', 'layout.c', 'parse.c', 'record.c', 'table.c', 'text.c')
+sources += files('batch.c', 'cell.c', 'dataset.c', 'layout.c', 'parse.c', 'record.c', 'table.c', 'text.c')

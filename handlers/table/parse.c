@@ -1,9 +1,9 @@
 #include "handlers/table/parse.h"
 
+#include "handlers/table/batch.h"
 #include "handlers/table/layout.h"
 #include "handlers/table/text.h"
 
-#include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -11,7 +11,8 @@ typedef struct {
     Call *call;
     Arena *arena;
     Table *table;
-    const char *text_end;
+    Batch *batches;     /* one a column */
+    size_t batched;     /* the last rows, whose cells wait there */
     size_t capacity;    /* in rows */
     size_t named_count; /* columns up to the last with a name */
     size_t short_rows;
@@ -70,7 +71,8 @@ static bool read_header(Parser *parser, Record header, size_t lines_below) {
     table->columns = allocate(parser, count * sizeof *table->columns);
     table->records = allocate(parser, stride * sizeof *table->records);
     double *values = allocate(parser, count * stride * sizeof *values);
-    if (!table->columns || !table->records || !values)
+    parser->batches = allocate(parser, count * sizeof *parser->batches);
+    if (!table->columns || !table->records || !parser->batches || !values)
         return false;
     Cells cells = record_cells(header, table->separator);
     for (size_t i = 0; i < count; i++) {
@@ -100,37 +102,38 @@ static bool refuse_long_row(Parser *parser, Record record) {
             : "name every column, and put quotes around a text that holds a separator");
 }
 
-static bool read_row(Parser *parser, Record record) {
+static void read_batches(Parser *parser) {
     Table *table = parser->table;
-    size_t row = table->row_count++;
-    table->records[row] = record;
+    size_t first = table->row_count - parser->batched;
+    for (size_t i = 0; i < table->column_count; i++) {
+        Column *column = &table->columns[i];
+        column->non_numbers += batch_read(&parser->batches[i], parser->batched,
+                                          column->values + first, &column->marks);
+    }
+    parser->batched = 0;
+}
+
+/* Moves one of the text's last records to where a batch may read past it. */
+static bool pad_record(Parser *parser, Record *record) {
+    char *copy = allocate(parser, record->size + BATCH_REACH);
+    if (!copy)
+        return false;
+    memset(mempcpy(copy, record->text, record->size), 0, BATCH_REACH);
+    record->text = copy;
+    return true;
+}
+
+static bool read_row(Parser *parser, Record record, Span following) {
+    Table *table = parser->table;
+    if (span_size(following) < BATCH_REACH && !pad_record(parser, &record))
+        return false;
+    table->records[table->row_count++] = record;
     Cells cells = record_cells(record, table->separator);
-    Column *column = table->columns, *last = column + table->column_count;
-    const char *at = cells.at, *const end = cells.end;
-    const char separator = cells.separator;
-    const bool terminated = end != parser->text_end;
-    for (; column < last && at; column++) {
-        double *value = &column->values[row];
-        const char *stop =
-            terminated ? cell_plain_number(at, end, separator, value, &column->marks) : NULL;
-        if (stop) {
-            at = stop < end ? stop + 1 : NULL;
-            continue;
-        }
-        cells.at = at;
-        if (!cell_number(cells_next(&cells), value, &column->marks)) {
-            *value = NAN;
-            column->non_numbers++;
-        }
-        at = cells.at;
-    }
-    if (column < table->columns + parser->named_count && !parser->short_rows++)
+    size_t taken = batch_deal(parser->batches, table->column_count, parser->batched++, &cells);
+    if (taken < parser->named_count && !parser->short_rows++)
         parser->first_short_line = record.line;
-    for (; column < last; column++) {
-        column->values[row] = NAN;
-        column->non_numbers++;
-    }
-    cells.at = at;
+    if (parser->batched == BATCH_ROWS)
+        read_batches(parser);
     return is_blank(cells) || refuse_long_row(parser, record);
 }
 
@@ -147,7 +150,7 @@ static bool read_records(Parser *parser, RecordReader *reader) {
             return call_fail(parser->call, STATUS_TOO_LARGE,
                              "line %u is past the limit of %d rows or %d cells in a table",
                              (unsigned)record.line, TABLE_MAX_ROWS, TABLE_MAX_CELLS);
-        } else if (!read_row(parser, record)) {
+        } else if (!read_row(parser, record, reader->rest)) {
             return false;
         }
     }
@@ -161,6 +164,7 @@ static bool read_records(Parser *parser, RecordReader *reader) {
 
 static void finish(Parser *parser, Layout layout) {
     Table *table = parser->table;
+    read_batches(parser);
     /* Separators at the end of each line make no column. */
     while (table->column_count > parser->named_count &&
            table->columns[table->column_count - 1].non_numbers == table->row_count)
@@ -187,7 +191,7 @@ bool table_parse(Call *call, Arena *arena, bool copy, Table *table) {
         return refuse_without_rows(call, text);
     Layout layout = layout_detect(text);
     *table = (Table){.separator = layout.separator, .header_line = layout.header_line};
-    Parser parser = {.call = call, .arena = arena, .table = table, .text_end = text.end};
+    Parser parser = {.call = call, .arena = arena, .table = table};
     RecordReader reader;
     record_reader_open(&reader, text, layout.separator, arena);
     bool read = read_records(&parser, &reader);

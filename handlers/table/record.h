@@ -6,6 +6,7 @@
 #include "handlers/table/cell.h"
 
 #include <csv.h>
+#include <stdint.h>
 
 /* Cells with `separator` between them, free of quoting. */
 typedef struct {
@@ -30,7 +31,8 @@ typedef struct {
 /* Records last as long as the text and the arena. */
 void record_reader_open(RecordReader *reader, Span text, char separator, Arena *arena);
 void record_reader_close(RecordReader *reader);
-/* False at the end. After a failure, `record` has the line where it began. */
+/* False at the end. After a failure, `record` has the line where it began. At least as
+ * many bytes as are left in `rest` can be read past a record, unquoted or not. */
 bool record_read(RecordReader *reader, Record *record);
 
 /* Walks over a record's cells. */

@@ -1,6 +1,7 @@
 #include "handlers/table/parse.h"
 
 #include "handlers/suggest.h"
+#include "solvers/dispatch.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -181,16 +182,27 @@ static bool has_clear_marks(Call *call, const Table *table, size_t column) {
     return true;
 }
 
+static bool is_within(double value, double low, double high) {
+    return (value >= low) & (value <= high);
+}
+
+VECTORISED static size_t count_within(const double *values, size_t count, double low, double high) {
+    size_t within = 0;
+    for (size_t i = 0; i < count; i++)
+        within += is_within(values[i], low, high);
+    return within;
+}
+
 const double *table_numbers(Call *call, const Table *table, size_t column, double low,
                             double high) {
     if (!is_readable(call, table, column) || !has_clear_marks(call, table, column))
         return NULL;
     const double *values = table->columns[column].values;
-    size_t row = 0;
-    while (row < table->row_count && values[row] >= low && values[row] <= high)
-        row++;
-    if (row == table->row_count)
+    if (count_within(values, table->row_count, low, high) == table->row_count)
         return values;
+    size_t row = 0;
+    while (is_within(values[row], low, high))
+        row++;
     char range[80];
     snprintf(range, sizeof range, "a number from %.10g to %.10g", low, high);
     if (isnan(values[row]))

@@ -1,5 +1,6 @@
 #include "solvers/exercise/pattern.h"
 
+#include "solvers/dispatch.h"
 #include "solvers/scalar.h"
 
 #include <float.h>
@@ -53,8 +54,8 @@ static Test test_shift(const Pattern *pattern, size_t count, const float *pull, 
     return (Test){sum / weight, sum * sum / weight, first};
 }
 
-static void run_tests(const Pattern *pattern, Channels channels, const float *departure,
-                      Test *tests) {
+VECTORISED static void run_tests(const Pattern *pattern, Channels channels, const float *departure,
+                                 Test *tests) {
     size_t count = motion_channels(channels);
     float pull[MAX_CHANNELS] = {0}, distance = 0;
     for (size_t i = 0; i < count; i++)

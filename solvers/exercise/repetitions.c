@@ -8,7 +8,7 @@
 #define LEAST_SWING 0.12F   /* of the usual motion */
 #define TINY 1e-9F          /* keeps decaying terms from becoming slow subnormal numbers */
 
-/* The state is these numbers, then a row of channels for each of the names below. */
+/* The state is these numbers, then a Track for each axis of each group of sensors. */
 enum {
     STARTED,
     POWER,
@@ -18,70 +18,91 @@ enum {
     HEAD
 };
 
-enum {
-    SMOOTH,
-    SMOOTHER,
-    MEAN,
-    DIRECTION,
-    ROWS
-};
+/* A value for each sensor of a group; it may lie anywhere among floats. */
+typedef float Lanes
+    __attribute__((vector_size(COUNTER_LANES * sizeof(float)), aligned(sizeof(float)), may_alias));
+
+typedef struct {
+    Lanes smooth, smoother, mean, direction;
+} Track;
+
+static size_t group_count(size_t sensors) {
+    return (sensors + COUNTER_LANES - 1) / COUNTER_LANES;
+}
 
 size_t repetitions_state_size(Channels channels) {
-    return HEAD + ROWS * channels.count;
+    size_t tracks = group_count(motion_sensors(channels)) * sensor_axes(channels, 0);
+    return HEAD + tracks * (sizeof(Track) / sizeof(float));
+}
+
+Counter repetitions_counter(const FormModel *model) {
+    Counter counter = {motion_sensors(model->channels),
+                       sensor_axes(model->channels, 0),
+                       model->windowing.length,
+                       {0}};
+    for (size_t i = 0; i < counter.sensors; i++) {
+        float usual = model->guard.sensors[i].usual_motion;
+        counter.weights[i] = usual > 0 ? 1 / usual : 0;
+    }
+    return counter;
+}
+
+static float total(Lanes lanes) {
+    return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
 }
 
 /* Holds each sensor to its usual motion, or a change of grip would drown the next repetitions. */
-static void saturate(float *moved, size_t sensors, size_t count) {
-    for (size_t sensor = 0; sensor < sensors; sensor++) {
-        float power = 1;
-        for (size_t i = sensor; i < count; i += sensors)
-            power += moved[i] * moved[i];
-        float gain = 1 / sqrtf(power);
-        for (size_t i = sensor; i < count; i += sensors)
-            moved[i] *= gain;
-    }
+static void saturate(Lanes *moved, size_t axes) {
+    Lanes power = {0}, gain;
+    for (size_t axis = 0; axis < axes; axis++)
+        power += moved[axis] * moved[axis];
+    for (size_t i = 0; i < COUNTER_LANES; i++)
+        gain[i] = 1 / sqrtf(1 + power[i]);
+    for (size_t axis = 0; axis < axes; axis++)
+        moved[axis] *= gain;
 }
 
 /* `step` is in window lengths. Returns the signal, in units of the usual motion. */
-VECTORISED static float project(const FormModel *model, float *restrict state,
-                                const float *restrict sample, float step) {
-    size_t count = motion_channels(model->channels), sensors = motion_sensors(model->channels);
-    float *smooth = state + HEAD + SMOOTH * count, *smoother = state + HEAD + SMOOTHER * count;
-    float *mean = state + HEAD + MEAN * count, *direction = state + HEAD + DIRECTION * count;
+static float project(const Counter *counter, size_t axes, float *state, const float *sample,
+                     float step) {
     float quick = state[STARTED] ? step / (SMOOTHING_FRACTION + step) : 1;
     float drift = state[STARTED] ? step / (DRIFT_FRACTION + step) : 1;
     float slow = state[STARTED] ? step / (1 + step) : 1;
-    float moved[MAX_CHANNELS] = {0}, along = 0, length = TINY * TINY;
-    for (size_t sensor = 0; sensor < sensors; sensor++) {
-        float usual = model->guard.sensors[sensor].usual_motion, weight = usual > 0 ? 1 / usual : 0;
-        for (size_t i = sensor; i < count; i += sensors)
-            moved[i] = weight * sample[i] + TINY;
+    Track *tracks = (Track *)(state + HEAD);
+    Lanes moved[MAX_CHANNELS / COUNTER_LANES + 3], products = {0}, squares = {0};
+    size_t count = 0;
+    for (size_t sensor = 0; sensor < counter->sensors; sensor += COUNTER_LANES, count += axes) {
+        Lanes weight = *(const Lanes *)(counter->weights + sensor);
+        for (size_t axis = 0; axis < axes; axis++) {
+            Track *track = &tracks[count + axis];
+            Lanes value = *(const Lanes *)(sample + axis * counter->sensors + sensor);
+            track->smooth += quick * (weight * value + TINY - track->smooth);
+            track->smoother += quick * (track->smooth - track->smoother);
+            track->mean += drift * (track->smoother - track->mean);
+            moved[count + axis] = track->smoother - track->mean;
+        }
+        saturate(moved + count, axes);
     }
-    INDEPENDENT_ITERATIONS
     for (size_t i = 0; i < count; i++) {
-        smooth[i] += quick * (moved[i] - smooth[i]);
-        smoother[i] += quick * (smooth[i] - smoother[i]);
-        mean[i] += drift * (smoother[i] - mean[i]);
-        moved[i] = smoother[i] - mean[i];
-    }
-    saturate(moved, sensors, count);
-    for (size_t i = 0; i < count; i++) {
-        along += moved[i] * direction[i];
-        length += direction[i] * direction[i];
+        products += moved[i] * tracks[i].direction;
+        squares += tracks[i].direction * tracks[i].direction;
     }
     /* A running power iteration on the covariance. */
-    along /= sqrtf(length);
+    float along = total(products) / sqrtf(total(squares) + TINY * TINY);
     for (size_t i = 0; i < count; i++)
-        direction[i] += slow * (along * moved[i] + TINY - direction[i]);
-    float signal = along / sqrtf((float)sensors);
+        tracks[i].direction += slow * (along * moved[i] + TINY - tracks[i].direction);
+    float signal = along / sqrtf((float)counter->sensors);
     state[POWER] += slow * (signal * signal + TINY - state[POWER]);
     state[STARTED] = 1;
     return signal;
 }
 
-bool repetitions_add(const FormModel *model, float *state, const float *sample, Ticks step) {
-    float elapsed = (float)step / (float)model->windowing.length;
-    float signal = project(model, state, sample, elapsed);
+VECTORISED bool repetitions_add(const Counter *counter, float *state, const float *sample,
+                                Ticks step) {
+    float elapsed = (float)step / (float)counter->window;
+    /* With the axes a constant, their loops unroll. */
+    float signal = counter->axes == 3 ? project(counter, 3, state, sample, elapsed)
+                                      : project(counter, 1, state, sample, elapsed);
     if (fabsf(signal) < LEAST_SWING || fabsf(signal) < SWING_FRACTION * sqrtf(state[POWER])) {
         state[SINCE_SWING] += elapsed;
         if (state[SINCE_SWING] > 1)

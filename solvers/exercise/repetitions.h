@@ -7,8 +7,22 @@
 
 #include "solvers/exercise/classifier.h"
 
+enum {
+    COUNTER_LANES = 4 /* sensors that are worked on at once */
+};
+
+/* What counting needs of a model. */
+typedef struct {
+    size_t sensors, axes;
+    Ticks window;
+    float weights[MAX_CHANNELS]; /* one over each sensor's usual motion; 0 past the last */
+} Counter;
+
+Counter repetitions_counter(const FormModel *model);
+
 /* The counter's state is this many floats, all zero at the start and after a hole. */
 size_t repetitions_state_size(Channels channels);
 
-/* `step` is the time since the sample before. True if this sample completes a repetition. */
-bool repetitions_add(const FormModel *model, float *state, const float *sample, Ticks step);
+/* `step` is the time since the sample before. COUNTER_LANES finite numbers, which are ignored, must
+ * follow the sample. True if it completes a repetition. */
+bool repetitions_add(const Counter *counter, float *state, const float *sample, Ticks step);

@@ -3,13 +3,18 @@
 #include "solvers/exercise/repetitions.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #define MAX_TICKS INT64_C(1000000000000000000)
+
+enum {
+    BLOCK_SAMPLES = 32
+};
 
 /* Where the parts of a stream's `values` start. */
 typedef struct {
     size_t open, smoothed; /* how many windows are open at once, and how many a label averages */
-    size_t history, counter, reference, tallies, recent, evidence, end;
+    size_t history, counter, reference, part, tallies, recent, evidence, end;
 } Parts;
 
 typedef struct {
@@ -17,6 +22,7 @@ typedef struct {
     Stream *stream;
     const StreamOutput *output;
     Parts parts;
+    Counter counter;
 } Feed;
 
 static Parts parts_of(const FormModel *model) {
@@ -26,7 +32,8 @@ static Parts parts_of(const FormModel *model) {
                    .smoothed = (size_t)(windowing->smoothing / windowing->hop) + 1};
     parts.counter = parts.history + window_history_size(channels);
     parts.reference = parts.counter + repetitions_state_size(model->channels);
-    parts.tallies = parts.reference + (model->wearer == WEARER_CALIBRATED ? 2 * channels : 0);
+    parts.part = parts.reference + (model->wearer == WEARER_CALIBRATED ? 2 * channels : 0);
+    parts.tallies = parts.part + window_tally_size(model->channels);
     parts.recent = parts.tallies + parts.open * window_tally_size(model->channels);
     parts.evidence = parts.recent + parts.smoothed * model->classifier.labels;
     parts.end = parts.evidence + motion_channels(model->channels);
@@ -43,6 +50,7 @@ bool stream_is_sound(const FormModel *model, const Stream *stream) {
             return false;
     return fabs(stream->origin) < seconds_of(MAX_TICKS) && stream->samples >= 0 &&
            stream->samples < MAX_TICKS && stream->latest >= 0 && stream->latest < MAX_TICKS &&
+           stream->part_start >= 0 && stream->part_start <= stream->latest &&
            stream->next_window == windows_ended(&model->windowing, stream->latest) &&
            (stream->samples || !stream->latest) && stream->pending_count >= 0 &&
            stream->pending_count <= MAX_PENDING_REPETITIONS;
@@ -147,11 +155,26 @@ static void close_windows(const Feed *feed, int64_t count) {
     stream->next_window += count;
 }
 
+/* Samples with no window's start or end between them all go to the same windows, so they are
+ * tallied once, as a part, which then joins each of those. */
+static void close_part(const Feed *feed) {
+    Channels channels = feed->model->channels;
+    Stream *stream = feed->stream;
+    Ticks hop = feed->model->windowing.hop;
+    float *part = stream->values + feed->parts.part;
+    for (int64_t window = stream->next_window; window * hop <= stream->part_start; window++)
+        window_join(channels, tally_of(feed, window), part, stream->part_start - window * hop);
+    memset(part, 0, window_tally_size(channels) * sizeof *part);
+}
+
 static void add_sample(const Feed *feed, Ticks time, float *sample) {
     const FormModel *model = feed->model;
     const Windowing *windowing = &model->windowing;
     Stream *stream = feed->stream;
-    for (int64_t left; (left = windows_ended(windowing, time) - stream->next_window) > 0;) {
+    int64_t ended = windows_ended(windowing, time);
+    if (ended > stream->next_window || time / windowing->hop > stream->latest / windowing->hop)
+        close_part(feed);
+    for (int64_t left; (left = ended - stream->next_window) > 0;) {
         bool empty = stream->next_window * windowing->hop > stream->latest;
         close_windows(feed, empty && left > MAX_EMPTY_WINDOWS ? left : 1);
     }
@@ -162,24 +185,32 @@ static void add_sample(const Feed *feed, Ticks time, float *sample) {
         memset(stream->values, 0, feed->parts.reference * sizeof(float));
     if (!window_despike(model->channels.count, stream->values + feed->parts.history, sample))
         return;
-    for (int64_t window = stream->next_window; window * windowing->hop <= time; window++)
-        window_add(model->channels, tally_of(feed, window), sample, time - window * windowing->hop);
-    if (repetitions_add(model, stream->values + feed->parts.counter, sample, step) &&
+    float *part = stream->values + feed->parts.part;
+    if (window_is_empty(part))
+        stream->part_start = time;
+    window_add(model->channels, part, sample, time - stream->part_start);
+    if (repetitions_add(&feed->counter, stream->values + feed->parts.counter, sample, step) &&
         stream->pending_count < MAX_PENDING_REPETITIONS)
         stream->pending[stream->pending_count++] = time;
 }
 
 bool stream_feed(const FormModel *model, Stream *stream, const Recording *recording,
                  const StreamOutput *output, const Task *task) {
-    Feed feed = {model, stream, output, parts_of(model)};
+    Feed feed = {model, stream, output, parts_of(model), repetitions_counter(model)};
     if (!stream->samples && recording->count)
         stream->origin = recording_time(recording, 0);
-    for (size_t i = 0; i < recording->count; i++) {
-        if (i % 512 == 511 && !task_report(task, (double)i / (double)recording->count))
+    size_t channels = model->channels.count, stride = channels + COUNTER_LANES;
+    float block[BLOCK_SAMPLES * (MAX_CHANNELS + COUNTER_LANES)];
+    memset(block, 0, BLOCK_SAMPLES * stride * sizeof *block);
+    for (size_t first = 0; first < recording->count; first += BLOCK_SAMPLES) {
+        if (first && first % 512 == 0 &&
+            !task_report(task, (double)first / (double)recording->count))
             return false;
-        float sample[MAX_CHANNELS];
-        recording_sample(recording, model->channels.count, i, sample);
-        add_sample(&feed, ticks_of(recording_time(recording, i) - stream->origin), sample);
+        size_t count = MIN(BLOCK_SAMPLES, recording->count - first);
+        recording_samples(recording, channels, first, count, block, stride);
+        for (size_t i = 0; i < count; i++)
+            add_sample(&feed, ticks_of(recording_time(recording, first + i) - stream->origin),
+                       block + i * stride);
     }
     return true;
 }

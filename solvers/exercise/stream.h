@@ -15,6 +15,7 @@ typedef struct {
     double origin;       /* the first sample's time; ticks count from it */
     int64_t samples;     /* so far */
     Ticks latest;        /* the last sample's time */
+    Ticks part_start;    /* the time of the first sample that no window has been given yet */
     int64_t next_window; /* the first not yet reported */
     int64_t pending_count;
     Ticks pending[MAX_PENDING_REPETITIONS]; /* repetitions that await their window's label */

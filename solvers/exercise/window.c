@@ -24,7 +24,8 @@ enum {
     PRODUCTS
 };
 
-#define ROW(name) (tally + HEAD + (name)*channels.count)
+#define ROW_OF(tally, name) ((tally) + HEAD + (name)*channels.count)
+#define ROW(name) ROW_OF(tally, name)
 
 static inline float lesser(float a, float b) {
     return a < b ? a : b;
@@ -47,14 +48,25 @@ VECTORISED bool window_despike(size_t channels, float *restrict history, float *
     return ready;
 }
 
+bool window_is_empty(const float *tally) {
+    return tally[SAMPLES] == 0;
+}
+
+/* Makes way for `samples` more, of which `first` comes at `offset`. */
+static void extend(Channels channels, float *restrict tally, const float *restrict first,
+                   float samples, Ticks offset) {
+    if (window_is_empty(tally))
+        for (size_t i = 0; i < channels.count; i++)
+            ROW(FIRST)[i] = ROW(LOW)[i] = ROW(HIGH)[i] = first[i];
+    tally[SAMPLES] += samples;
+    tally[LONGEST_STEP] = greater(tally[LONGEST_STEP], (float)offset - tally[LAST_OFFSET]);
+    tally[LAST_OFFSET] = (float)offset;
+}
+
 VECTORISED void window_add(Channels channels, float *restrict tally, const float *restrict sample,
                            Ticks offset) {
     size_t count = channels.count, triads = channels.triads;
-    if (tally[SAMPLES]++ == 0)
-        for (size_t i = 0; i < count; i++)
-            ROW(FIRST)[i] = ROW(LOW)[i] = ROW(HIGH)[i] = sample[i];
-    tally[LONGEST_STEP] = greater(tally[LONGEST_STEP], (float)offset - tally[LAST_OFFSET]);
-    tally[LAST_OFFSET] = (float)offset;
+    extend(channels, tally, sample, 1, offset);
     float *shifted = ROW(PREVIOUS), *products = ROW(PRODUCTS);
     INDEPENDENT_ITERATIONS
     for (size_t i = 0; i < count; i++) {
@@ -75,6 +87,41 @@ VECTORISED void window_add(Channels channels, float *restrict tally, const float
     }
 }
 
+/* The other channel of a product. */
+static size_t next_axis(Channels channels, size_t channel) {
+    return channel < 2 * channels.triads ? channel + channels.triads
+                                         : channel - 2 * channels.triads;
+}
+
+VECTORISED void window_join(Channels channels, float *restrict tally, const float *restrict part,
+                            Ticks offset) {
+    float samples = part[SAMPLES], shift[MAX_CHANNELS], sum[MAX_CHANNELS];
+    if (window_is_empty(part))
+        return;
+    extend(channels, tally, ROW_OF(part, FIRST), samples, offset);
+    tally[LONGEST_STEP] = greater(tally[LONGEST_STEP], part[LONGEST_STEP]);
+    tally[LAST_OFFSET] += part[LAST_OFFSET];
+    /* The part's sums move from its own first sample to the window's. */
+    const float *own_sum = ROW_OF(part, SUM);
+    INDEPENDENT_ITERATIONS
+    for (size_t i = 0; i < channels.count; i++) {
+        shift[i] = ROW_OF(part, FIRST)[i] - ROW(FIRST)[i];
+        sum[i] = own_sum[i] + samples * shift[i];
+        float step = shift[i] - ROW(PREVIOUS)[i];
+        ROW(PREVIOUS)[i] = ROW_OF(part, PREVIOUS)[i] + shift[i];
+        ROW(SUM)[i] += sum[i];
+        ROW(SQUARES)[i] += ROW_OF(part, SQUARES)[i] + shift[i] * (sum[i] + own_sum[i]);
+        ROW(STEPS)[i] += ROW_OF(part, STEPS)[i] + step * step;
+        ROW(LOW)[i] = lesser(ROW(LOW)[i], ROW_OF(part, LOW)[i]);
+        ROW(HIGH)[i] = greater(ROW(HIGH)[i], ROW_OF(part, HIGH)[i]);
+    }
+    for (size_t i = 0; i < 3 * channels.triads; i++) {
+        size_t next = next_axis(channels, i);
+        ROW(PRODUCTS)
+        [i] += ROW_OF(part, PRODUCTS)[i] + shift[i] * sum[next] + shift[next] * own_sum[i];
+    }
+}
+
 bool window_summarise(Channels channels, const Windowing *windowing, const float *tally,
                       Summary *summary) {
     float length = (float)windowing->length, share = 1 / tally[SAMPLES];
@@ -89,8 +136,8 @@ bool window_summarise(Channels channels, const Windowing *windowing, const float
         summary->low[i] = ROW(LOW)[i];
         summary->high[i] = ROW(HIGH)[i];
     }
-    for (size_t i = 0, axes = 3 * channels.triads; i < axes; i++) {
-        size_t next = i + channels.triads - (i + channels.triads < axes ? 0 : axes);
+    for (size_t i = 0; i < 3 * channels.triads; i++) {
+        size_t next = next_axis(channels, i);
         float covariance = (ROW(PRODUCTS)[i] - ROW(SUM)[i] * ROW(SUM)[next] * share) * share;
         float spread = summary->deviation[i] * summary->deviation[next];
         summary->correlation[i] = spread > 0 ? lesser(greater(covariance / spread, -1), 1) : 0;

@@ -58,10 +58,18 @@ static inline double recording_time(const Recording *recording, size_t index) {
     return recording->times[recording->rows[index]];
 }
 
+/* Copies out `count` samples, `stride` floats apart. Many at once read each column in runs. */
+static inline void recording_samples(const Recording *recording, size_t channels, size_t first,
+                                     size_t count, float *samples, size_t stride) {
+    for (size_t channel = 0; channel < channels; channel++)
+        for (size_t i = 0; i < count; i++)
+            samples[i * stride + channel] =
+                (float)recording->columns[channel][recording->rows[first + i]];
+}
+
 static inline void recording_sample(const Recording *recording, size_t channels, size_t index,
                                     float *sample) {
-    for (size_t i = 0; i < channels; i++)
-        sample[i] = (float)recording->columns[i][recording->rows[index]];
+    recording_samples(recording, channels, index, 1, sample, channels);
 }
 
 typedef struct {
@@ -93,8 +101,14 @@ static inline size_t window_tally_size(Channels channels) {
     return TALLY_ROWS * channels.count + 3;
 }
 
+bool window_is_empty(const float *tally);
+
 /* `offset` is the sample's time from the window's start. */
 void window_add(Channels channels, float *tally, const float *sample, Ticks offset);
+
+/* Adds all the samples of another tally, whose own offsets count from its first. That one comes at
+ * `offset` in this window, after those already there. */
+void window_join(Channels channels, float *tally, const float *part, Ticks offset);
 
 /* False if the window is a gap: it has a hole, or too few samples. */
 bool window_summarise(Channels channels, const Windowing *windowing, const float *tally,

@@ -36,6 +36,48 @@ static void a_window_sums_up_a_known_signal(void **state) {
     assert_near(summary.mean[0], 1000, 1e-3);
 }
 
+static void assert_rows_near(const float *row, const float *wanted, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        assert_near(row[i], wanted[i], 2e-4);
+}
+
+static void joined_parts_sum_up_as_their_samples_do(void **state) {
+    (void)state;
+    size_t gaps = 0, trials = 300;
+    for (size_t trial = 0; trial < trials; trial++) {
+        Random random = random_stream(4, trial);
+        size_t triads = random_below(&random, 6);
+        Channels channels = {3 * triads + 1 + random_below(&random, 4), triads};
+        float whole[MAX_TALLY] = {0}, joined[MAX_TALLY] = {0};
+        Windowing windowing = {.length = 100};
+        for (Ticks time = (Ticks)random_below(&random, 5); time < windowing.length;) {
+            float part[MAX_TALLY] = {0}, sample[MAX_CHANNELS];
+            Ticks start = time;
+            for (size_t left = random_below(&random, 20); left && time < windowing.length; left--) {
+                for (size_t i = 0; i < channels.count; i++)
+                    sample[i] = (float)(20 * (double)i + random_normal(&random));
+                window_add(channels, whole, sample, time);
+                window_add(channels, part, sample, time - start);
+                time += (Ticks)random_below(&random, random_below(&random, 50) ? 4 : 80);
+            }
+            window_join(channels, joined, part, start);
+        }
+        Summary wanted, summary;
+        bool complete = window_summarise(channels, &windowing, whole, &wanted);
+        assert_int_equal(window_summarise(channels, &windowing, joined, &summary), complete);
+        gaps += !complete;
+        if (!complete)
+            continue;
+        assert_rows_near(summary.mean, wanted.mean, channels.count);
+        assert_rows_near(summary.deviation, wanted.deviation, channels.count);
+        assert_rows_near(summary.low, wanted.low, channels.count);
+        assert_rows_near(summary.high, wanted.high, channels.count);
+        assert_rows_near(summary.step, wanted.step, channels.count);
+        assert_rows_near(summary.correlation, wanted.correlation, 3 * triads);
+    }
+    assert_in_range(gaps, trials / 10, trials / 2);
+}
+
 static void no_training_window_overlaps_a_held_out_one(void **state) {
     (void)state;
     enum {
@@ -75,6 +117,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(channels_group_into_triads_by_name),
         cmocka_unit_test(a_window_sums_up_a_known_signal),
+        cmocka_unit_test(joined_parts_sum_up_as_their_samples_do),
         cmocka_unit_test(no_training_window_overlaps_a_held_out_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
 /* The table reader, in process. */
 #include "tests/support/check.h"
 
+#include "handlers/table/batch.h"
 #include "handlers/table/table.h"
 #include "solvers/random.h"
 
@@ -161,6 +162,56 @@ static void numbers_equal_those_of_strtod(void **state) {
     buffer_free(&file);
 }
 
+/* Mostly digits, so that many cells are numbers and many others just miss. */
+static void append_cell(Buffer *row, Random *random, size_t longest) {
+    static const char others[] = ".,.,.,-+e /:\xB0";
+    if (random_below(random, 3) == 0)
+        buffer_append_text(row, "-");
+    for (size_t left = random_below(random, longest + 1); left; left--)
+        buffer_printf(row, "%c",
+                      random_below(random, 7) ? (char)('0' + random_below(random, 10))
+                                              : others[random_below(random, strlen(others))]);
+}
+
+static unsigned noted_marks(unsigned marks) {
+    return marks & MARK_POINT ? marks | MARK_DOUBTFUL_POINT : marks;
+}
+
+static void a_batch_reads_as_its_cells_do_one_by_one(void **state) {
+    (void)state;
+    for (size_t trial = 0; trial < 20000; trial++) {
+        Random random = random_stream(3, trial);
+        size_t count = 1 + random_below(&random, BATCH_ROWS), longest = 1 + trial % 19;
+        Buffer row = {0};
+        for (size_t i = 0; i < count; i++) {
+            buffer_append_text(&row, i ? ";" : "");
+            append_cell(&row, &random, longest);
+        }
+        size_t size = row.size;
+        buffer_printf(&row, "\n%0*d;", BATCH_REACH / 2, 1);
+        buffer_printf(&row, "%0*d", BATCH_REACH / 2, 1);
+        Cells dealt = {row.data, row.data + size, ';'}, cells = dealt;
+        Batch columns[BATCH_ROWS], batch;
+        assert_int_equal(batch_deal(columns, BATCH_ROWS, 0, &dealt), count);
+        for (size_t i = 0; i < count; i++) {
+            batch.begins[i] = columns[i].begins[0];
+            batch.sizes[i] = columns[i].sizes[0];
+        }
+        double values[BATCH_ROWS], wanted[BATCH_ROWS];
+        unsigned marks = trial % 2 ? MARK_POINT : 0, wanted_marks = marks;
+        size_t non_numbers = 0;
+        for (size_t i = 0; i < count; i++)
+            if (!cell_number(cells_next(&cells), &wanted[i], &wanted_marks)) {
+                wanted[i] = NAN;
+                non_numbers++;
+            }
+        assert_int_equal(batch_read(&batch, count, values, &marks), non_numbers);
+        assert_memory_equal(values, wanted, count * sizeof *values);
+        assert_int_equal(noted_marks(marks), noted_marks(wanted_marks));
+        buffer_free(&row);
+    }
+}
+
 static void any_bytes_give_a_table_or_a_problem(void **state) {
     (void)state;
     static const char letters[] = "x1123.,,;\t\"\n\n\r -e";
@@ -213,6 +264,7 @@ int main(void) {
                                        cmocka_unit_test(times_are_seconds_or_iso_8601),
                                        cmocka_unit_test(labels_stay_as_written),
                                        cmocka_unit_test(numbers_equal_those_of_strtod),
+                                       cmocka_unit_test(a_batch_reads_as_its_cells_do_one_by_one),
                                        cmocka_unit_test(any_bytes_give_a_table_or_a_problem),
                                        cmocka_unit_test(too_many_columns_are_refused),
                                        cmocka_unit_test(the_public_excerpt_loads_as_it_is)};
