@@ -9,6 +9,7 @@
 #define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
 
 enum {
+    LINE_DOUBLES = 8, /* in a cache line */
     LANES = 4, /* cells in a vector */
     WORD = 8   /* letters in a lane */
 };
@@ -153,6 +154,9 @@ VECTORISED size_t batch_read(Batch *batch, size_t count, double *values, unsigne
         batch->begins[i] = batch->begins[0];
         batch->sizes[i] = batch->sizes[0];
     }
+    /* Too many columns are written at once for the processor to foresee. */
+    for (size_t i = 0; i < BATCH_ROWS; i += LINE_DOUBLES)
+        __builtin_prefetch(values + BATCH_ROWS + i, 1);
     int64_t any_long = 0;
     for (size_t i = 0; i < count; i++)
         any_long |= batch->sizes[i] > WORD;

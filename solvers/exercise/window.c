@@ -3,6 +3,9 @@
 #include "solvers/dispatch.h"
 
 #include <string.h>
+#include <sys/param.h>
+
+#define CACHE_LINE 64 /* bytes */
 
 /* A tally is these three numbers, then a row of channels for each of the names below. Sums are
  * taken about the first sample, so a large offset costs no precision. */
@@ -33,6 +36,21 @@ static inline float lesser(float a, float b) {
 
 static inline float greater(float a, float b) {
     return a > b ? a : b;
+}
+
+VECTORISED void recording_samples(const Recording *recording, size_t channels, size_t first, size_t count,
+                       float *samples, size_t stride) {
+    const size_t *rows = recording->rows + first;
+    size_t upcoming = MIN(2 * count, recording->count - first);
+    for (size_t channel = 0; channel < channels; channel++) {
+        const double *column = recording->columns[channel];
+        /* Too many columns are read at once for the processor to foresee. */
+        for (size_t i = count; i < upcoming; i += CACHE_LINE / sizeof *column)
+            __builtin_prefetch(column + rows[i]);
+#pragma GCC unroll 4
+        for (size_t i = 0; i < count; i++)
+            samples[i * stride + channel] = (float)column[rows[i]];
+    }
 }
 
 VECTORISED bool window_despike(size_t channels, float *restrict history, float *restrict sample) {

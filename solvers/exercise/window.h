@@ -59,13 +59,8 @@ static inline double recording_time(const Recording *recording, size_t index) {
 }
 
 /* Copies out `count` samples, `stride` floats apart. Many at once read each column in runs. */
-static inline void recording_samples(const Recording *recording, size_t channels, size_t first,
-                                     size_t count, float *samples, size_t stride) {
-    for (size_t channel = 0; channel < channels; channel++)
-        for (size_t i = 0; i < count; i++)
-            samples[i * stride + channel] =
-                (float)recording->columns[channel][recording->rows[first + i]];
-}
+void recording_samples(const Recording *recording, size_t channels, size_t first, size_t count,
+                       float *samples, size_t stride);
 
 static inline void recording_sample(const Recording *recording, size_t channels, size_t index,
                                     float *sample) {
