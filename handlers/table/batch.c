@@ -5,13 +5,14 @@
 #include <endian.h>
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
 
 enum {
     LINE_DOUBLES = 8, /* in a cache line */
-    LANES = 4, /* cells in a vector */
-    WORD = 8   /* letters in a lane */
+    LANES = 4,        /* cells in a vector */
+    WORD = 8          /* letters in a lane */
 };
 
 typedef uint64_t Words __attribute__((vector_size(LANES * WORD)));
@@ -34,41 +35,60 @@ static uint64_t load_word(const void *bytes) {
     return le64toh(word);
 }
 
-/* A bit for each separator in the next 64 bytes, and one for `end` if it is among them. */
+bool batch_open(Batch *batch, size_t columns, Arena *arena) {
+    /* A row is split a block at a time. An odd pitch spreads a column over the cache's sets. */
+    *batch = (Batch){.columns = columns, .pitch = (columns + BATCH_REACH) | 1};
+    batch->starts = arena_alloc(arena, BATCH_ROWS * batch->pitch * sizeof *batch->starts);
+    /* Lanes past the last row are read too, and ignored, so they must always point at something. */
+    static const char blank[BATCH_REACH];
+    for (size_t i = 0; batch->starts && i < BATCH_ROWS * batch->pitch; i++)
+        batch->starts[i] = blank + 1;
+    return batch->starts;
+}
+
+/* A bit for each of the next 64 bytes that ends a cell: a separator, or the row's end. */
 static uint64_t find_cell_ends(const char *block, const char *end, char separator) {
     unsigned char matches[BATCH_REACH];
     for (size_t i = 0; i < BATCH_REACH; i++)
         matches[i] = block[i] == separator;
-    uint64_t found = end - block < BATCH_REACH ? UINT64_C(1) << (end - block) : 0;
+    uint64_t found = 0, last = (uint64_t)(end - block < BATCH_REACH) << (end - block) % BATCH_REACH;
     /* The product gathers each byte's lowest bit in the top byte. */
     for (size_t i = 0; i < BATCH_REACH; i += WORD)
         found |= load_word(matches + i) * UINT64_C(0x0102040810204080) >> 56 << i;
-    return found;
+    return (found & (last - 1)) | last;
 }
 
-VECTORISED size_t batch_deal(Batch *batches, size_t columns, size_t slot, Cells *cells) {
-    const char *at = cells->at, *const end = cells->end;
-    size_t taken = 0;
-    for (const char *block = at; at <= end && taken < columns; block += BATCH_REACH) {
-        uint64_t found = find_cell_ends(block, end, cells->separator);
-        for (; found && at <= end && taken < columns; found &= found - 1, taken++) {
-            const char *stop = block + __builtin_ctzll(found);
-            batches[taken].begins[slot] = at;
-            batches[taken].sizes[slot] = stop - at;
-            at = stop + 1;
-        }
-    }
-    cells->at = at <= end ? at : NULL;
-    for (size_t i = taken; i < columns; i++) {
-        batches[i].begins[slot] = end;
-        batches[i].sizes[slot] = 0;
-    }
-    return taken;
+/* Lists the place of each bit. Eight at a time, with some to spare, make the loop predictable. */
+static void list_places(uint64_t bits, const char *origin, const char **places) {
+    while (bits)
+        for (size_t i = 0; i < 8; i++, bits &= bits - 1)
+            *places++ = origin + __builtin_ctzll(bits | UINT64_C(1) << 63);
 }
 
-static Words load_words(const char *const *begins, size_t offset) {
-    return (Words){load_word(begins[0] + offset), load_word(begins[1] + offset),
-                   load_word(begins[2] + offset), load_word(begins[3] + offset)};
+VECTORISED size_t batch_add(Batch *batch, Cells *cells) {
+    const char **starts = batch->starts + batch->rows++ * batch->pitch, *const end = cells->end;
+    size_t taken = 0, columns = batch->columns;
+    starts[0] = cells->at;
+    for (const char *block = cells->at; block <= end && taken < columns; block += BATCH_REACH) {
+        uint64_t ends = find_cell_ends(block, end, cells->separator);
+        list_places(ends, block + 1, starts + 1 + taken);
+        taken += (size_t)__builtin_popcountll(ends);
+    }
+    for (size_t i = taken; i < columns; i++)
+        starts[i + 1] = end + 1;
+    cells->at = starts[columns] <= end ? starts[columns] : NULL;
+    return MIN(taken, columns);
+}
+
+/* A cell that its row lacks has the size -1. */
+static Span cell_of(const Batch *batch, size_t row, size_t column) {
+    const char *const *start = batch->starts + row * batch->pitch + column;
+    return (Span){start[0], start[1] - 1};
+}
+
+static Words load_words(const Span *cells, size_t offset) {
+    return (Words){load_word(cells[0].begin + offset), load_word(cells[1].begin + offset),
+                   load_word(cells[2].begin + offset), load_word(cells[3].begin + offset)};
 }
 
 static Words choose(Integers mask, Words when_set, Words otherwise) {
@@ -106,34 +126,38 @@ static Decimals read_words(Words letters, Integers sizes) {
     return read;
 }
 
-/* Goes on to the second word of cells that have one. */
-static void read_further(Decimals *read, const char *const *begins, Integers sizes) {
+/* Reads cells of any size, whose first letters are given, as two words. */
+static Decimals read_long(Words letters, const Span *cells, Integers sizes) {
+    Decimals read = read_words(letters, at_most_a_word(sizes));
     Integers further = at_most_a_word((sizes - WORD) & (sizes > WORD));
-    Decimals rest = read_words(load_words(begins, WORD), further);
+    Decimals rest = read_words(load_words(cells, WORD), further);
     static const double powers[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8};
     Integers places = further + (rest.mark != 0);
     Doubles shift = {powers[places[0]], powers[places[1]], powers[places[2]], powers[places[3]]};
-    read->digits = read->digits * shift + rest.digits;
-    read->scale = (Doubles)choose(read->mark == 0, (Words)rest.scale, (Words)(read->scale * shift));
-    read->fault |=
-        rest.fault | (Words)((sizes > 2 * WORD) | ((read->mark != 0) & (rest.mark != 0)));
-    read->mark |= rest.mark;
+    read.digits = read.digits * shift + rest.digits;
+    read.scale = (Doubles)choose(read.mark == 0, (Words)rest.scale, (Words)(read.scale * shift));
+    read.fault |= rest.fault | (Words)((sizes > 2 * WORD) | ((read.mark != 0) & (rest.mark != 0)));
+    read.mark |= rest.mark;
+    return read;
 }
 
 /* Fifteen digits and their power of ten are exact doubles, so the quotient is correctly rounded. A
  * sixteenth leaves no room for a mark, so that number too is rounded once. */
-static Decimals read_plain(const Batch *batch, size_t first, bool any_long, double *values) {
+static Decimals read_plain(const Span *cells, double *values) {
     Integers sizes;
-    memcpy(&sizes, batch->sizes + first, sizeof sizes);
-    Words letters = load_words(batch->begins + first, 0);
+    size_t spread = 0; /* below WORD while every cell has from one letter to a word */
+    for (size_t i = 0; i < LANES; i++) {
+        sizes[i] = cells[i].end - cells[i].begin;
+        spread |= span_size(cells[i]) - 1;
+    }
+    Words letters = load_words(cells, 0);
     Integers negative = (letters & 0xFF) == '-';
-    Decimals read = read_words(letters ^ ((Words)negative & ('-' ^ '0')), at_most_a_word(sizes));
-    if (any_long)
-        read_further(&read, batch->begins + first, sizes);
+    letters ^= (Words)negative & ('-' ^ '0');
+    Decimals read = spread < WORD ? read_words(letters, sizes) : read_long(letters, cells, sizes);
     Integers digit_count = sizes + negative + (read.mark != 0);
-    read.fault |= (Words)(digit_count <= 0);
+    read.fault |= (Words)(digit_count - 1) >> 63;
     Words quotients = (Words)(read.digits / read.scale) | (Words)negative << 63;
-    memcpy(values + first, &quotients, sizeof quotients);
+    memcpy(values, &quotients, sizeof quotients);
     return read;
 }
 
@@ -141,7 +165,7 @@ static Decimals read_plain(const Batch *batch, size_t first, bool any_long, doub
 static bool finish_cell(Span cell, const Decimals *read, size_t lane, double *value,
                         unsigned *marks) {
     if (read->fault[lane])
-        return cell_number(cell_trim(cell), value, marks);
+        return cell.begin < cell.end && cell_number(cell_trim(cell), value, marks);
     /* Only a mark before three digits can be in doubt. */
     *marks |= read->scale[lane] == 1000
                   ? cell_mark(cell.begin + (*cell.begin == '-'), cell.end - 4, cell.end)
@@ -149,30 +173,27 @@ static bool finish_cell(Span cell, const Decimals *read, size_t lane, double *va
     return true;
 }
 
-VECTORISED size_t batch_read(Batch *batch, size_t count, double *values, unsigned *marks) {
-    for (size_t i = count; i % LANES; i++) {
-        batch->begins[i] = batch->begins[0];
-        batch->sizes[i] = batch->sizes[0];
-    }
+VECTORISED size_t batch_read(const Batch *batch, size_t column, double *values, unsigned *marks) {
+    size_t count = batch->rows;
     /* Too many columns are written at once for the processor to foresee. */
     for (size_t i = 0; i < BATCH_ROWS; i += LINE_DOUBLES)
         __builtin_prefetch(values + BATCH_ROWS + i, 1);
-    int64_t any_long = 0;
-    for (size_t i = 0; i < count; i++)
-        any_long |= batch->sizes[i] > WORD;
     Decimals read[BATCH_ROWS / LANES];
     Words unfinished = {0};
     uint64_t news = MARK_COMMA | (~*marks & MARK_POINT);
     for (size_t i = 0; i < count; i += LANES) {
-        read[i / LANES] = read_plain(batch, i, any_long, values);
+        Span cells[LANES];
+        for (size_t lane = 0; lane < LANES; lane++)
+            cells[lane] = cell_of(batch, i + lane, column);
+        read[i / LANES] = read_plain(cells, values + i);
         unfinished |= read[i / LANES].fault | (read[i / LANES].mark & news);
     }
     if (!(unfinished[0] | unfinished[1] | unfinished[2] | unfinished[3]))
         return 0;
     size_t non_numbers = 0;
     for (size_t i = 0; i < count; i++) {
-        Span cell = {batch->begins[i], batch->begins[i] + batch->sizes[i]};
-        if (!finish_cell(cell, &read[i / LANES], i % LANES, &values[i], marks)) {
+        if (!finish_cell(cell_of(batch, i, column), &read[i / LANES], i % LANES, &values[i],
+                         marks)) {
             values[i] = NAN;
             non_numbers++;
         }

@@ -6,21 +6,24 @@
 #include "handlers/table/record.h"
 
 enum {
-    BATCH_ROWS = 24, /* whole cache lines of values; a power of two would crowd a few cache sets */
+    BATCH_ROWS = 32,
     BATCH_REACH = 64 /* bytes: whatever they hold, so many must be readable past a row's end */
 };
 
-/* The cells of one column, untrimmed. */
 typedef struct {
-    const char *begins[BATCH_ROWS];
-    int64_t sizes[BATCH_ROWS];
+    /* For each row, `pitch` apart, where its cells start; each ends a byte before the next. */
+    const char **starts;
+    size_t columns, pitch;
+    size_t rows; /* 0 empties the batch */
 } Batch;
 
-/* Deals a row's cells into one `slot` of each column's batch, and empty ones once they run out.
- * Returns how many it took, and leaves the others in `cells`. */
-size_t batch_deal(Batch *batches, size_t columns, size_t slot, Cells *cells);
+/* False without memory. */
+bool batch_open(Batch *batch, size_t columns, Arena *arena);
 
-/* Reads the first `count` cells as cell_number would, but that doubtful points may go unnoted after
- * a sure one. Returns how many are no number, and so NaN. `values` has room up to a multiple of 4.
- */
-size_t batch_read(Batch *batch, size_t count, double *values, unsigned *marks);
+/* Adds a row, whose text must outlast the batch, to one that is not full, with empty cells once its
+ * own run out. Returns how many it took, and leaves the others in `cells`. */
+size_t batch_add(Batch *batch, Cells *cells);
+
+/* Reads a column as cell_number would, but that doubtful points may go unnoted after a sure one.
+ * Returns how many cells are no number, and so NaN. `values` has room up to a multiple of 4. */
+size_t batch_read(const Batch *batch, size_t column, double *values, unsigned *marks);

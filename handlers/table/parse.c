@@ -11,8 +11,7 @@ typedef struct {
     Call *call;
     Arena *arena;
     Table *table;
-    Batch *batches;     /* one a column */
-    size_t batched;     /* the last rows, whose cells wait there */
+    Batch batch;        /* the last rows, whose cells are still to be read */
     size_t capacity;    /* in rows */
     size_t named_count; /* columns up to the last with a name */
     size_t short_rows;
@@ -71,9 +70,10 @@ static bool read_header(Parser *parser, Record header, size_t lines_below) {
     table->columns = allocate(parser, count * sizeof *table->columns);
     table->records = allocate(parser, stride * sizeof *table->records);
     double *values = allocate(parser, count * stride * sizeof *values);
-    parser->batches = allocate(parser, count * sizeof *parser->batches);
-    if (!table->columns || !table->records || !parser->batches || !values)
+    if (!table->columns || !table->records || !values)
         return false;
+    if (!batch_open(&parser->batch, count, parser->arena))
+        return call_out_of_memory(parser->call);
     Cells cells = record_cells(header, table->separator);
     for (size_t i = 0; i < count; i++) {
         if (!read_name(parser, cells_next(&cells), i))
@@ -102,15 +102,15 @@ static bool refuse_long_row(Parser *parser, Record record) {
             : "name every column, and put quotes around a text that holds a separator");
 }
 
-static void read_batches(Parser *parser) {
+static void read_batch(Parser *parser) {
     Table *table = parser->table;
-    size_t first = table->row_count - parser->batched;
+    size_t first = table->row_count - parser->batch.rows;
     for (size_t i = 0; i < table->column_count; i++) {
         Column *column = &table->columns[i];
-        column->non_numbers += batch_read(&parser->batches[i], parser->batched,
-                                          column->values + first, &column->marks);
+        column->non_numbers +=
+            batch_read(&parser->batch, i, column->values + first, &column->marks);
     }
-    parser->batched = 0;
+    parser->batch.rows = 0;
 }
 
 /* Moves one of the text's last records to where a batch may read past it. */
@@ -129,11 +129,11 @@ static bool read_row(Parser *parser, Record record, Span following) {
         return false;
     table->records[table->row_count++] = record;
     Cells cells = record_cells(record, table->separator);
-    size_t taken = batch_deal(parser->batches, table->column_count, parser->batched++, &cells);
+    size_t taken = batch_add(&parser->batch, &cells);
     if (taken < parser->named_count && !parser->short_rows++)
         parser->first_short_line = record.line;
-    if (parser->batched == BATCH_ROWS)
-        read_batches(parser);
+    if (parser->batch.rows == BATCH_ROWS)
+        read_batch(parser);
     return is_blank(cells) || refuse_long_row(parser, record);
 }
 
@@ -164,7 +164,7 @@ static bool read_records(Parser *parser, RecordReader *reader) {
 
 static void finish(Parser *parser, Layout layout) {
     Table *table = parser->table;
-    read_batches(parser);
+    read_batch(parser);
     /* Separators at the end of each line make no column. */
     while (table->column_count > parser->named_count &&
            table->columns[table->column_count - 1].non_numbers == table->row_count)

@@ -3,17 +3,31 @@
 #include <string.h>
 #include <sys/param.h>
 
+enum {
+    LOOK_AHEAD = 8192 /* bytes */
+};
+
 static const char *find(Span text, char letter) {
     const char *found = memchr(text.begin, letter, span_size(text));
     return found ? found : text.end;
 }
 
+/* The first `letter` in the rest, if that is before `limit`; else a place at or past `limit`. Up to
+ * `*searched` there is none. Looking only a little ahead leaves the text in the cache for others.
+ */
+static const char *seek(Span rest, const char **searched, char letter, const char *limit) {
+    const char *at = MAX(*searched, rest.begin);
+    while (at < limit && *at != letter)
+        at = find((Span){at, at + MIN(rest.end - at, LOOK_AHEAD)}, letter);
+    return *searched = at;
+}
+
 void record_reader_open(RecordReader *reader, Span text, char separator, Arena *arena) {
     *reader = (RecordReader){.rest = text,
                              .separator = separator,
-                             .next_feed = find(text, '\n'),
-                             .next_return = find(text, '\r'),
-                             .next_quote = find(text, '"'),
+                             .next_feed = text.begin,
+                             .next_return = text.begin,
+                             .next_quote = text.begin,
                              .arena = arena};
     csv_init(&reader->parser, 0);
     csv_set_delim(&reader->parser, (unsigned char)separator);
@@ -27,12 +41,9 @@ void record_reader_close(RecordReader *reader) {
 /* Returns the line without its end, and moves past both. */
 static Span take_line(RecordReader *reader) {
     Span *rest = &reader->rest;
-    if (reader->next_feed < rest->begin)
-        reader->next_feed = find(*rest, '\n');
-    if (reader->next_return < rest->begin)
-        reader->next_return = find(*rest, '\r');
-    Span line = {rest->begin, MIN(reader->next_feed, reader->next_return)};
-    bool has_both = line.end + 1 == reader->next_feed && reader->next_feed < rest->end;
+    const char *feed = seek(*rest, &reader->next_feed, '\n', rest->end);
+    Span line = {rest->begin, MIN(feed, seek(*rest, &reader->next_return, '\r', feed))};
+    bool has_both = line.end + 1 == feed && feed < rest->end;
     rest->begin = line.end + (line.end < rest->end) + has_both;
     reader->line++;
     return line;
@@ -79,16 +90,16 @@ static bool read_quoted(RecordReader *reader, Span line, Record *record) {
     if (reader->out_of_memory || (reader->bad_quotes = !reader->record_ended))
         return false;
     record->size = (uint32_t)(reader->spare - record->text - 1);
-    reader->next_quote = find(reader->rest, '"');
     return true;
 }
 
 bool record_read(RecordReader *reader, Record *record) {
     if (!span_size(reader->rest))
         return false;
-    Span line = take_line(reader);
+    Span rest = reader->rest, line = take_line(reader);
     *record = (Record){line.begin, (uint32_t)span_size(line), reader->line, false};
-    return reader->next_quote >= line.end || read_quoted(reader, line, record);
+    return seek(rest, &reader->next_quote, '"', line.end) >= line.end ||
+           read_quoted(reader, line, record);
 }
 
 Span cells_next(Cells *cells) {

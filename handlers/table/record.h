@@ -20,7 +20,7 @@ typedef struct {
     Span rest;
     char separator;
     unsigned line;
-    const char *next_feed, *next_return, *next_quote; /* at or after `rest`, or its end */
+    const char *next_feed, *next_return, *next_quote; /* `rest` has none before these */
     struct csv_parser parser;
     Arena *arena;
     char *spare; /* where the next unquoted cell goes */

@@ -1,6 +1,5 @@
 #include "solvers/exercise/pattern.h"
 
-#include "solvers/dispatch.h"
 #include "solvers/scalar.h"
 
 #include <float.h>
@@ -54,13 +53,12 @@ static Test test_shift(const Pattern *pattern, size_t count, const float *pull, 
     return (Test){sum / weight, sum * sum / weight, first};
 }
 
-VECTORISED static void run_tests(const Pattern *pattern, Channels channels, const float *departure,
-                                 Test *tests) {
+static void run_tests(const Pattern *pattern, Channels channels, const float *departure,
+                      Test *tests) {
     size_t count = motion_channels(channels);
-    float pull[MAX_CHANNELS] = {0}, distance = 0;
-    for (size_t i = 0; i < count; i++)
-        for (size_t j = 0; j < count; j++)
-            pull[j] += pattern->precision[i * count + j] * departure[i];
+    float pull[MAX_CHANNELS], distance = 0;
+    kernel_multiply(&(Product){1, count, count, {departure, count, 1}, pattern->precision, NULL, 0},
+                    pull);
     for (size_t i = 0; i < count; i++) {
         tests[i] = test_shift(pattern, count, pull, i, 1, 1);
         distance += pull[i] * departure[i];

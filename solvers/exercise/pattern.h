@@ -4,6 +4,7 @@
 #pragma once
 
 #include "solvers/exercise/guard.h"
+#include "solvers/learn/kernel.h"
 
 enum {
     MAX_PATTERN_TESTS = MAX_CHANNELS + MAX_CHANNELS / 3 + 1
@@ -14,7 +15,8 @@ typedef struct {
     float floors[MAX_CHANNELS]; /* added to a deviation before its logarithm is taken */
     float unseen[MAX_CHANNELS]; /* stands in for a deviation of 0, if training had one */
     float centre[MAX_CHANNELS];
-    float precision[MAX_CHANNELS * MAX_CHANNELS]; /* the covariance's inverse, row by row */
+    /* The covariance's inverse, row by row. */
+    float precision[MAX_CHANNELS * MAX_CHANNELS + KERNEL_SLACK];
     float limits[MAX_PATTERN_TESTS];
 } Pattern;
 

@@ -38,19 +38,27 @@ static inline float greater(float a, float b) {
     return a > b ? a : b;
 }
 
-VECTORISED void recording_samples(const Recording *recording, size_t channels, size_t first, size_t count,
-                       float *samples, size_t stride) {
+/* Too many columns are read at once for the processor to foresee, so the next rows are fetched. */
+static void copy_columns(const Recording *recording, size_t channel, size_t width, size_t first,
+                         size_t count, float *restrict samples, size_t stride) {
+    const double *const *columns = recording->columns + channel;
     const size_t *rows = recording->rows + first;
     size_t upcoming = MIN(2 * count, recording->count - first);
-    for (size_t channel = 0; channel < channels; channel++) {
-        const double *column = recording->columns[channel];
-        /* Too many columns are read at once for the processor to foresee. */
-        for (size_t i = count; i < upcoming; i += CACHE_LINE / sizeof *column)
-            __builtin_prefetch(column + rows[i]);
-#pragma GCC unroll 4
-        for (size_t i = 0; i < count; i++)
-            samples[i * stride + channel] = (float)column[rows[i]];
-    }
+    for (size_t i = count; i < upcoming; i += CACHE_LINE / sizeof(double))
+        for (size_t j = 0; j < width; j++)
+            __builtin_prefetch(columns[j] + rows[i]);
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < width; j++)
+            samples[i * stride + channel + j] = (float)columns[j][rows[i]];
+}
+
+VECTORISED void recording_samples(const Recording *recording, size_t channels, size_t first,
+                                  size_t count, float *samples, size_t stride) {
+    size_t channel = 0;
+    for (; channel + 4 <= channels; channel += 4)
+        copy_columns(recording, channel, 4, first, count, samples, stride);
+    for (; channel < channels; channel++)
+        copy_columns(recording, channel, 1, first, count, samples, stride);
 }
 
 VECTORISED bool window_despike(size_t channels, float *restrict history, float *restrict sample) {

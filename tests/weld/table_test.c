@@ -177,38 +177,53 @@ static unsigned noted_marks(unsigned marks) {
     return marks & MARK_POINT ? marks | MARK_DOUBTFUL_POINT : marks;
 }
 
+/* One to four cells, and whatever may follow a row. */
+static Cells draw_row(Arena *arena, Random *random, size_t longest) {
+    Buffer row = {0};
+    for (size_t i = 0, count = 1 + random_below(random, 4); i < count; i++) {
+        buffer_append_text(&row, i ? ";" : "");
+        append_cell(&row, random, longest);
+    }
+    size_t size = row.size;
+    buffer_printf(&row, "\n1;%0*d", BATCH_REACH - 3, 1);
+    const char *text = memcpy(arena_alloc(arena, row.size), row.data, row.size);
+    buffer_free(&row);
+    return (Cells){text, text + size, ';'};
+}
+
+static void assert_column_reads_alike(const Batch *batch, size_t column, Cells *rows,
+                                      unsigned marks) {
+    double values[BATCH_ROWS], wanted[BATCH_ROWS];
+    unsigned wanted_marks = marks;
+    size_t non_numbers = 0;
+    for (size_t i = 0; i < batch->rows; i++)
+        if (!cell_number(cells_next(&rows[i]), &wanted[i], &wanted_marks)) {
+            wanted[i] = NAN;
+            non_numbers++;
+        }
+    assert_int_equal(batch_read(batch, column, values, &marks), non_numbers);
+    assert_memory_equal(values, wanted, batch->rows * sizeof *values);
+    assert_int_equal(noted_marks(marks), noted_marks(wanted_marks));
+}
+
 static void a_batch_reads_as_its_cells_do_one_by_one(void **state) {
     (void)state;
-    for (size_t trial = 0; trial < 20000; trial++) {
+    for (size_t trial = 0; trial < 10000; trial++) {
         Random random = random_stream(3, trial);
-        size_t count = 1 + random_below(&random, BATCH_ROWS), longest = 1 + trial % 19;
-        Buffer row = {0};
+        Arena arena = {.limit = MIB};
+        Batch batch;
+        assert_true(batch_open(&batch, 1 + random_below(&random, 4), &arena));
+        Cells rows[BATCH_ROWS], left[BATCH_ROWS];
+        size_t count = 1 + random_below(&random, BATCH_ROWS);
         for (size_t i = 0; i < count; i++) {
-            buffer_append_text(&row, i ? ";" : "");
-            append_cell(&row, &random, longest);
+            rows[i] = left[i] = draw_row(&arena, &random, 1 + trial % 29);
+            batch_add(&batch, &left[i]);
         }
-        size_t size = row.size;
-        buffer_printf(&row, "\n%0*d;", BATCH_REACH / 2, 1);
-        buffer_printf(&row, "%0*d", BATCH_REACH / 2, 1);
-        Cells dealt = {row.data, row.data + size, ';'}, cells = dealt;
-        Batch columns[BATCH_ROWS], batch;
-        assert_int_equal(batch_deal(columns, BATCH_ROWS, 0, &dealt), count);
-        for (size_t i = 0; i < count; i++) {
-            batch.begins[i] = columns[i].begins[0];
-            batch.sizes[i] = columns[i].sizes[0];
-        }
-        double values[BATCH_ROWS], wanted[BATCH_ROWS];
-        unsigned marks = trial % 2 ? MARK_POINT : 0, wanted_marks = marks;
-        size_t non_numbers = 0;
+        for (size_t column = 0; column < batch.columns; column++)
+            assert_column_reads_alike(&batch, column, rows, trial % 2 ? MARK_POINT : 0);
         for (size_t i = 0; i < count; i++)
-            if (!cell_number(cells_next(&cells), &wanted[i], &wanted_marks)) {
-                wanted[i] = NAN;
-                non_numbers++;
-            }
-        assert_int_equal(batch_read(&batch, count, values, &marks), non_numbers);
-        assert_memory_equal(values, wanted, count * sizeof *values);
-        assert_int_equal(noted_marks(marks), noted_marks(wanted_marks));
-        buffer_free(&row);
+            assert_ptr_equal(left[i].at, rows[i].at);
+        arena_free(&arena);
     }
 }
 
