@@ -51,6 +51,7 @@ core = declare_dependency(
   dependencies: libraries)
 
 robosolve = executable('robosolve', main_source, dependencies: core, install: true)
+install_data('LICENSE', install_dir: get_option('datadir') / 'doc' / 'robosolve')
 
 if get_option('tests').allowed()
   subdir('tests')

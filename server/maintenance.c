@@ -6,6 +6,8 @@
 #include "server/runner.h"
 #include "server/service.h"
 
+#include <sys/param.h>
+
 enum {
     POLL_INTERVAL_S = 1,
     REPORT_INTERVAL_S = 3600,
@@ -35,8 +37,7 @@ static long enforce_retention(Service *service) {
                            store_run_bytes(service->store) > options->keep_size &&
                            (deleted = delete_oldest(service, INT64_MAX, slice)) > 0;) {
         total += deleted;
-        slice = 1 + (size_t)total / SIZE_SLICE;
-        slice = slice < RUNS_DELETED_AT_ONCE ? slice : RUNS_DELETED_AT_ONCE;
+        slice = MIN(1 + (size_t)total / SIZE_SLICE, RUNS_DELETED_AT_ONCE);
     }
     if (total)
         store_shrink(service->store);

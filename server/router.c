@@ -134,7 +134,7 @@ void router_screen(Exchange *exchange) {
                         KEY_SIZE - 1);
 }
 
-Caller exchange_caller(const Exchange *exchange) {
+static Caller exchange_caller(const Exchange *exchange) {
     Role role = exchange->who.role;
     return (Caller){.catalog = exchange->service->library.catalog,
                     .user = exchange->who.user,

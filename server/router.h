@@ -27,5 +27,3 @@ bool router_serve(Exchange *exchange);
 
 /* Queues the exchange's job. As HttpHooks.serve: true means that the lane was full. */
 bool router_push(Exchange *exchange, Lane *lane);
-
-Caller exchange_caller(const Exchange *exchange);

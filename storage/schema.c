@@ -67,8 +67,10 @@ bool schema_upgrade(Database *database) {
     if (!schema_is_readable(database))
         return false;
     size_t version = (size_t)stored_version(database);
-    /* auto_vacuum takes effect only before the first page is written. */
-    bool ok = (version > 0 || execute(database, "PRAGMA auto_vacuum = INCREMENTAL")) &&
+    /* auto_vacuum takes effect only before the first page is written. An empty database has nothing
+     * to lose, so setting it up need not wait for the disk. */
+    bool ok = (version > 0 ||
+               execute(database, "PRAGMA synchronous = OFF; PRAGMA auto_vacuum = INCREMENTAL")) &&
               execute(database, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
                                 "PRAGMA journal_size_limit = 16777216; PRAGMA temp_store = MEMORY;"
                                 "PRAGMA secure_delete = FAST");

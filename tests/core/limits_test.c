@@ -98,6 +98,8 @@ static void any_number_of_connections_is_served(void **state) {
     getrlimit(RLIMIT_NOFILE, &files);
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
+    if (files.rlim_cur < 2048)
+        skip();
     static const size_t counts[] = {1, 127, 128, 129, 256, 1000};
     int sockets[1000];
     for (size_t trial = 0; trial < COUNT_OF(counts); trial++) {
