@@ -63,14 +63,23 @@ static bool execute(Database *database, const char *script) {
            log_error("cannot set the database up: %s", sqlite3_errmsg(handle));
 }
 
+/* auto_vacuum takes effect only before the first page is written. An empty database has nothing to
+ * lose, so one flush at the end stands in for SQLite's eight. */
+static bool create_file(Database *database) {
+    sqlite3_file *file = NULL;
+    return execute(database, "PRAGMA synchronous = OFF; PRAGMA auto_vacuum = INCREMENTAL;"
+                             "PRAGMA journal_mode = WAL") &&
+           sqlite3_file_control(database_handle(database), "main", SQLITE_FCNTL_FILE_POINTER,
+                                &file) == SQLITE_OK &&
+           (file->pMethods->xSync(file, SQLITE_SYNC_NORMAL) == SQLITE_OK ||
+            log_error("cannot flush the new database"));
+}
+
 bool schema_upgrade(Database *database) {
     if (!schema_is_readable(database))
         return false;
     size_t version = (size_t)stored_version(database);
-    /* auto_vacuum takes effect only before the first page is written. An empty database has nothing
-     * to lose, so setting it up need not wait for the disk. */
-    bool ok = (version > 0 ||
-               execute(database, "PRAGMA synchronous = OFF; PRAGMA auto_vacuum = INCREMENTAL")) &&
+    bool ok = (version > 0 || create_file(database)) &&
               execute(database, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
                                 "PRAGMA journal_size_limit = 16777216; PRAGMA temp_store = MEMORY;"
                                 "PRAGMA secure_delete = FAST");
