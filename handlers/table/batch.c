@@ -7,12 +7,17 @@
 #include <string.h>
 #include <sys/param.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
 
 enum {
     LINE_DOUBLES = 8, /* in a cache line */
     LANES = 4,        /* cells in a vector */
-    WORD = 8          /* letters in a lane */
+    VECTORS = BATCH_ROWS / LANES,
+    WORD = 8 /* letters in a lane */
 };
 
 typedef uint64_t Words __attribute__((vector_size(LANES * WORD)));
@@ -46,22 +51,34 @@ bool batch_open(Batch *batch, size_t columns, Arena *arena) {
     return batch->starts;
 }
 
+/* A bit for each of 16 bytes that is `letter`. */
+static uint64_t find_letter(const char *text, char letter) {
+    char bytes __attribute__((vector_size(2 * WORD)));
+    memcpy(&bytes, text, sizeof bytes);
+    __auto_type matches = bytes == letter;
+#ifdef __SSE2__
+    return (uint64_t)_mm_movemask_epi8((__m128i)matches);
+#else
+    /* The product gathers a bit of each byte in the top one. */
+    const uint64_t gather = UINT64_C(0x0102040810204080);
+    return (load_word(&matches) & EACH_BYTE(1)) * gather >> 56 |
+           (load_word((char *)&matches + WORD) & EACH_BYTE(1)) * gather >> 56 << WORD;
+#endif
+}
+
 /* A bit for each of the next 64 bytes that ends a cell: a separator, or the row's end. */
 static uint64_t find_cell_ends(const char *block, const char *end, char separator) {
-    unsigned char matches[BATCH_REACH];
-    for (size_t i = 0; i < BATCH_REACH; i++)
-        matches[i] = block[i] == separator;
     uint64_t found = 0, last = (uint64_t)(end - block < BATCH_REACH) << (end - block) % BATCH_REACH;
-    /* The product gathers each byte's lowest bit in the top byte. */
-    for (size_t i = 0; i < BATCH_REACH; i += WORD)
-        found |= load_word(matches + i) * UINT64_C(0x0102040810204080) >> 56 << i;
+    for (size_t i = 0; i < BATCH_REACH; i += 2 * WORD)
+        found |= find_letter(block + i, separator) << i;
     return (found & (last - 1)) | last;
 }
 
-/* Lists the place of each bit. Eight at a time, with some to spare, make the loop predictable. */
-static void list_places(uint64_t bits, const char *origin, const char **places) {
+/* Lists the place of each bit. Four at a time, with some to spare, make the loop predictable.
+ * Without `volatile`, GCC packs them into vectors first, which is slower. */
+static void list_places(uint64_t bits, const char *origin, const char *volatile *places) {
     while (bits)
-        for (size_t i = 0; i < 8; i++, bits &= bits - 1)
+        for (size_t i = 0; i < 4; i++, bits &= bits - 1)
             *places++ = origin + __builtin_ctzll(bits | UINT64_C(1) << 63);
 }
 
@@ -80,15 +97,46 @@ VECTORISED size_t batch_add(Batch *batch, Cells *cells) {
     return MIN(taken, columns);
 }
 
+VECTORISED Span batch_find_cell(Cells row, size_t column) {
+    const char *block = row.at;
+    for (size_t left = column; left; block += BATCH_REACH) {
+        if (block > row.end)
+            return (Span){row.end, row.end};
+        uint64_t ends = find_cell_ends(block, row.end, row.separator);
+        size_t count = (size_t)__builtin_popcountll(ends);
+        if (count < left) {
+            left -= count;
+            continue;
+        }
+        while (--left)
+            ends &= ends - 1;
+        row.at = MIN(block + __builtin_ctzll(ends) + 1, row.end);
+    }
+    return cells_next(&row);
+}
+
 /* A cell that its row lacks has the size -1. */
 static Span cell_of(const Batch *batch, size_t row, size_t column) {
     const char *const *start = batch->starts + row * batch->pitch + column;
     return (Span){start[0], start[1] - 1};
 }
 
-static Words load_words(const Span *cells, size_t offset) {
-    return (Words){load_word(cells[0].begin + offset), load_word(cells[1].begin + offset),
-                   load_word(cells[2].begin + offset), load_word(cells[3].begin + offset)};
+/* Returns the cells' sizes. `spread` stays below WORD while each has from one letter to a word. */
+static Integers load_sizes(const Batch *batch, size_t row, size_t column, size_t *spread) {
+    Integers sizes;
+    for (size_t i = 0; i < LANES; i++) {
+        Span cell = cell_of(batch, row + i, column);
+        sizes[i] = cell.end - cell.begin;
+        *spread |= span_size(cell) - 1;
+    }
+    return sizes;
+}
+
+static Words load_words(const Batch *batch, size_t row, size_t column, size_t offset) {
+    Words words;
+    for (size_t i = 0; i < LANES; i++)
+        words[i] = load_word(cell_of(batch, row + i, column).begin + offset);
+    return words;
 }
 
 static Words choose(Integers mask, Words when_set, Words otherwise) {
@@ -110,14 +158,14 @@ static Doubles join_digits(Words digits) {
 
 /* Reads the first `sizes` letters of each word, from none to all. */
 static Decimals read_words(Words letters, Integers sizes) {
-    /* Digits become their values and move to the top, in two steps as 64 bits are too many for one.
-     */
+    /* Digits become their values and move to the top; C has no single shift by all 64 bits. */
     Words half_shift = 4 * (Words)(WORD - sizes);
     Words digits = (letters ^ EACH_BYTE('0')) << half_shift << half_shift;
     Words others = (Words)((Letters)digits > 9), unit = others & EACH_BYTE(1);
     Integers unmarked = others == 0;
     Words point = (digits ^ EACH_BYTE('.' ^ '0')) & others; /* 0 for a point, 2 for a comma */
-    Decimals read = {.mark = ~(Words)unmarked & (Words)(MARK_COMMA + (point == 0)),
+    Decimals read = {.mark = ~(Words)unmarked &
+                             choose(point == 0, (Words){0} + MARK_POINT, (Words){0} + MARK_COMMA),
                      .fault = (point & ~EACH_BYTE('.' ^ ',')) | (unit & (unit - 1))};
     /* The digits before the mark move up over it, and a 1 in its place spells the scale. */
     Words up_to_mark = ((unit << 8) - 1) & ~(Words)unmarked;
@@ -126,13 +174,13 @@ static Decimals read_words(Words letters, Integers sizes) {
     return read;
 }
 
-/* Reads cells of any size, whose first letters are given, as two words. */
-static Decimals read_long(Words letters, const Span *cells, Integers sizes) {
+/* Reads cells of any size as two words. */
+static Decimals read_long(Words letters, Words more_letters, Integers sizes) {
     Decimals read = read_words(letters, at_most_a_word(sizes));
     Integers further = at_most_a_word((sizes - WORD) & (sizes > WORD));
-    Decimals rest = read_words(load_words(cells, WORD), further);
+    Decimals rest = read_words(more_letters, further);
     static const double powers[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8};
-    Integers places = further + (rest.mark != 0);
+    Integers places = further + (rest.mark != 0); /* a true comparison is -1 */
     Doubles shift = {powers[places[0]], powers[places[1]], powers[places[2]], powers[places[3]]};
     read.digits = read.digits * shift + rest.digits;
     read.scale = (Doubles)choose(read.mark == 0, (Words)rest.scale, (Words)(read.scale * shift));
@@ -143,22 +191,31 @@ static Decimals read_long(Words letters, const Span *cells, Integers sizes) {
 
 /* Fifteen digits and their power of ten are exact doubles, so the quotient is correctly rounded. A
  * sixteenth leaves no room for a mark, so that number too is rounded once. */
-static Decimals read_plain(const Span *cells, double *values) {
-    Integers sizes;
-    size_t spread = 0; /* below WORD while every cell has from one letter to a word */
-    for (size_t i = 0; i < LANES; i++) {
-        sizes[i] = cells[i].end - cells[i].begin;
-        spread |= span_size(cells[i]) - 1;
-    }
-    Words letters = load_words(cells, 0);
-    Integers negative = (letters & 0xFF) == '-';
-    letters ^= (Words)negative & ('-' ^ '0');
-    Decimals read = spread < WORD ? read_words(letters, sizes) : read_long(letters, cells, sizes);
-    Integers digit_count = sizes + negative + (read.mark != 0);
-    read.fault |= (Words)(digit_count - 1) >> 63;
-    Words quotients = (Words)(read.digits / read.scale) | (Words)negative << 63;
+static void divide(Decimals *read, Integers sizes, Integers negative, double *values) {
+    Integers digit_count = sizes + negative + (read->mark != 0);
+    read->fault |= (Words)(digit_count - 1) >> 63;
+    Words quotients = (Words)(read->digits / read->scale) | (Words)negative << 63;
     memcpy(values, &quotients, sizeof quotients);
-    return read;
+}
+
+/* Each stage has its own loop: in one, the chain of steps is too long for vectors to overlap. */
+static void read_plain(const Batch *batch, size_t column, size_t vectors, Decimals *read,
+                       double *values) {
+    Words letters[VECTORS];
+    Integers sizes[VECTORS], negative[VECTORS];
+    size_t spread = 0;
+    for (size_t i = 0; i < vectors; i++) {
+        sizes[i] = load_sizes(batch, i * LANES, column, &spread);
+        letters[i] = load_words(batch, i * LANES, column, 0);
+        negative[i] = (letters[i] & 0xFF) == '-';
+        letters[i] ^= (Words)negative[i] & ('-' ^ '0');
+    }
+    for (size_t i = 0; i < vectors; i++)
+        read[i] = spread < WORD
+                      ? read_words(letters[i], sizes[i])
+                      : read_long(letters[i], load_words(batch, i * LANES, column, WORD), sizes[i]);
+    for (size_t i = 0; i < vectors; i++)
+        divide(&read[i], sizes[i], negative[i], values + i * LANES);
 }
 
 /* Notes the mark of a plain number, or reads any other cell. False if it is no number. */
@@ -174,20 +231,17 @@ static bool finish_cell(Span cell, const Decimals *read, size_t lane, double *va
 }
 
 VECTORISED size_t batch_read(const Batch *batch, size_t column, double *values, unsigned *marks) {
-    size_t count = batch->rows;
     /* Too many columns are written at once for the processor to foresee. */
     for (size_t i = 0; i < BATCH_ROWS; i += LINE_DOUBLES)
         __builtin_prefetch(values + BATCH_ROWS + i, 1);
-    Decimals read[BATCH_ROWS / LANES];
+    size_t count = batch->rows, vectors = (count + LANES - 1) / LANES;
+    Decimals read[VECTORS];
+    read_plain(batch, column, vectors, read, values);
+    /* After a sure point, another point tells nothing. */
+    uint64_t telling = MARK_COMMA | (~*marks & MARK_POINT);
     Words unfinished = {0};
-    uint64_t news = MARK_COMMA | (~*marks & MARK_POINT);
-    for (size_t i = 0; i < count; i += LANES) {
-        Span cells[LANES];
-        for (size_t lane = 0; lane < LANES; lane++)
-            cells[lane] = cell_of(batch, i + lane, column);
-        read[i / LANES] = read_plain(cells, values + i);
-        unfinished |= read[i / LANES].fault | (read[i / LANES].mark & news);
-    }
+    for (size_t i = 0; i < vectors; i++)
+        unfinished |= read[i].fault | (read[i].mark & telling);
     if (!(unfinished[0] | unfinished[1] | unfinished[2] | unfinished[3]))
         return 0;
     size_t non_numbers = 0;

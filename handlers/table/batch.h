@@ -24,6 +24,9 @@ bool batch_open(Batch *batch, size_t columns, Arena *arena);
  * own run out. Returns how many it took, and leaves the others in `cells`. */
 size_t batch_add(Batch *batch, Cells *cells);
 
+/* One cell of such a row, trimmed; an empty one if it has too few. */
+Span batch_find_cell(Cells row, size_t column);
+
 /* Reads a column as cell_number would, but that doubtful points may go unnoted after a sure one.
  * Returns how many cells are no number, and so NaN. `values` has room up to a multiple of 4. */
 size_t batch_read(const Batch *batch, size_t column, double *values, unsigned *marks);

@@ -84,11 +84,19 @@ static bool read_header(Parser *parser, Record header, size_t lines_below) {
     return true;
 }
 
-static bool is_blank(Cells cells) {
-    while (cells.at)
-        if (span_size(cells_next(&cells)))
+static bool rest_is_blank(Cells *cells) {
+    while (cells->at)
+        if (span_size(cells_next(cells)))
             return false;
     return true;
+}
+
+/* Most rows start with a number, which settles it at once. */
+static bool is_blank(const Record *record, char separator) {
+    if (record->size && (is_digit(*record->text) | (*record->text == '-')))
+        return false;
+    Cells cells = record_cells(*record, separator);
+    return rest_is_blank(&cells);
 }
 
 static bool refuse_long_row(Parser *parser, Record record) {
@@ -134,14 +142,14 @@ static bool read_row(Parser *parser, Record record, Span following) {
         parser->first_short_line = record.line;
     if (parser->batch.rows == BATCH_ROWS)
         read_batch(parser);
-    return is_blank(cells) || refuse_long_row(parser, record);
+    return rest_is_blank(&cells) || refuse_long_row(parser, record);
 }
 
 static bool read_records(Parser *parser, RecordReader *reader) {
     Table *table = parser->table;
     Record record = {0};
     while (record_read(reader, &record)) {
-        if (record.line < table->header_line || is_blank(record_cells(record, table->separator)))
+        if (record.line < table->header_line || is_blank(&record, table->separator))
             continue;
         if (!table->columns) {
             if (!read_header(parser, record, text_count_lines(reader->rest)))

@@ -12,7 +12,7 @@ typedef struct {
 } Column;
 
 struct Table {
-    Record *records; /* one a row: text is looked up there when it is asked for */
+    Record *records; /* one a row, each with BATCH_REACH: text is looked up there on demand */
     Column *columns;
     size_t row_count, column_count;
     char separator;

@@ -39,7 +39,7 @@ void record_reader_close(RecordReader *reader) {
 }
 
 /* Returns the line without its end, and moves past both. */
-static Span take_line(RecordReader *reader) {
+static inline Span take_line(RecordReader *reader) {
     Span *rest = &reader->rest;
     const char *feed = seek(*rest, &reader->next_feed, '\n', rest->end);
     Span line = {rest->begin, MIN(feed, seek(*rest, &reader->next_return, '\r', feed))};

@@ -1,6 +1,7 @@
 #include "handlers/table/parse.h"
 
 #include "handlers/suggest.h"
+#include "handlers/table/batch.h"
 #include "solvers/dispatch.h"
 
 #include <ctype.h>
@@ -110,10 +111,7 @@ bool table_fail(Call *call, const Table *table, size_t row, size_t column, const
 }
 
 static Span cell_at(const Table *table, size_t row, size_t column) {
-    Cells cells = record_cells(table->records[row], table->separator);
-    for (size_t i = 0; i < column; i++)
-        cells_next(&cells);
-    return cells_next(&cells);
+    return batch_find_cell(record_cells(table->records[row], table->separator), column);
 }
 
 static bool refuse_cell(Call *call, const Table *table, size_t row, size_t column,

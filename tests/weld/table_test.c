@@ -191,6 +191,14 @@ static Cells draw_row(Arena *arena, Random *random, size_t longest) {
     return (Cells){text, text + size, ';'};
 }
 
+static void assert_cells_are_found(Cells row) {
+    Cells cells = row;
+    for (size_t column = 0; column < 6; column++) {
+        Span wanted = cells_next(&cells), found = batch_find_cell(row, column);
+        assert_memory_equal(&found, &wanted, sizeof wanted);
+    }
+}
+
 static void assert_column_reads_alike(const Batch *batch, size_t column, Cells *rows,
                                       unsigned marks) {
     double values[BATCH_ROWS], wanted[BATCH_ROWS];
@@ -218,6 +226,7 @@ static void a_batch_reads_as_its_cells_do_one_by_one(void **state) {
         for (size_t i = 0; i < count; i++) {
             rows[i] = left[i] = draw_row(&arena, &random, 1 + trial % 29);
             batch_add(&batch, &left[i]);
+            assert_cells_are_found(rows[i]);
         }
         for (size_t column = 0; column < batch.columns; column++)
             assert_column_reads_alike(&batch, column, rows, trial % 2 ? MARK_POINT : 0);
@@ -232,7 +241,7 @@ static void any_bytes_give_a_table_or_a_problem(void **state) {
     static const char letters[] = "x1123.,,;\t\"\n\n\r -e";
     Random random = {2};
     for (size_t trial = 0; trial < 20000; trial++) {
-        size_t size = 1 + random_below(&random, 60);
+        size_t size = 1 + random_below(&random, trial % 4 ? 60 : 400);
         char *body = malloc(size);
         for (size_t i = 0; i < size; i++)
             body[i] = letters[random_below(&random, strlen(letters))];
