@@ -121,30 +121,29 @@ static size_t next_axis(Channels channels, size_t channel) {
 
 VECTORISED void window_join(Channels channels, float *restrict tally, const float *restrict part,
                             Ticks offset) {
-    float samples = part[SAMPLES], shift[MAX_CHANNELS], sum[MAX_CHANNELS];
+    float samples = part[SAMPLES];
     if (window_is_empty(part))
         return;
     extend(channels, tally, ROW_OF(part, FIRST), samples, offset);
     tally[LONGEST_STEP] = greater(tally[LONGEST_STEP], part[LONGEST_STEP]);
     tally[LAST_OFFSET] += part[LAST_OFFSET];
     /* The part's sums move from its own first sample to the window's. */
-    const float *own_sum = ROW_OF(part, SUM);
+    const float *first = ROW_OF(part, FIRST), *sums = ROW_OF(part, SUM);
     INDEPENDENT_ITERATIONS
     for (size_t i = 0; i < channels.count; i++) {
-        shift[i] = ROW_OF(part, FIRST)[i] - ROW(FIRST)[i];
-        sum[i] = own_sum[i] + samples * shift[i];
-        float step = shift[i] - ROW(PREVIOUS)[i];
-        ROW(PREVIOUS)[i] = ROW_OF(part, PREVIOUS)[i] + shift[i];
-        ROW(SUM)[i] += sum[i];
-        ROW(SQUARES)[i] += ROW_OF(part, SQUARES)[i] + shift[i] * (sum[i] + own_sum[i]);
+        float shift = first[i] - ROW(FIRST)[i], step = shift - ROW(PREVIOUS)[i];
+        ROW(PREVIOUS)[i] = ROW_OF(part, PREVIOUS)[i] + shift;
+        ROW(SUM)[i] += sums[i] + samples * shift;
+        ROW(SQUARES)[i] += ROW_OF(part, SQUARES)[i] + shift * (2 * sums[i] + samples * shift);
         ROW(STEPS)[i] += ROW_OF(part, STEPS)[i] + step * step;
         ROW(LOW)[i] = lesser(ROW(LOW)[i], ROW_OF(part, LOW)[i]);
         ROW(HIGH)[i] = greater(ROW(HIGH)[i], ROW_OF(part, HIGH)[i]);
     }
     for (size_t i = 0; i < 3 * channels.triads; i++) {
         size_t next = next_axis(channels, i);
-        ROW(PRODUCTS)
-        [i] += ROW_OF(part, PRODUCTS)[i] + shift[i] * sum[next] + shift[next] * own_sum[i];
+        float shift = first[i] - ROW(FIRST)[i], next_shift = first[next] - ROW(FIRST)[next];
+        float moved = shift * (sums[next] + samples * next_shift) + next_shift * sums[i];
+        ROW(PRODUCTS)[i] += ROW_OF(part, PRODUCTS)[i] + moved;
     }
 }
 
