@@ -19,7 +19,7 @@ libraries = [
   dependency('threads'),
   dependency('expat'),
   dependency('ipopt', include_type: 'system'),
-  dependency('jansson'),
+  dependency('jansson', version: '>=2.14'),
   dependency('lapacke'),
   dependency('libcurl'),
   dependency('libmicrohttpd'),
