@@ -22,12 +22,13 @@ struct ArenaBlock {
 };
 
 static char *add_block(Arena *arena, size_t size) {
-    ArenaBlock *block = size <= arena->limit - arena->used ? malloc(sizeof *block + size) : NULL;
+    ArenaBlock *block =
+        size <= arena->limit - arena->used ? pages_resize(NULL, sizeof *block + size) : NULL;
     if (!block) {
         arena->exhausted = true;
         return NULL;
     }
-    pages_prefer_huge(block);
+
     block->previous = arena->blocks;
     arena->blocks = block;
     arena->used += size;
@@ -53,7 +54,7 @@ void *arena_alloc(Arena *arena, size_t size) {
 void arena_free(Arena *arena) {
     for (ArenaBlock *block = arena->blocks, *previous; block; block = previous) {
         previous = block->previous;
-        free(block);
+        pages_free(block);
     }
     *arena = (Arena){.limit = arena->limit};
 }

@@ -21,12 +21,12 @@ char *buffer_grow(Buffer *buffer, size_t extra) {
     size_t capacity = buffer->capacity ? 2 * buffer->capacity : FIRST_CAPACITY;
     if (capacity <= buffer->size + extra || capacity > BUFFER_LIMIT)
         capacity = buffer->size + extra + 1;
-    char *data = realloc(buffer->data, capacity);
+    char *data = pages_resize(buffer->data, capacity);
     if (!data) {
         buffer->failed = true;
         return NULL;
     }
-    pages_prefer_huge(data);
+
     buffer->data = data;
     buffer->capacity = capacity;
     return data + buffer->size;
@@ -78,5 +78,5 @@ Buffer buffer_take(Buffer *buffer) {
 }
 
 void buffer_free(Buffer *buffer) {
-    free(buffer_take(buffer).data);
+    pages_free(buffer_take(buffer).data);
 }

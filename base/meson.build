@@ -1,1 +1,2 @@
-sources += files('arena.c', 'buffer.c', 'embedded.c', 'file.c', 'log.c', 'number.cpp', 'writer.c')
+sources += files('arena.c', 'buffer.c', 'embedded.c', 'file.c', 'log.c', 'number.cpp',
+  'pages.c', 'writer.c')

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/pages.h"
 #include "server/run_end.h"
 #include "server/runner.h"
 #include "server/service.h"
@@ -64,6 +65,10 @@ static void retry_parked(Service *service) {
     }
 }
 
+static void wake(void *maintenance) {
+    maintenance_wake(maintenance);
+}
+
 static void *maintain(void *argument) {
     Service *service = argument;
     Maintenance *maintenance = &service->maintenance;
@@ -71,6 +76,7 @@ static void *maintain(void *argument) {
     long unreported = 0;
     time_t reported_at = 0;
     pthread_setname_np(pthread_self(), "maintenance");
+    pages_keep(wake, maintenance);
     store_sweep(service->store);
     while (!maintenance->ending) {
         runner_stop_each(service, is_abandoned, STOP_CLIENT_LEFT);
@@ -84,13 +90,14 @@ static void *maintain(void *argument) {
             unreported = 0;
             reported_at = now;
         }
-        if (retains || files_left || maintenance->parked)
+        if (pages_trim() || retains || files_left || maintenance->parked)
             sem_timedwait(&maintenance->wake,
                           &(struct timespec){.tv_sec = now + 1 + POLL_INTERVAL_S});
         else
             sem_wait(&maintenance->wake);
     }
     retry_parked(service);
+    pages_keep(NULL, NULL);
     return NULL;
 }
 

@@ -63,11 +63,13 @@ static bool execute(Database *database, const char *script) {
            log_error("cannot set the database up: %s", sqlite3_errmsg(handle));
 }
 
-/* auto_vacuum takes effect only before the first page is written. An empty database has nothing to
- * lose, so one flush at the end stands in for SQLite's eight. */
+/* A small run rewrites three pages, so they are small too. Their size and auto_vacuum take effect
+ * only before the first is written. An empty database has nothing to lose, so one flush at the end
+ * stands in for SQLite's eight. */
 static bool create_file(Database *database) {
     sqlite3_file *file = NULL;
-    return execute(database, "PRAGMA synchronous = OFF; PRAGMA auto_vacuum = INCREMENTAL;"
+    return execute(database, "PRAGMA synchronous = OFF; PRAGMA page_size = 2048; PRAGMA "
+                             "auto_vacuum = INCREMENTAL;"
                              "PRAGMA journal_mode = WAL") &&
            sqlite3_file_control(database_handle(database), "main", SQLITE_FCNTL_FILE_POINTER,
                                 &file) == SQLITE_OK &&
