@@ -26,10 +26,16 @@ static void json_keep(void *pointer) {
     (void)pointer;
 }
 
+/* A threaded OpenBLAS starts a thread for each core before main, and they spin for a while even
+ * when unused. Its own build has this call to end them; a serial one does not. */
+int blas_thread_shutdown_(void) __attribute__((weak));
+
 bool call_library_init(void) {
     json_object_seed(0);
     json_set_alloc_funcs(json_alloc, json_keep);
     openblas_set_num_threads(1);
+    if (blas_thread_shutdown_)
+        blas_thread_shutdown_();
     return sodium_init() >= 0;
 }
 

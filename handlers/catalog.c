@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A parsed form is taken to need this many times its upload, plus a fixed part. */
+/* A parsed form is taken to need this many times its upload, plus the fixed part of a robot. */
 enum {
     PARSED_SIZE_FACTOR = 4,
-    PARSED_SIZE_BASE = 40000
+    PARSED_SIZE_BASE = 350000
 };
 
 struct Resource {

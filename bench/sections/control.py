@@ -11,6 +11,7 @@ from bench.client import AsyncClient, Request, expect, get, post
 from bench.daemon import scratch_folder, serve
 from bench.inputs.arrays import Random
 from bench.inputs.driving import NOISE, Course
+from bench.load import load_daemon
 from bench.measure import measure
 from bench.report import Row, at_most, duration, noted, times
 from bench.trials import follow, nmpc
@@ -22,10 +23,13 @@ FLAT = 1.5  # a cost that should not grow may differ by this factor
 def one_client(random: Random) -> Iterator[Row]:
     with serve() as daemon:
         tracking = measure(daemon, nmpc.step(daemon, random, 20), least=STEPS)
-        following = measure(daemon, follow.Pursuit(daemon, random, 20), least=STEPS)
+        pursuit = follow.Pursuit(daemon, random, 20)
+        following = measure(daemon, pursuit, least=STEPS)
+        fleet = load_daemon(daemon, pursuit.requests, 2)
     yield at_most("`nmpc/step`, one client: median latency", tracking.latency, 200e-6)
     yield noted("`nmpc/step`, one client: CPU for the whole request", duration(tracking.cpu))
     yield at_most("`follow/step`, one client: CPU for the whole request", following.cpu, 100e-6)
+    yield at_most("The same requests from 64 connections", fleet.cpu, 100e-6)
 
 
 def busy_workers(random: Random) -> Iterator[Row]:
@@ -34,7 +38,10 @@ def busy_workers(random: Random) -> Iterator[Row]:
     long_study = post("nmpc/study", experiments=[experiment], seeds=100)
     with serve(workers) as daemon, closing(AsyncClient(daemon.port)) as client:
         runs = [client.submit(long_study) for _ in range(workers)]
-        time.sleep(0.2)
+        deadline = time.monotonic() + 10
+        while (daemon.metric("busy_threads", 'lane="long"') < workers
+               and time.monotonic() < deadline):
+            time.sleep(0.05)
         busy = [daemon.metric("busy_threads", 'lane="long"')]
         cost = measure(daemon, nmpc.step(daemon, random, 20), budget=2, least=STEPS)
         health = daemon.send(get("/healthz"))

@@ -49,14 +49,16 @@ class Pursuit:
         self.pose = [-DISTANCE, 0.0, 0.0]
         self.memory: dict[str, str] = {}
         self.ranges: list[float] = []
+        self.requests: list[Request] = []
 
     def act(self, client: Client) -> Reply:
         t = DT * len(self.ranges)
         angle = self.speed * t / self.radius
         person = [self.radius * math.sin(angle), self.radius * (1 - math.cos(angle))]
-        reply = client.send(post("follow/step", t=t, state=self.pose,
-                                 person=(self.random.normal(0, NOISE, 2) + person).tolist(),
-                                 config={"v_max": 1.5, "horizon": self.horizon}, **self.memory))
+        seen = (self.random.normal(0, NOISE, 2) + person).tolist()
+        self.requests.append(post("follow/step", t=t, state=self.pose, person=seen,
+                                  config={"v_max": 1.5, "horizon": self.horizon}, **self.memory))
+        reply = client.send(self.requests[-1])
         command = reply.json()
         self.ranges.append(math.dist(self.pose[:2], person))
         self.pose = move(self.pose, command["v"], command["omega"])
