@@ -5,10 +5,24 @@
 #include "server/lane.h"
 #include "solvers/dispatch.h"
 
-#include <stdio.h>
+#include <sched.h>
+
+enum {
+    GIVE_WAY_US = 500
+};
 
 void supervision_stop(Supervision *supervision, Stop reason) {
     atomic_compare_exchange_strong(&supervision->stop, &(Stop){STOP_NONE}, reason);
+}
+
+/* Whatever its priority, a busy thread may keep its core until the kernel's next tick, some 4 ms.
+ * So while robots are being driven, long work offers the core much more often. */
+static void give_way(int64_t now_us) {
+    static _Thread_local int64_t last_us;
+    if (now_us - last_us < GIVE_WAY_US)
+        return;
+    sched_yield();
+    last_us = clock_steady_us();
 }
 
 static bool report(void *context, double fraction) {
@@ -17,7 +31,10 @@ static bool report(void *context, double fraction) {
     while (fraction > known && fraction <= 1 &&
            !atomic_compare_exchange_weak(&supervision->progress, &known, fraction))
         continue;
-    if (clock_read_us(CLOCK_MONOTONIC_COARSE) > supervision->deadline_us)
+    int64_t now_us = clock_steady_us();
+    if (supervision->last_step_us && now_us - *supervision->last_step_us < MICROSECONDS)
+        give_way(now_us);
+    if (now_us > supervision->deadline_us)
         supervision_stop(supervision, STOP_TIME_LIMIT);
     return supervision->stop == STOP_NONE;
 }

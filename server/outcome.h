@@ -19,7 +19,8 @@ typedef struct {
     _Atomic Stop stop;
     int64_t time_limit_us; /* the server's; a request may ask for less */
     int64_t deadline_us;
-    struct Lane *helpers; /* whose idle threads may join in, or NULL */
+    struct Lane *helpers;                /* whose idle threads may join in, or NULL */
+    const _Atomic int64_t *last_step_us; /* when a control step last came, or NULL */
 } Supervision;
 
 typedef struct {

@@ -53,6 +53,7 @@ static void attempt(Run *run) {
     Caller caller = run_caller(run);
     caller.queued = true;
     run->supervision.helpers = run->service->long_lane;
+    run->supervision.last_step_us = &run->service->last_step_us;
     execute(run, &caller);
 }
 
@@ -251,6 +252,8 @@ static void start(Exchange *client, const Operation *operation, RunRecord *recor
         return;
     }
     run->client = client;
+    if (operation->control)
+        service->last_step_us = run->arrived_us;
     if (*run->key && !idempotency_claim(run))
         return;
     if (is_small(operation, run->record.request.size))

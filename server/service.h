@@ -23,6 +23,7 @@ struct Service {
     pthread_mutex_t suspects; /* held while a run that may have crashed the daemon is tried */
     Maintenance maintenance;
     Metrics metrics;
+    _Atomic int64_t last_step_us; /* on the steady clock */
     atomic_bool stopping, step_log_full;
 };
 
