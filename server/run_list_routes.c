@@ -87,7 +87,12 @@ bool route_delete_runs(Exchange *exchange, Call *call) {
     }
     store_shrink(service->store);
     maintenance_wake(&service->maintenance);
-    if (count != 0)
+    if (deleted < 0)
+        call_fail(call, STATUS_DISK_FULL,
+                  "the deletion stopped after %lld runs: the disk is too full even to record it; "
+                  "free a few megabytes, and send it again",
+                  (long long)total);
+    else if (count != 0)
         call_fail(call, service->stopping ? STATUS_BUSY : STATUS_INTERNAL,
                   "the deletion stopped after %lld runs; send it again", (long long)total);
     write_integer(&call->reply, "deleted", total);

@@ -111,6 +111,7 @@ static void failing_writes_are_survived_and_recovered_from(void **state) {
     start_run(daemon, QUICK_PATH, NULL, QUICK_BODY);
     limit_files(daemon, 1024);
     expect_full_disk_behaviour(daemon);
+    expect_problem(send_text(daemon, "DELETE", "/v1/runs?all=true", NULL, NULL), 507, "disk");
     limit_files(daemon, RLIM_INFINITY);
     start_run(daemon, STEP_PATH, NULL, STEP_BODY);
     expect_ok(http_get(daemon, "/readyz"));
