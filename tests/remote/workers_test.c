@@ -198,6 +198,8 @@ static void a_broker_restart_loses_nothing(void **state) {
         assert_true(ran_on(cluster, await_success(cluster, held), 0));
 
         await_slots(cluster, 0);
+        /* Or the "up" below could be news of the old broker, and the next run would go local. */
+        await_broker(cluster, "down");
         broker_start(cluster, forgets);
         await_slots(cluster, 1);
         await_broker(cluster, "up");
