@@ -1,9 +1,9 @@
 #include "base/arena.h"
 
-#include "base/pages.h"
+#include "base/budget.h"
 
 #include <stdalign.h>
-#include <stdlib.h>
+#include <sys/param.h>
 
 enum {
     ALIGNMENT = 16
@@ -11,9 +11,9 @@ enum {
 
 /* AddressSanitizer sees an overrun only when each piece is a block of its own. */
 #if defined(__SANITIZE_ADDRESS__) || defined(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
-static const size_t shared_block_size = 0;
+static const bool shares_blocks = false;
 #else
-static const size_t shared_block_size = 32768;
+static const bool shares_blocks = true;
 #endif
 
 struct ArenaBlock {
@@ -23,7 +23,7 @@ struct ArenaBlock {
 
 static char *add_block(Arena *arena, size_t size) {
     ArenaBlock *block =
-        size <= arena->limit - arena->used ? pages_resize(NULL, sizeof *block + size) : NULL;
+        size <= arena->limit - arena->used ? budget_malloc(sizeof *block + size) : NULL;
     if (!block) {
         arena->exhausted = true;
         return NULL;
@@ -35,16 +35,20 @@ static char *add_block(Arena *arena, size_t size) {
     return block->bytes;
 }
 
+/* Shared blocks grow with the arena, so that the budget sees a large arena as large blocks. */
 void *arena_alloc(Arena *arena, size_t size) {
-    if (size >= shared_block_size / 8)
+    if (!shares_blocks || size > arena->limit)
         return add_block(arena, size);
-    size = size ? (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT : ALIGNMENT;
+    size = size ? roundup(size, ALIGNMENT) : ALIGNMENT;
     if (size > arena->room) {
-        char *bytes = add_block(arena, shared_block_size);
+        size_t block_size = MIN(MAX(arena->used / 4, 32 * KIB), 8 * MIB);
+        if (size >= block_size / 4)
+            return add_block(arena, size);
+        char *bytes = add_block(arena, block_size);
         if (!bytes)
             return NULL;
         arena->next = bytes;
-        arena->room = shared_block_size;
+        arena->room = block_size;
     }
     arena->next += size;
     arena->room -= size;
@@ -54,7 +58,7 @@ void *arena_alloc(Arena *arena, size_t size) {
 void arena_free(Arena *arena) {
     for (ArenaBlock *block = arena->blocks, *previous; block; block = previous) {
         previous = block->previous;
-        pages_free(block);
+        budget_free(block);
     }
     *arena = (Arena){.limit = arena->limit};
 }

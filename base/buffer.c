@@ -1,6 +1,6 @@
 #include "base/buffer.h"
 
-#include "base/pages.h"
+#include "base/budget.h"
 
 #include <fcntl.h>
 #include <stdarg.h>
@@ -18,10 +18,13 @@ char *buffer_grow(Buffer *buffer, size_t extra) {
         buffer->failed = true;
         return NULL;
     }
-    size_t capacity = buffer->capacity ? 2 * buffer->capacity : FIRST_CAPACITY;
+    /* Spare capacity counts against the budget, and a large block grows without being copied. */
+    size_t capacity =
+        buffer->capacity + (buffer->capacity > 8 * MIB ? buffer->capacity / 4 : buffer->capacity);
+    capacity = capacity ? capacity : FIRST_CAPACITY;
     if (capacity <= buffer->size + extra || capacity > BUFFER_LIMIT)
         capacity = buffer->size + extra + 1;
-    char *data = pages_resize(buffer->data, capacity);
+    char *data = budget_realloc(buffer->data, capacity);
     if (!data) {
         buffer->failed = true;
         return NULL;
@@ -78,5 +81,5 @@ Buffer buffer_take(Buffer *buffer) {
 }
 
 void buffer_free(Buffer *buffer) {
-    pages_free(buffer_take(buffer).data);
+    budget_free(buffer_take(buffer).data);
 }

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -10,8 +11,23 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+bool file_flush(const char *path) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    bool flushed = file >= 0 && fdatasync(file) == 0;
+    int cause = errno;
+    if (file >= 0)
+        close(file);
+    errno = cause;
+    return flushed;
+}
+
 bool file_replace(const char *folder, const char *name, const void *bytes, size_t size,
                   bool durable) {
+    return file_replace_pieces(folder, name, &(struct iovec){(void *)bytes, size}, 1, durable);
+}
+
+bool file_replace_pieces(const char *folder, const char *name, const struct iovec *pieces,
+                         size_t count, bool durable) {
     char path[PATH_MAX], draft[PATH_MAX];
     snprintf(path, sizeof path, "%s/%s", folder, name);
     snprintf(draft, sizeof draft, "%s.part", path);
@@ -19,30 +35,27 @@ bool file_replace(const char *folder, const char *name, const void *bytes, size_
     FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
     if (!file)
         return false;
-    bool written =
-        fwrite(bytes, 1, size, file) == size && !fflush(file) && (!durable || !fsync(descriptor));
+    bool written = true;
+    for (const struct iovec *piece = pieces; written && piece < pieces + count; piece++)
+        written = !piece->iov_len || fwrite(piece->iov_base, piece->iov_len, 1, file) == 1;
+    written = written && !fflush(file) && (!durable || !fsync(descriptor));
     if (fclose(file) != 0 || !written || rename(draft, path) != 0) {
         int cause = errno;
         unlink(draft);
         errno = cause;
         return false;
     }
-    int directory = durable ? open(folder, O_RDONLY | O_CLOEXEC) : -1;
-    if (directory >= 0) {
-        fsync(directory);
-        close(directory);
-    }
-    return true;
+    return !durable || file_flush(folder);
 }
 
-static bool is_empty(const char *path) {
+bool folder_is_empty(const char *path) {
     DIR *folder = opendir(path);
     int entries = 0;
     while (folder && entries <= 2 && readdir(folder))
         entries++;
     if (folder)
         closedir(folder);
-    return entries == 2; /* "." and ".." */
+    return entries <= 2; /* "." and ".." */
 }
 
 bool folder_make_private(const char *path) {
@@ -57,7 +70,7 @@ bool folder_make_private(const char *path) {
     if (errno != EEXIST || stat(path, &status) != 0)
         return false;
     /* A new tmpfs is as public as /tmp, but only one of the two may be closed to others. */
-    if (!S_ISDIR(status.st_mode) || ((status.st_mode & S_ISVTX) && !is_empty(path))) {
+    if (!S_ISDIR(status.st_mode) || ((status.st_mode & S_ISVTX) && !folder_is_empty(path))) {
         errno = S_ISDIR(status.st_mode) ? EPERM : ENOTDIR;
         return false;
     }
@@ -73,4 +86,13 @@ int folder_lock(const char *path, int operation) {
         return -1;
     }
     return folder;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
+    (void)status, (void)type, (void)walk;
+    return remove(path);
+}
+
+void folder_remove(const char *path) {
+    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }

@@ -1,7 +1,9 @@
-sources += files('call.c', 'catalog.c', 'csv_reply.c', 'field.c', 'json_reader.c', 'memory.c',
-  'model.c', 'network_json.c', 'operations.c', 'planar.c', 'resource.c', 'suggest.c')
+sources += files('operations.c')
+subdir('requests')
+subdir('resources')
 subdir('table')
 subdir('nmpc')
+subdir('drive')
 subdir('ik')
 subdir('weld')
 subdir('exercise')

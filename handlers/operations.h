@@ -1,18 +1,26 @@
-/* The tables of operations and of resource collections. A row gives an operation its route, lane,
+/* The tables of operations and of resource collections. A row gives an operation its route, pool,
  * log, async form, replay, metrics and remote execution. */
 #pragma once
 
-#include "handlers/model.h"
+#include "handlers/resources/model.h"
 
-/* True with the reply's members written. False with a problem, or when deferred or cancelled. */
-typedef bool Handler(Call *call);
+/* An operation is prepared once and then run once, often on another thread and much later. */
+typedef struct {
+    /* Reads and checks the whole request, resolves every resource, and returns a typed job through
+     * call_estimate. The job is call_alloc's memory, and owns nothing else: it may never be run.
+     * A Field in it must have `call->root` for its parent. NULL with a problem. */
+    void *(*prepare)(Call *call);
+    /* Computes, and writes the reply's members. False with a problem, or when cancelled. */
+    bool (*run)(Call *call, void *job);
+} Handler;
 
 typedef struct {
     const char *name; /* its route is POST /v1/NAME */
-    Handler *handler;
-    unsigned bodies;   /* BodyType flags */
-    const char *table; /* the reply's member that `Accept: text/csv` gives, or NULL */
-    bool control;      /* a step of a control loop */
+    const Handler *handler;
+    unsigned bodies;         /* BodyType flags */
+    const char *table;       /* the reply's member that `Accept: text/csv` gives, or NULL */
+    bool control;            /* a step of a control loop */
+    const ModelKind *trains; /* the kind of model that it stores, or NULL */
 } Operation;
 
 enum {
@@ -27,12 +35,12 @@ extern const ResourceType *const resource_types[RESOURCE_TYPE_COUNT];
 const Operation *operation_find(const char *name);
 const ResourceType *resource_type_find(const char *collection);
 
-Handler handle_nmpc_solve, handle_nmpc_step, handle_nmpc_simulate, handle_nmpc_study,
-    handle_nmpc_train;
-Handler handle_ik_forward, handle_ik_solve, handle_ik_train;
-Handler handle_weld_predict, handle_weld_recommend, handle_weld_train;
-Handler handle_exercise_classify, handle_exercise_train;
-Handler handle_follow_predict, handle_follow_step, handle_follow_train;
+extern const Handler nmpc_solve_handler, nmpc_step_handler, nmpc_simulate_handler,
+    nmpc_study_handler, nmpc_train_handler;
+extern const Handler ik_forward_handler, ik_solve_handler, ik_train_handler;
+extern const Handler weld_predict_handler, weld_recommend_handler, weld_train_handler;
+extern const Handler exercise_classify_handler, exercise_train_handler;
+extern const Handler follow_predict_handler, follow_step_handler, follow_train_handler;
 
 extern const ResourceType robot_type, trajectory_type, dataset_type, model_type;
 extern const ModelKind nmpc_model_kind, ik_model_kind, weld_model_kind, exercise_model_kind,

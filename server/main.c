@@ -1,8 +1,9 @@
 #include "base/common.h"
-#include "server/options.h"
+#include "server/cli/options.h"
+#include "server/cli/serve.h"
+#include "server/cli/token_command.h"
+#include "server/http/tokens.h"
 #include "server/remote/worker.h"
-#include "server/service.h"
-#include "server/token_command.h"
 #include "storage/backup.h"
 
 #include <stdio.h>
@@ -13,21 +14,21 @@ enum {
     EXIT_USAGE = 2
 };
 
-static bool backup_command(const Options *options) {
-    if (!backup_create(options->data, options->operands[0], TOKENS_FILE))
+static bool backup_command(const Settings *settings) {
+    if (!backup_create(settings->data, settings->operands[0], TOKENS_FILE))
         return false;
     printf("%s now holds the backup; restore it with: robosolve serve --data %s\n",
-           options->operands[0], options->operands[0]);
+           settings->operands[0], settings->operands[0]);
     return true;
 }
 
 static const struct {
     const char *name;
     Command command;
-    bool (*run)(const Options *options);
+    bool (*run)(const Settings *settings);
     int least_operands, most_operands;
 } commands[] = {
-    {"serve", COMMAND_SERVE, service_run, 0, 0},
+    {"serve", COMMAND_SERVE, serve_command, 0, 0},
     {"worker", COMMAND_WORKER, worker_run, 0, 0},
     {"token", COMMAND_TOKEN, token_command, 1, 2},
     {"backup", COMMAND_BACKUP, backup_command, 1, 1},
@@ -52,17 +53,17 @@ int main(int count, char **arguments) {
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (strcmp(name, commands[i].name) != 0)
             continue;
-        Options options;
-        if (!options_parse(&options, commands[i].command, count - 1, arguments + 1))
+        Settings settings;
+        if (!options_parse(&settings, commands[i].command, count - 1, arguments + 1))
             return refuse_usage("bad flag for", name);
-        if (options.help) {
+        if (settings.help) {
             options_print_help();
             return EXIT_SUCCESS;
         }
-        if (options.operand_count < commands[i].least_operands ||
-            options.operand_count > commands[i].most_operands)
+        if (settings.operand_count < commands[i].least_operands ||
+            settings.operand_count > commands[i].most_operands)
             return refuse_usage("wrong number of arguments for", name);
-        return commands[i].run(&options) ? EXIT_SUCCESS : EXIT_FAILURE;
+        return commands[i].run(&settings) ? EXIT_SUCCESS : EXIT_FAILURE;
     }
     return refuse_usage("unknown command", name);
 }

@@ -21,6 +21,8 @@ int signals_watch(void) {
         return -1;
     struct sigaction action = {.sa_handler = on_stop_signal, .sa_flags = SA_RESTART};
     sigaction(SIGTERM, &action, NULL);
+    if (signal(SIGHUP, SIG_IGN) != SIG_IGN) /* nohup asks for it to stay ignored */
+        sigaction(SIGHUP, &action, NULL);
     action.sa_flags |= SA_RESETHAND; /* a second Ctrl-C ends the wait, and loses nothing */
     sigaction(SIGINT, &action, NULL);
     signal(SIGPIPE, SIG_IGN);

@@ -3,12 +3,11 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "storage/payloads.h"
+#include "storage/runs.h"
 #include "storage/schema.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
@@ -19,7 +18,6 @@ static const char *join(char path[PATH_MAX], const char *folder, const char *nam
     return path;
 }
 
-/* A file that has gone since it was listed was a draft, and no row refers to it. */
 static bool copy_if_present(const char *from, const char *to, const char *name) {
     char path[PATH_MAX];
     Buffer content = {0};
@@ -43,16 +41,44 @@ static bool copy_database(const char *data, const char *copy) {
     return ok;
 }
 
-static bool copy_payloads(const char *from, const char *copy) {
-    char to[PATH_MAX];
-    DIR *folder = folder_make_private(join(to, copy, PAYLOAD_FOLDER)) ? opendir(from) : NULL;
-    if (!folder)
-        return log_error("cannot copy %s: %s", from, strerror(errno));
+static bool copy_payload(const Payloads *from, Payloads *to, sqlite3_stmt *row) {
+    int64_t id = sqlite3_column_int64(row, 0);
+    PayloadPart part = (PayloadPart)sqlite3_column_int(row, 1);
+    Buffer body = {0};
+    bool copied = payload_read(from, id, part, (size_t)sqlite3_column_int64(row, 2), &body)
+                      ? payload_save(to, id, part, &body, false)
+                      : log_error("/v1/%s is damaged, so no backup is made; put its file back from "
+                                  "an earlier backup, or DELETE it",
+                                  column_text(row, 3));
+    buffer_free(&body);
+    return copied;
+}
+
+/* Checks and copies each file that the snapshot refers to, and names all that are damaged. */
+static bool copy_payloads(const char *data, const char *copy) {
+    char path[PATH_MAX];
+    Payloads from = {0}, to = {0};
+    Database *snapshot = payloads_open(&from, data) && payloads_open(&to, copy)
+                             ? database_open(join(path, copy, DATABASE_FILE), SQLITE_OPEN_READONLY)
+                             : NULL;
+    if (!snapshot)
+        return false;
+    sqlite3_stmt *rows =
+        SQL(snapshot,
+            "SELECT id, ?1, request_size, 'runs/' || id FROM runs"
+            " WHERE request IS NULL AND request_size > 0 AND NOT flags & ?4 UNION ALL"
+            " SELECT id, ?2, result_size, 'runs/' || id FROM runs"
+            " WHERE result IS NULL AND result_size > 0 AND NOT flags & ?4 UNION ALL"
+            " SELECT id, ?3, size, collection || '/' || name || '@' || version"
+            " FROM sources JOIN resources USING (id) WHERE body IS NULL AND size > 0",
+            sql_integer(PAYLOAD_REQUEST), sql_integer(PAYLOAD_RESULT), sql_integer(PAYLOAD_SOURCE),
+            sql_integer(RUN_PACKED));
     bool ok = true;
-    for (struct dirent *entry; ok && (entry = readdir(folder));)
-        if (entry->d_name[0] != '.' && !strstr(entry->d_name, ".part"))
-            ok = copy_if_present(from, to, entry->d_name);
-    closedir(folder);
+    while (database_row(snapshot, rows))
+        ok &= copy_payload(&from, &to, rows);
+    ok &= database_finish(snapshot) ||
+          log_error("cannot read the copy: %s", database_error(snapshot));
+    database_close(snapshot);
     return ok;
 }
 
@@ -64,11 +90,6 @@ static bool publish(const char *draft, const char *destination) {
     if (folder >= 0)
         close(folder);
     return ok;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
-    (void)status, (void)type, (void)walk;
-    return remove(path);
 }
 
 bool backup_create(const char *data, const char *destination, const char *other_file) {
@@ -86,10 +107,10 @@ bool backup_create(const char *data, const char *destination, const char *other_
     if (lock < 0)
         return log_error("%s is not a robosolve data directory: %s", data, strerror(errno));
     bool made = mkdtemp(draft) || log_error("cannot make %s: %s", destination, strerror(errno));
-    bool ok = made && copy_database(data, draft) && copy_payloads(payloads, draft) &&
+    bool ok = made && copy_database(data, draft) && copy_payloads(data, draft) &&
               copy_if_present(data, draft, other_file) && publish(draft, destination);
     close(lock);
     if (made && !ok)
-        nftw(draft, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+        folder_remove(draft);
     return ok;
 }

@@ -18,15 +18,25 @@ struct Committer {
     pthread_mutex_t lock;
     pthread_cond_t work;
     Commit *first, **end;
-    bool writing, stopping;
-    bool checkpoint_due;          /* set by the writing thread, and read only when there is none */
+    bool writing;
+    atomic_bool stopping;
+    /* These three belong to the writing thread, and may be read when there is none. */
+    bool checkpoint_due, locked_out;
+    struct CheckpointOrder *order;
     _Atomic int64_t failed_at_us; /* 0 after a success */
+    atomic_bool *flush_failed;
 };
+
+typedef struct CheckpointOrder {
+    Committer *committer;
+    bool whole, done;
+} CheckpointOrder;
 
 /* Commits the changes from `first` up to, not including, `end`. */
 static bool commit_group(Committer *committer, Commit *first, const Commit *end) {
     Database *database = committer->database;
     bool ok = database_run(database, SQL_PLAIN(database, "BEGIN IMMEDIATE"));
+    committer->locked_out = !ok && sqlite3_errcode(database_handle(database)) == SQLITE_BUSY;
     for (Commit *commit = first; ok && commit != end; commit = commit->next)
         ok = commit->change(database, commit->context);
     ok = database_finish(database) && ok && database_run(database, SQL_PLAIN(database, "COMMIT"));
@@ -55,13 +65,25 @@ static void commit_queued(Committer *committer) {
     pthread_mutex_unlock(&committer->lock);
 
     bool together = commit_group(committer, group, NULL);
-
+    Commit *kept = NULL, **kept_end = &kept;
     for (Commit *commit = group, *next; commit; commit = next) {
         next = commit->next;
-        commit->done(commit->context, together || commit_group(committer, commit, next));
+        bool committed =
+            together || (!committer->locked_out && commit_group(committer, commit, next));
+        if (committer->locked_out && commit->outwaits_locks && !committer->stopping) {
+            *kept_end = commit;
+            kept_end = &commit->next;
+        } else {
+            commit->done(commit->context, committed);
+        }
     }
 
     pthread_mutex_lock(&committer->lock);
+    if (kept) {
+        if (!(*kept_end = committer->first))
+            committer->end = kept_end;
+        committer->first = kept;
+    }
     committer->writing = false;
 }
 
@@ -77,8 +99,16 @@ static int note_log_size(void *context, sqlite3 *handle, const char *name, int p
 static void checkpoint(Committer *committer) {
     committer->writing = true;
     committer->checkpoint_due = false;
+    CheckpointOrder *order = committer->order;
+    committer->order = NULL;
     pthread_mutex_unlock(&committer->lock);
-    sqlite3_wal_checkpoint(database_handle(committer->database), NULL);
+    int mode = order && order->whole ? SQLITE_CHECKPOINT_TRUNCATE : SQLITE_CHECKPOINT_PASSIVE;
+    int code =
+        sqlite3_wal_checkpoint_v2(database_handle(committer->database), NULL, mode, NULL, NULL);
+    if (code == SQLITE_IOERR && !atomic_exchange(committer->flush_failed, true))
+        log_error("cannot flush the database to the disk");
+    if (order)
+        order->done = code == SQLITE_OK;
     pthread_mutex_lock(&committer->lock);
     committer->writing = false;
 }
@@ -98,14 +128,15 @@ static void *keep_committing(void *argument) {
     return NULL;
 }
 
-Committer *committer_start(Database *database) {
+Committer *committer_start(Database *database, atomic_bool *flush_failed) {
     Committer *committer = malloc(sizeof *committer);
     if (!committer)
         return NULL;
     *committer = (Committer){.database = database,
                              .lock = PTHREAD_MUTEX_INITIALIZER,
                              .work = PTHREAD_COND_INITIALIZER,
-                             .end = &committer->first};
+                             .end = &committer->first,
+                             .flush_failed = flush_failed};
     sqlite3_wal_hook(database_handle(database), note_log_size, committer);
     if (pthread_create(&committer->thread, NULL, keep_committing, committer) != 0) {
         free(committer);
@@ -170,7 +201,10 @@ bool committer_apply(Committer *committer, Change *change, void *context) {
 
 static bool ask_for_checkpoint(Database *database, void *context) {
     (void)database;
-    ((Committer *)context)->checkpoint_due = true;
+    CheckpointOrder *order = context;
+    if (order->whole || !order->committer->order)
+        order->committer->order = order;
+    order->committer->checkpoint_due = true;
     return true;
 }
 
@@ -179,9 +213,11 @@ static bool change_nothing(Database *database, void *context) {
     return true;
 }
 
-void committer_checkpoint(Committer *committer) {
-    committer_apply(committer, ask_for_checkpoint, committer);
+bool committer_checkpoint(Committer *committer, bool whole) {
+    CheckpointOrder order = {committer, whole, false};
+    committer_apply(committer, ask_for_checkpoint, &order);
     committer_apply(committer, change_nothing, NULL); /* it waits its turn behind the checkpoint */
+    return order.done;
 }
 
 bool committer_is_failing(Committer *committer) {

@@ -5,6 +5,8 @@
 
 #include "storage/database.h"
 
+#include <stdatomic.h>
+
 /* Runs inside a transaction on the writing thread. It runs again, alone, if its group fails. */
 typedef bool Change(Database *database, void *context);
 
@@ -13,13 +15,15 @@ typedef struct Commit {
     /* Called on the writing thread, once; it may free this Commit. */
     void (*done)(void *context, bool committed);
     void *context;
+    bool outwaits_locks; /* it stays queued while another program holds the database's lock */
     struct Commit *next;
 } Commit;
 
 typedef struct Committer Committer;
 
-/* Takes over the use of `database`, but does not close it. */
-Committer *committer_start(Database *database);
+/* Takes over the use of `database`, but does not close it. Sets `flush_failed` when a checkpoint
+ * meets an I/O error. */
+Committer *committer_start(Database *database, atomic_bool *flush_failed);
 /* Commits what is queued, then frees. */
 void committer_stop(Committer *committer);
 
@@ -29,8 +33,9 @@ void committer_submit(Committer *committer, Commit *commit, bool has_time);
 /* Returns once the change is committed, or has failed. It then survives a killed process. */
 bool committer_apply(Committer *committer, Change *change, void *context);
 
-/* Moves the write-ahead log into the database file, which is when that file shrinks. */
-void committer_checkpoint(Committer *committer);
+/* Moves the write-ahead log into the database file, which is when that file shrinks. A `whole`
+ * checkpoint waits for readers and leaves the log empty. False if it failed. */
+bool committer_checkpoint(Committer *committer, bool whole);
 
 /* Whether the latest commit failed, within the last second. */
 bool committer_is_failing(Committer *committer);

@@ -1,2 +1,2 @@
-sources += files('backup.c', 'commit.c', 'database.c', 'payloads.c', 'resources.c', 'runs.c',
-  'schema.c', 'steps.c', 'store.c')
+sources += files('backup.c', 'commit.c', 'database.c', 'disk.c', 'ids.c', 'payloads.c',
+  'resources.c', 'runs.c', 'schema.c', 'steps.c', 'store.c')

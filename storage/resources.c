@@ -14,6 +14,11 @@ bool resources_insert(Database *database, const ResourceRow *row, const char *co
                                                            : payload_value(body)));
 }
 
+bool resources_withdraw(Database *database, int64_t id) {
+    return database_run(
+        database, SQL(database, "UPDATE resources SET deleted = 1 WHERE id = ?", sql_integer(id)));
+}
+
 bool resources_visit(Store *store, bool (*visit)(void *context, const ResourceRow *row),
                      void *context) {
     Database *reader = store_read_begin(store);
@@ -64,14 +69,15 @@ bool resources_load(Store *store, int64_t id, size_t size, Buffer *content_type,
 
 #define WHERE_NAMED " WHERE collection = ?1 AND name = ?2 AND ?3 IN (0, version) AND NOT deleted"
 
-bool resources_share(Store *store, const char *collection, const char *name, int64_t version,
-                     bool shared) {
+WriteResult resources_share(Store *store, const char *collection, const char *name, int64_t version,
+                            bool shared) {
     return STORE_EXECUTE(store, "UPDATE resources SET shared = ?4" WHERE_NAMED,
                          sql_text(collection), sql_text(name), sql_integer(version),
                          sql_integer(shared));
 }
 
-bool resources_delete(Store *store, const char *collection, const char *name, int64_t version) {
+WriteResult resources_delete(Store *store, const char *collection, const char *name,
+                             int64_t version) {
     return STORE_EXECUTE(store, "UPDATE resources SET deleted = 1" WHERE_NAMED,
                          sql_text(collection), sql_text(name), sql_integer(version));
 }

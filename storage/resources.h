@@ -5,7 +5,7 @@
 
 /* Its texts are borrowed. */
 typedef struct {
-    int64_t id; /* also when it was made, in microseconds since 1970 */
+    int64_t id;
     const char *collection, *name;
     int64_t version;
     const char *owner, *kind;
@@ -19,6 +19,9 @@ typedef struct {
 bool resources_insert(Database *database, const ResourceRow *row, const char *content_type,
                       const char *query, const Buffer *body);
 
+/* For the writing thread: marks a version that was just inserted as deleted. */
+bool resources_withdraw(Database *database, int64_t id);
+
 bool resources_visit(Store *store, bool (*visit)(void *context, const ResourceRow *row),
                      void *context);
 
@@ -30,9 +33,10 @@ bool resources_load(Store *store, int64_t id, size_t size, Buffer *content_type,
                     Buffer *body);
 
 /* Version 0 stands for all. */
-bool resources_share(Store *store, const char *collection, const char *name, int64_t version,
-                     bool shared);
-bool resources_delete(Store *store, const char *collection, const char *name, int64_t version);
+WriteResult resources_share(Store *store, const char *collection, const char *name, int64_t version,
+                            bool shared);
+WriteResult resources_delete(Store *store, const char *collection, const char *name,
+                             int64_t version);
 
 /* Drops the contents of deleted versions, except those that an unfinished run pins. Returns whether
  * any are left for later. */

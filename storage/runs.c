@@ -11,12 +11,13 @@ const char *const run_status_names[RUN_STATUS_COUNT] = {[RUN_QUEUED] = "queued",
 #define SELECT_RECORD                                                                              \
     "SELECT id, owner, operation, status, flags, shared, attempts, wait_us, total_us, compute_us," \
     " http_status, request_size, result_size, worker, build, idempotency_key, digest, pins,"       \
-    " content_type, query FROM runs"
+    " content_type, query, trained FROM runs"
 
 void run_record_free(RunRecord *record) {
     buffer_free(&record->pins);
     buffer_free(&record->content_type);
     buffer_free(&record->query);
+    buffer_free(&record->trained);
     buffer_free(&record->request);
     buffer_free(&record->result);
 }
@@ -25,7 +26,7 @@ bool runs_insert(Store *store, Database *database, const RunRecord *record) {
     bool packed = record->flags & RUN_PACKED;
     database_run(
         database,
-        SQL(database, "INSERT INTO runs VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
+        SQL(database, "INSERT INTO runs VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
             sql_integer(record->id), sql_text(record->owner), sql_text(record->operation),
             sql_integer(record->status), sql_integer(record->flags), sql_integer(record->shared),
             sql_integer(record->attempts), sql_integer(record->wait_us),
@@ -36,7 +37,8 @@ bool runs_insert(Store *store, Database *database, const RunRecord *record) {
             sql_text(buffer_text(&record->pins)), sql_text(buffer_text(&record->content_type)),
             sql_text(buffer_text(&record->query)),
             packed ? sql_blob(NULL, 0) : payload_value(&record->request),
-            packed ? sql_blob(NULL, 0) : payload_value(&record->result)));
+            packed ? sql_blob(NULL, 0) : payload_value(&record->result),
+            sql_text(buffer_text(&record->trained))));
     return packed
                ? steps_add(&store->steps, database, record->id, &record->request, &record->result)
                : database_ok(database);
@@ -81,7 +83,8 @@ static bool read_record(Database *database, sqlite3_stmt *row, RunRecord *record
     COPY_TEXT(record->digest, column_text(row, column++));
     column_append(row, column++, &record->pins);
     column_append(row, column++, &record->content_type);
-    column_append(row, column, &record->query);
+    column_append(row, column++, &record->query);
+    column_append(row, column, &record->trained);
     return true;
 }
 
@@ -227,6 +230,15 @@ long runs_list_oldest(Store *store, int64_t before, int64_t *ids, size_t limit) 
                     ids, limit);
 }
 
+long runs_list_oldest_steps(Store *store, int64_t before, int64_t *ids, size_t limit) {
+    _Static_assert(RUN_PACKED == 4, "the query names it");
+    return list_ids(store,
+                    "SELECT id FROM runs WHERE flags & 4 AND id < ? AND id >= ifnull("
+                    "(SELECT first_id FROM step_packs ORDER BY last_id LIMIT 1),"
+                    " (SELECT min(id) FROM fresh_steps)) ORDER BY id",
+                    before, ids, limit);
+}
+
 long runs_list_unfinished(Store *store, int64_t after, int64_t *ids, size_t limit) {
     return list_ids(store,
                     "SELECT id FROM runs INDEXED BY unfinished_runs"
@@ -234,7 +246,17 @@ long runs_list_unfinished(Store *store, int64_t after, int64_t *ids, size_t limi
                     after, ids, limit);
 }
 
-bool runs_share(Store *store, int64_t id, bool shared) {
+bool runs_exist_for_owner(Store *store, const char *owner) {
+    Database *reader = store_read_begin(store);
+    bool found =
+        reader && database_integer(reader, SQL(reader,
+                                               "SELECT 1 FROM runs WHERE owner = ?1 UNION ALL"
+                                               " SELECT 1 FROM resources WHERE owner = ?1",
+                                               sql_text(owner)));
+    return store_read_end(store, reader) && found;
+}
+
+WriteResult runs_share(Store *store, int64_t id, bool shared) {
     return STORE_EXECUTE(store, "UPDATE runs SET shared = ? WHERE id = ?", sql_integer(shared),
                          sql_integer(id));
 }

@@ -32,11 +32,13 @@ enum {
     RUN_BY_ADMIN = 2,
     RUN_PACKED = 4, /* its bodies are in the step log */
     RUN_BINARY_RESULT = 8,
+    RUN_REPLAY = 16,
+    RUN_REQUEST_CUT = 32, /* it was unreadable, and only its start is kept */
 };
 
 typedef struct {
-    int64_t id; /* also when it was made, in microseconds since 1970 */
-    char owner[USER_SIZE], operation[32], worker[USER_SIZE], build[48];
+    int64_t id;
+    char owner[USER_SIZE], operation[32], worker[USER_SIZE], build[64];
     RunStatus status;
     unsigned flags;
     bool shared;
@@ -46,6 +48,7 @@ typedef struct {
     size_t request_size, result_size;
     char key[KEY_SIZE], digest[DIGEST_SIZE]; /* Idempotency-Key, and a hash of the request */
     Buffer pins, content_type, query;
+    Buffer trained; /* for a replay of a training: the model that the first run stored, as name@2 */
     Buffer request, result; /* the result of a run that did not succeed is its problem */
 } RunRecord;
 
@@ -80,15 +83,19 @@ typedef struct {
 /* Fills `ids` with the newest `limit` matches, newest first, in a time that does not grow with
  * the log. Returns their number, or -1. */
 long runs_list(Store *store, const RunFilter *filter, int64_t *ids, size_t limit);
-/* Likewise, oldest first, for runs that have ended and for those that have not. */
+/* Likewise, oldest first, for runs that have ended, control steps, and runs that have not ended. */
 long runs_list_oldest(Store *store, int64_t before, int64_t *ids, size_t limit);
+long runs_list_oldest_steps(Store *store, int64_t before, int64_t *ids, size_t limit);
 long runs_list_unfinished(Store *store, int64_t after, int64_t *ids, size_t limit);
 
 /* Shows the runs that still exist among `ids`, without their bodies. */
 bool runs_visit(Store *store, const int64_t *ids, size_t count,
                 void (*visit)(void *context, const RunRecord *record), void *context);
 
-bool runs_share(Store *store, int64_t id, bool shared);
+/* Whether any run or resource is that user's. */
+bool runs_exist_for_owner(Store *store, const char *owner);
+
+WriteResult runs_share(Store *store, int64_t id, bool shared);
 
 /* Deletes those of at most RUNS_DELETED_AT_ONCE runs that have ended. Returns how many, or -1. */
 long runs_delete(Store *store, const int64_t *ids, size_t count);

@@ -8,7 +8,7 @@ enum {
 
 /* Entry i takes a database from version i to i + 1. A released entry never changes. */
 static const char *const migrations[] = {
-    /* An id is also the time of creation in microseconds since 1970, so it is never reused.
+    /* Ids come from storage/ids.h.
      * A body is NULL here when it is in a payload file or, for a packed run, with the steps. */
     "CREATE TABLE runs ("
     " id INTEGER PRIMARY KEY, owner TEXT NOT NULL, operation TEXT NOT NULL,"
@@ -35,15 +35,19 @@ static const char *const migrations[] = {
     " shared INTEGER NOT NULL, deleted INTEGER NOT NULL, size INTEGER NOT NULL,"
     " UNIQUE (collection, name, version));"
     "CREATE TABLE sources (id INTEGER PRIMARY KEY, content_type TEXT, query TEXT, body BLOB);",
+
+    /* From here on a payload file ends with a checksum. */
+    "ALTER TABLE runs ADD COLUMN trained TEXT;"
+    "CREATE TABLE eras (first_id INTEGER PRIMARY KEY, skew_us INTEGER NOT NULL);",
 };
 
-static int64_t stored_version(Database *database) {
+int64_t schema_version(Database *database) {
     return database_integer(database, SQL_PLAIN(database, "PRAGMA user_version"));
 }
 
 bool schema_is_readable(Database *database) {
     const char *path = sqlite3_db_filename(database_handle(database), "main");
-    int64_t version = stored_version(database);
+    int64_t version = schema_version(database);
     int64_t application = database_integer(database, SQL_PLAIN(database, "PRAGMA application_id"));
     bool empty = !database_integer(database, SQL_PLAIN(database, "SELECT 1 FROM sqlite_master"));
     if (!database_finish(database))
@@ -78,9 +82,7 @@ static bool create_file(Database *database) {
 }
 
 bool schema_upgrade(Database *database) {
-    if (!schema_is_readable(database))
-        return false;
-    size_t version = (size_t)stored_version(database);
+    size_t version = (size_t)schema_version(database);
     bool ok = (version > 0 || create_file(database)) &&
               execute(database, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
                                 "PRAGMA journal_size_limit = 16777216; PRAGMA temp_store = MEMORY;"

@@ -1,21 +1,19 @@
 #include "storage/store.h"
 
-#include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "storage/schema.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/param.h>
-#include <sys/statvfs.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
-    ROOM_CHECK_INTERVAL_US = 20000,
+
     FEW_PAGES = 256
 };
 
@@ -38,30 +36,56 @@ static bool claim_folder(Store *store, const char *folder) {
     return log_error("cannot lock %s: %s", folder, strerror(errno));
 }
 
+static bool has_content(const Store *store, const char *name) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", store->folder, name);
+    struct stat status;
+    return stat(path, &status) == 0 &&
+           (S_ISDIR(status.st_mode) ? !folder_is_empty(path) : status.st_size > 0);
+}
+
+/* Starting afresh would make orphans of all the other files, and SQLite would delete its log. */
+static bool refuse_lost_database(const Store *store) {
+    return log_error(
+        "%s/" DATABASE_FILE " is missing or empty, but the directory holds other data. Put the "
+        "database back, or serve from a backup. To start afresh, choose another --data",
+        store->folder);
+}
+
 static bool start(Store *store, const char *folder) {
     if (!claim_folder(store, folder))
         return false;
-    Database *writer = connect_to(store, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
-    store->writer = writer;
-    if (!writer || !schema_upgrade(writer) || !payloads_open(&store->payloads, store->folder))
+    bool has_payloads = has_content(store, PAYLOAD_FOLDER);
+    if (!has_content(store, DATABASE_FILE) &&
+        (has_payloads || has_content(store, DATABASE_FILE "-wal")))
+        return refuse_lost_database(store);
+    store->disk.folder = store->folder;
+    disk_tend_ballast(&store->disk);
+    Database *writer = store->writer =
+        connect_to(store, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+    if (!writer || !schema_is_readable(writer))
         return false;
-    store->last_id = database_integer(
-        writer, SQL_PLAIN(writer, "SELECT max(ifnull((SELECT max(id) FROM runs), 0),"
-                                  " ifnull((SELECT max(id) FROM resources), 0))"));
-    store->first_id = store_new_id(store);
+    if (!(store->found_version = schema_version(writer)) && has_payloads)
+        return refuse_lost_database(store);
+    if (!schema_upgrade(writer) || !payloads_open(&store->payloads, store->folder))
+        return false;
+    ids_load(&store->ids, writer);
+    store->last_known_id = store->ids.last;
+    store->first_id = ids_next(&store->ids);
     steps_open(&store->steps, writer);
     if (!database_finish(writer))
         return log_error("cannot read the database: %s", database_error(writer));
-    store->committer = committer_start(writer);
+    store->committer = committer_start(writer, &store->flush_failed);
     return store->committer || log_error("cannot start the writing thread");
 }
 
-Store *store_open(const char *folder, int64_t reserve) {
+Store *store_open(const char *folder, int64_t min_free) {
     Store *store = malloc(sizeof *store);
     if (!store)
         return NULL;
     *store = (Store){.folder_lock = -1,
-                     .reserve = reserve,
+                     .disk = {.min_free = min_free},
+                     .ids = {.lock = PTHREAD_MUTEX_INITIALIZER},
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .payloads = {.lock = PTHREAD_MUTEX_INITIALIZER}};
     if (start(store, folder))
@@ -73,23 +97,19 @@ Store *store_open(const char *folder, int64_t reserve) {
 void store_close(Store *store) {
     if (!store)
         return;
+    if (store->committer)
+        ids_save(&store->ids, store->committer);
     committer_stop(store->committer);
     while (store->idle_count)
         database_close(store->idle_readers[--store->idle_count]);
     database_close(store->writer);
     steps_close(&store->steps);
+    ids_close(&store->ids);
     payloads_close(&store->payloads);
     if (store->folder_lock >= 0)
         close(store->folder_lock);
     free(store->folder);
     free(store);
-}
-
-int64_t store_new_id(Store *store) {
-    int64_t now = clock_epoch_us(), last = store->last_id;
-    while (!atomic_compare_exchange_weak(&store->last_id, &last, MAX(now, last + 1)))
-        continue;
-    return MAX(now, last + 1);
 }
 
 Database *store_read_begin(Store *store) {
@@ -119,18 +139,38 @@ bool store_read_end(Store *store, Database *reader) {
     return ok;
 }
 
-bool store_apply_durably(Store *store, Change *change, void *context) {
-    if (!committer_apply(store->committer, change, context))
-        return false;
-    /* SQLite keeps no lock on this file, so opening and closing it is harmless. */
+/* SQLite keeps no lock on this file, so opening and closing it is harmless. */
+static bool flush_log(Store *store) {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/" DATABASE_FILE "-wal", store->folder);
-    int log = open(path, O_RDONLY | O_CLOEXEC);
-    if (log < 0 || fdatasync(log) != 0)
+    bool flushed = file_flush(path);
+    if (!flushed && !atomic_exchange(&store->flush_failed, true))
         log_error("cannot flush %s: %s", path, strerror(errno));
-    if (log >= 0)
-        close(log);
-    return true;
+    return flushed;
+}
+
+static bool touch(Database *database, void *context) {
+    (void)context;
+    return database_run(
+        database,
+        SQL_PLAIN(database,
+                  "REPLACE INTO step_usage (rowid, bytes) SELECT rowid, bytes FROM step_usage"));
+}
+
+/* After a failed flush the kernel forgets which pages are unwritten, so a later flush proves
+ * nothing about them. The whole log is copied into the database, and a new one is tried. */
+static bool repair_log(Store *store) {
+    if (store->flush_failed && committer_checkpoint(store->committer, true) &&
+        committer_apply(store->committer, touch, NULL) && flush_log(store) &&
+        atomic_exchange(&store->flush_failed, false))
+        log_event("the disk flushes again");
+    return !store->flush_failed;
+}
+
+WriteResult store_apply_durably(Store *store, Change *change, void *context) {
+    if (!repair_log(store) || !committer_apply(store->committer, change, context))
+        return WRITE_FAILED;
+    return flush_log(store) && !store->flush_failed ? WRITE_DURABLE : WRITE_UNFLUSHED;
 }
 
 typedef struct {
@@ -145,29 +185,31 @@ static bool run_statement(Database *database, void *context) {
         database, database_query(database, statement->sql, statement->values, statement->count));
 }
 
-bool store_execute(Store *store, const char *sql, const SqlValue *values, size_t count) {
+WriteResult store_execute(Store *store, const char *sql, const SqlValue *values, size_t count) {
     return store_apply_durably(store, run_statement, &(Statement){sql, values, count});
 }
 
-bool store_has_room(Store *store, size_t bytes) {
-    int64_t now = clock_steady_us();
-    struct statvfs disk;
-    if ((now - store->room_checked_us > ROOM_CHECK_INTERVAL_US || store->room <= 0 ||
-         bytes > PAYLOAD_INLINE_LIMIT) &&
-        statvfs(store->folder, &disk) == 0) {
-        int64_t reserve = store->reserve >= 0
-                              ? store->reserve
-                              : (int64_t)MIN(256 * MIB, disk.f_blocks / 20 * disk.f_frsize);
-        int64_t room = (int64_t)(disk.f_bavail * disk.f_frsize) - reserve;
-        int64_t before = atomic_exchange(&store->room, room);
-        bool first = !atomic_exchange(&store->room_checked_us, now);
-        if (room <= 0 && (first || before > 0))
-            log_error("the disk of %s is nearly full: runs go unlogged, and uploads are refused",
-                      store->folder);
-        else if (room > 0 && !first && before <= 0)
-            log_event("the disk of %s has room again", store->folder);
-    }
-    return store->room > (int64_t)bytes;
+bool store_save_payload(Store *store, int64_t id, PayloadPart part, const Buffer *body,
+                        bool durable) {
+    if (body->failed ||
+        (body->size > PAYLOAD_INLINE_LIMIT && !disk_has_room(&store->disk, body->size)))
+        return false;
+    bool saved = payload_save(&store->payloads, id, part, body, durable);
+    if (!saved && errno == EIO)
+        store->flush_failed = true;
+    return saved;
+}
+
+bool store_is_writable(Store *store) {
+    return disk_has_room(&store->disk, 0) && !store->flush_failed &&
+           !committer_is_failing(store->committer);
+}
+
+void store_tend(Store *store) {
+    disk_tend_ballast(&store->disk);
+    repair_log(store);
+    ids_save(&store->ids, store->committer);
+    payloads_retry(&store->payloads);
 }
 
 static bool is_orphan(void *context, int64_t id) {
@@ -183,7 +225,7 @@ static bool is_orphan(void *context, int64_t id) {
 
 void store_sweep(Store *store) {
     /* A newer file's row may be on the way. */
-    payloads_sweep(&store->payloads, store->first_id, is_orphan, store);
+    payloads_sweep(&store->payloads, store->last_known_id, store->first_id, is_orphan, store);
 }
 
 static bool shrink_slice(Database *database, void *context) {
@@ -198,13 +240,13 @@ void store_shrink(Store *store) {
                 reader ? database_integer(reader, SQL_PLAIN(reader, "PRAGMA freelist_count")) : 0,
             before;
     /* The checkpoint makes control steps wait for the disk, and a few pages are soon reused. */
-    if (store_read_end(store, reader) && free_pages < FEW_PAGES && store_has_room(store, 0))
+    if (store_read_end(store, reader) && free_pages < FEW_PAGES && disk_has_room(&store->disk, 0))
         return;
     do
         before = free_pages;
     while (committer_apply(store->committer, shrink_slice, &free_pages) && free_pages > 0 &&
            free_pages < before);
-    committer_checkpoint(store->committer);
+    committer_checkpoint(store->committer, false);
 }
 
 int64_t store_run_bytes(Store *store) {

@@ -3,6 +3,8 @@
 #pragma once
 
 #include "storage/commit.h"
+#include "storage/disk.h"
+#include "storage/ids.h"
 #include "storage/payloads.h"
 #include "storage/steps.h"
 
@@ -17,41 +19,53 @@ typedef struct {
     Committer *committer;
     Payloads payloads;
     StepLog steps;
+    Ids ids;
+    Disk disk;
+    int64_t found_version; /* of the schema, before any migration; 0 for a new directory */
 
     /* The rest is private. */
     char *folder;
     int folder_lock;
     Database *writer;
-    _Atomic int64_t last_id;
-    int64_t reserve, first_id;
-    _Atomic int64_t room, room_checked_us;
+    int64_t last_known_id,
+        first_id; /* the last that the database held, and the first of this start */
+    atomic_bool flush_failed;
     pthread_mutex_t lock;
     Database *idle_readers[STORE_MAX_READERS];
     size_t idle_count;
 } Store;
 
-/* Makes the directory if need be. `reserve` is the bytes to leave free on its disk, or -1 for the
- * lesser of 256 MiB and 5% of it. NULL after logging the cause. */
-Store *store_open(const char *folder, int64_t reserve);
+/* Makes the directory if need be. `min_free` is as in Disk. NULL after logging the cause. */
+Store *store_open(const char *folder, int64_t min_free);
 void store_close(Store *store);
-
-/* For a run or a resource version: the time in microseconds, but above every id before it. */
-int64_t store_new_id(Store *store);
 
 /* A connection for this thread, or NULL. Give it back soon; that says whether its reads worked. */
 Database *store_read_begin(Store *store);
 bool store_read_end(Store *store, Database *reader);
 
+typedef enum {
+    WRITE_FAILED,
+    WRITE_UNFLUSHED, /* readers see it, but it may not survive a power cut: do not acknowledge it */
+    WRITE_DURABLE
+} WriteResult;
+
 /* As committer_apply, but the change also survives a power cut. The wait for the disk falls on
  * the caller and not on the writing thread, so control steps do not share it. */
-bool store_apply_durably(Store *store, Change *change, void *context);
+WriteResult store_apply_durably(Store *store, Change *change, void *context);
 
 /* The same for a change of one statement. */
-bool store_execute(Store *store, const char *sql, const SqlValue *values, size_t count);
+WriteResult store_execute(Store *store, const char *sql, const SqlValue *values, size_t count);
 #define STORE_EXECUTE(store, sql, ...) store_execute(store, sql, SQL_VALUES(__VA_ARGS__))
 
-/* Whether `bytes` more would leave the reserve free. */
-bool store_has_room(Store *store, size_t bytes);
+/* As payload_save, if the disk has room for the body. */
+bool store_save_payload(Store *store, int64_t id, PayloadPart part, const Buffer *body,
+                        bool durable);
+
+/* False while the disk is nearly full, or does not take or flush writes. */
+bool store_is_writable(Store *store);
+
+/* Housekeeping, for one thread about once a second. */
+void store_tend(Store *store);
 
 /* Removes the payload files that a crash or a backup left without a row. */
 void store_sweep(Store *store);

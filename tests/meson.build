@@ -20,6 +20,7 @@ tests = []
 test_helpers = {}
 subdir('core')
 subdir('nmpc')
+subdir('drive')
 subdir('ik')
 subdir('weld')
 subdir('exercise')

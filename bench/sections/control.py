@@ -39,13 +39,13 @@ def busy_workers(random: Random) -> Iterator[Row]:
     with serve(workers) as daemon, closing(AsyncClient(daemon.port)) as client:
         runs = [client.submit(long_study) for _ in range(workers)]
         deadline = time.monotonic() + 10
-        while (daemon.metric("busy_threads", 'lane="long"') < workers
+        while (daemon.metric("busy_threads", 'pool="batch"') < workers
                and time.monotonic() < deadline):
             time.sleep(0.05)
-        busy = [daemon.metric("busy_threads", 'lane="long"')]
+        busy = [daemon.metric("busy_threads", 'pool="batch"')]
         cost = measure(daemon, nmpc.step(daemon, random, 20), budget=2, least=STEPS)
         health = daemon.send(get("/healthz"))
-        busy.append(daemon.metric("busy_threads", 'lane="long"'))
+        busy.append(daemon.metric("busy_threads", 'pool="batch"'))
         for run in runs:
             daemon.send(Request("POST", f"{run}/cancel"))
     expect(min(busy) == workers, "the workers were not all busy")

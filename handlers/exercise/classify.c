@@ -1,12 +1,12 @@
 /* POST /v1/exercise/classify */
 #include "handlers/exercise/report.h"
 #include "handlers/exercise/samples.h"
-#include "handlers/memory.h"
 #include "handlers/operations.h"
+#include "handlers/requests/memory.h"
 
 #include <string.h>
 
-static const char memory_label[] = "exercise/classify 1";
+static const MemoryLayout memory_layout = {"exercise/classify", 1};
 
 /* `memory` is this, then a Stream. */
 typedef struct {
@@ -20,7 +20,11 @@ typedef struct {
     Memory memory;
     Field features;
     SampleSource input, calibration;
-    bool calibrates;
+    bool calibrates, of_vectors;
+    Samples samples, calibration_samples;
+    MemoryHead *head; /* with the stream behind it; NULL for ready-made features */
+    Stream *scratch;  /* for the calibration */
+    size_t windows, calibration_windows;
 } Job;
 
 /* Calibration, now or earlier, picks the built-in model that takes it. */
@@ -76,13 +80,12 @@ static double reading_cost_us(const Job *job) {
     return rows * (0.3 + (double)form->channels.count * (0.02 + 0.002 * open));
 }
 
-static bool admit_windows(const Job *job, size_t windows) {
+static bool check_windows(Call *call, size_t windows) {
     if (windows > MAX_REPORTED_WINDOWS)
-        return call_fail(job->call, STATUS_TOO_LARGE,
-                         "the request has %zu windows, and the limit is %d; send it in parts",
-                         windows, MAX_REPORTED_WINDOWS);
-    return call_admit(job->call,
-                      reading_cost_us(job) + (double)windows * window_cost_us(&job->model->form));
+        call_fail(call, STATUS_TOO_LARGE,
+                  "the request has %zu windows, and the limit is %d; send it in parts", windows,
+                  MAX_REPORTED_WINDOWS);
+    return call_ok(call);
 }
 
 static void read_vector(const Job *job, const Samples *samples, size_t row, float *vector) {
@@ -97,26 +100,29 @@ static void read_vector(const Job *job, const Samples *samples, size_t row, floa
         vector[job->model->vector_order[i]] = (float)values[i];
 }
 
-static bool classify_vectors(const Job *job) {
+static void prepare_vectors(Job *job) {
     Call *call = job->call;
-    const Classifier *classifier = &job->model->form.classifier;
     bool listed = field_given(job->features);
-    size_t count =
+    job->windows =
         listed ? field_batch(job->features, MAX_REPORTED_WINDOWS) : source_rows(&job->input);
     if (job->memory.bytes)
         field_fail(field_at(&call->root, "memory"),
                    "applies to samples in time, not to ready-made features");
-    Samples samples = {0};
-    if (!admit_windows(job, count) ||
-        (!listed && !samples_read(call, &job->input, job->model, &samples)))
-        return false;
-    count = listed ? count : samples.all.count;
-    Report report = {call, job->model, .of_vectors = true};
+    if (check_windows(call, job->windows) && !listed &&
+        samples_read(call, &job->input, job->model, &job->samples))
+        job->windows = job->samples.all.count;
+}
+
+static bool classify_vectors(const Job *job) {
+    Call *call = job->call;
+    const Classifier *classifier = &job->model->form.classifier;
+    size_t count = job->windows;
+    ExerciseReport report = {call, job->model, .of_vectors = true};
     bool going = true;
     report_begin(&report);
     for (size_t row = 0; row < count && going; row++) {
         float vector[MAX_FEATURES];
-        read_vector(job, &samples, row, vector);
+        read_vector(job, &job->samples, row, vector);
         WindowReport window = {(double)row, (double)row + 1,
                                .verdict = classifier_judge(classifier, vector)};
         classifier_predict(classifier, vector, window.probabilities);
@@ -134,22 +140,28 @@ static void keep_refusal(void *context, const WindowReport *window) {
         *(Verdict *)context = window->verdict;
 }
 
-static bool calibrate(const Job *job, Stream *stream) {
+static bool prepare_calibration(Job *job) {
     Call *call = job->call;
     const FormModel *form = &job->model->form;
-    Field field = job->calibration.columns;
-    Samples samples;
-    Stream *scratch = call_alloc(call, 1, stream_size(form));
-    if (!scratch || !samples_read(call, &job->calibration, job->model, &samples))
+    Samples *samples = &job->calibration_samples;
+    job->scratch = call_alloc(call, 1, stream_size(form));
+    if (!job->scratch || !samples_read(call, &job->calibration, job->model, samples))
         return false;
-    if (samples.subjects.count > 1)
-        return field_fail(field, "holds %zu subjects; it must be one wearer's correct repetitions",
-                          samples.subjects.count);
+    if (samples->subjects.count > 1)
+        return field_fail(job->calibration.columns,
+                          "holds %zu subjects; it must be one wearer's correct repetitions",
+                          samples->subjects.count);
+    job->calibration_windows = stream_count_windows(form, job->scratch, &samples->all);
+    return check_windows(call, job->calibration_windows);
+}
+
+static bool calibrate(const Job *job, Stream *stream) {
+    const FormModel *form = &job->model->form;
+    Field field = job->calibration.columns;
     Reference reference = {0};
     Verdict refusal = {.status = WINDOW_OK};
-    Task quiet = task_part(&call->task, 0, 0);
-    if (!admit_windows(job, stream_count_windows(form, scratch, &samples.all)) ||
-        !stream_feed(form, scratch, &samples.all,
+    Task quiet = task_part(&job->call->task, 0, 0);
+    if (!stream_feed(form, job->scratch, &job->calibration_samples.all,
                      &(StreamOutput){keep_refusal, &refusal, &reference}, &quiet))
         return false;
     if (!reference.windows && refusal.status == WINDOW_OUT_OF_RANGE)
@@ -201,7 +213,7 @@ static bool check_continuation(const Job *job, const Stream *stream, const Sampl
 
 static bool report_subjects(const Job *job, Stream *stream, const Samples *samples) {
     const FormModel *form = &job->model->form;
-    Report report = {job->call, .model = job->model};
+    ExerciseReport report = {job->call, .model = job->model};
     size_t subjects = samples->subjects.count;
     Recording rest = samples->all;
     bool going = true;
@@ -222,51 +234,66 @@ static bool report_subjects(const Job *job, Stream *stream, const Samples *sampl
     return going && call_ok(job->call);
 }
 
+static void prepare_recording(Job *job) {
+    const Samples *samples = &job->samples;
+    if (!(job->head = open_stream(job)) ||
+        !samples_read(job->call, &job->input, job->model, &job->samples))
+        return;
+    const Stream *stream = (Stream *)(job->head + 1);
+    if (!check_continuation(job, stream, samples) || (job->calibrates && !prepare_calibration(job)))
+        return;
+    for (Recording rest = samples->all; rest.count;) {
+        Recording recording = rows_take(&rest, samples->subjects.of_row);
+        job->windows += stream_count_windows(&job->model->form, stream, &recording);
+    }
+    check_windows(job->call, job->windows);
+}
+
 static bool classify_recording(const Job *job) {
     Call *call = job->call;
     const FormModel *form = &job->model->form;
-    MemoryHead *head = open_stream(job);
-    Samples samples;
-    if (!head || !admit_windows(job, 0) || !samples_read(call, &job->input, job->model, &samples))
+    Stream *stream = (Stream *)(job->head + 1);
+    if ((job->calibrates && !calibrate(job, stream)) ||
+        !report_subjects(job, stream, &job->samples))
         return false;
-    Stream *stream = (Stream *)(head + 1);
-    if (!check_continuation(job, stream, &samples) || (job->calibrates && !calibrate(job, stream)))
-        return false;
-    size_t windows = 0;
-    for (Recording rest = samples.all; rest.count;) {
-        Recording recording = rows_take(&rest, samples.subjects.of_row);
-        windows += stream_count_windows(form, stream, &recording);
-    }
-    if (!admit_windows(job, windows) || !report_subjects(job, stream, &samples))
-        return false;
-    if (!windows && !job->memory.bytes)
+    if (!job->windows && !job->memory.bytes)
         call_warn(call,
                   "no window is complete: the first needs samples over %g s; send the next ones "
                   "with this memory",
                   seconds_of(form->windowing.length));
-    if (samples.subjects.count > 1)
+    if (job->samples.subjects.count > 1)
         write_null(&call->reply, "memory");
     else
-        memory_write(call, memory_label, head, sizeof *head + stream_size(form));
+        memory_write(call, &memory_layout, job->head, sizeof *job->head + stream_size(form));
     return call_ok(call);
 }
 
-bool handle_exercise_classify(Call *call) {
+static void *prepare(Call *call) {
     const Field *request = call_fields(
         call, "model samples dataset features calibration memory time_column subject_column");
-    Job job = {call, .memory = memory_read(call, memory_label),
+    Job job = {call, .memory = memory_read(call, &memory_layout),
                .features = field_at(request, "features"),
                .input.columns = field_at(request, "samples"),
                .calibration.columns = field_at(request, "calibration")};
     job.calibrates = field_given(job.calibration.columns);
     job.model = choose_model(&job);
     if (!job.model)
-        return false;
+        return NULL;
     find_calibration(&job);
     find_input(&job);
     if (!call_ok(call))
-        return false;
-    return field_given(job.features) || !form_model_has_windows(&job.model->form)
-               ? classify_vectors(&job)
-               : classify_recording(&job);
+        return NULL;
+    job.of_vectors = field_given(job.features) || !form_model_has_windows(&job.model->form);
+    (job.of_vectors ? prepare_vectors : prepare_recording)(&job);
+    double windows = (double)(job.windows + job.calibration_windows);
+    return call_estimate(call, call_copy(call, &job, sizeof job),
+                         reading_cost_us(&job) + windows * window_cost_us(&job.model->form));
 }
+
+static bool run(Call *call, void *prepared) {
+    (void)call;
+    const Job *job = prepared;
+    return job->of_vectors ? classify_vectors(job) : classify_recording(job);
+}
+
+const Handler exercise_classify_handler = {prepare, run};

@@ -1,7 +1,7 @@
 /* The stored form of a model's guard and pattern: the members `sensors` and `pattern`. */
 #pragma once
 
-#include "handlers/call.h"
+#include "handlers/requests/call.h"
 #include "solvers/exercise/classifier.h"
 
 void guards_write(Buffer *out, const FormModel *form);

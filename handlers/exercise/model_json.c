@@ -1,14 +1,14 @@
 #include "handlers/exercise/model_json.h"
 
+#include "base/budget.h"
 #include "handlers/exercise/guard_json.h"
-#include "handlers/network_json.h"
 #include "handlers/operations.h"
+#include "handlers/resources/network_json.h"
 #include "handlers/table/table.h"
 #include "solvers/scalar.h"
 
 #include <sodium.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 const char *const wearer_names[WEARER_COUNT] = {
@@ -200,7 +200,7 @@ static void destroy_model(void *value) {
     ExerciseModel *model = value;
     classifier_clear(&model->form.classifier);
     arena_free(&model->names);
-    free(model);
+    budget_free(model);
 }
 
 static void take_fingerprint(ExerciseModel *model) {
@@ -212,7 +212,7 @@ static void take_fingerprint(ExerciseModel *model) {
 
 static void *load_model(const Field *body, int format) {
     (void)format;
-    ExerciseModel *model = calloc(1, sizeof *model);
+    ExerciseModel *model = budget_calloc(1, sizeof *model);
     if (!model) {
         call_out_of_memory(body->call);
         return NULL;
@@ -240,5 +240,13 @@ static void *load_model(const Field *body, int format) {
     return model;
 }
 
-const ModelKind exercise_model_kind = {"exercise", 1, BUILTIN_CURL_MODEL, load_model,
-                                       destroy_model};
+static size_t size_model(const void *value) {
+    const ExerciseModel *model = value;
+    size_t bytes = sizeof *model + model->names.used;
+    for (size_t i = 0; i < model->form.classifier.member_count; i++)
+        bytes += network_size(model->form.classifier.members[i]);
+    return bytes;
+}
+
+const ModelKind exercise_model_kind = {"exercise",    1,         BUILTIN_CURL_MODEL, load_model,
+                                       destroy_model, size_model};

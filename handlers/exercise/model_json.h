@@ -1,7 +1,7 @@
 /* An exercise model with its names, and its stored form. */
 #pragma once
 
-#include "handlers/call.h"
+#include "handlers/requests/call.h"
 #include "solvers/exercise/classifier.h"
 
 #define BUILTIN_CURL_MODEL "exercise_curl"

@@ -19,11 +19,12 @@ const char *const fault_reasons[FAULT_COUNT] = {
     [FAULT_TOO_LIVELY] = "moves far more, beside the other sensors, than in training",
     [FAULT_UNFAMILIAR] = "is the oddest part of a movement unlike any in training"};
 
-void report_begin(Report *report) {
+void report_begin(ExerciseReport *report) {
     write_array(&report->call->reply, "windows");
 }
 
-static void name_culprit(const Report *report, Verdict verdict, char name[FEATURE_NAME_SIZE]) {
+static void name_culprit(const ExerciseReport *report, Verdict verdict,
+                         char name[FEATURE_NAME_SIZE]) {
     if (report->of_vectors)
         exercise_model_feature_name(report->model, verdict.channel, name);
     else
@@ -41,7 +42,7 @@ static void write_probabilities(Buffer *out, const ExerciseModel *model,
     write_object_end(out);
 }
 
-static void add_to_summary(Report *report, const WindowReport *window) {
+static void add_to_summary(ExerciseReport *report, const WindowReport *window) {
     const Windowing *windowing = &report->model->form.windowing;
     WindowStatus status = window->verdict.status;
     if (!report->windows[status]++ && status == WINDOW_OUT_OF_RANGE)
@@ -65,7 +66,7 @@ static void add_to_summary(Report *report, const WindowReport *window) {
 }
 
 void report_window(void *context, const WindowReport *window) {
-    Report *report = context;
+    ExerciseReport *report = context;
     Buffer *out = &report->call->reply;
     Verdict verdict = window->verdict;
     if (verdict.status == WINDOW_OK && !isfinite(window->probabilities[window->label]))
@@ -93,7 +94,7 @@ void report_window(void *context, const WindowReport *window) {
     add_to_summary(report, window);
 }
 
-static void write_totals(Buffer *out, const Report *report, const char *key, size_t windows,
+static void write_totals(Buffer *out, const ExerciseReport *report, const char *key, size_t windows,
                          Ticks ticks) {
     write_object(out, key);
     write_integer(out, "windows", (int64_t)windows);
@@ -101,7 +102,7 @@ static void write_totals(Buffer *out, const Report *report, const char *key, siz
         write_number(out, "seconds", seconds_of(ticks));
 }
 
-static void write_summary(Buffer *out, const Report *report) {
+static void write_summary(Buffer *out, const ExerciseReport *report) {
     const FormModel *form = &report->model->form;
     size_t repetitions = 0;
     write_object(out, "summary");
@@ -127,7 +128,7 @@ static void write_summary(Buffer *out, const Report *report) {
     write_object_end(out);
 }
 
-void report_end(Report *report) {
+void report_end(ExerciseReport *report) {
     Buffer *out = &report->call->reply;
     write_array_end(out);
     write_array(out, "repetitions");

@@ -18,12 +18,12 @@ typedef struct {
     size_t label_windows[MAX_LABELS], label_repetitions[MAX_LABELS];
     Ticks ticks[WINDOW_STATUS_COUNT];
     Verdict first_refusal;
-} Report;
+} ExerciseReport;
 
 extern const char *const fault_reasons[FAULT_COUNT];
 
-void report_begin(Report *report);
-/* A StreamOutput's `report`, with a Report for its context. */
+void report_begin(ExerciseReport *report);
+/* A StreamOutput's `report`, with a ExerciseReport for its context. */
 void report_window(void *context, const WindowReport *window);
 /* Call it after every report_begin. */
-void report_end(Report *report);
+void report_end(ExerciseReport *report);

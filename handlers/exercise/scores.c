@@ -9,7 +9,7 @@ typedef struct {
     double confusion[MAX_LABELS * MAX_LABELS];
 } Scores;
 
-static void add(Score *score, const Example *example, const Outcome *outcome) {
+static void add(Score *score, const Example *example, const HeldOutResult *outcome) {
     score->scored++;
     score->right += outcome->label == example->label;
     score->refused += outcome->refused;
@@ -36,8 +36,8 @@ static void write_score(Buffer *out, Score score, double its_accuracy) {
     write_integer(out, "windows", (int64_t)score.scored);
 }
 
-void scores_write(Call *call, const Labelled *data, const Corpus *corpus, const Outcome *outcomes,
-                  HoldOut hold_out) {
+void scores_write(Call *call, const Labelled *data, const Corpus *corpus,
+                  const HeldOutResult *outcomes, HoldOut hold_out) {
     Buffer *out = &call->reply;
     size_t labels = data->labels.count;
     Scores *scores = call_alloc(call, 1, sizeof *scores);

@@ -72,11 +72,6 @@ static size_t choose_reference_label(const Job *job, Field field) {
     return labels->of_row[0];
 }
 
-/* For a solver that has given up: it was cancelled, or else memory ran out. */
-static bool stopped(Call *call) {
-    return !task_cancelled(&call->task) && call_out_of_memory(call);
-}
-
 static bool build_corpus(Job *job) {
     Call *call = job->call;
     const FormModel *form = &job->model->form;
@@ -93,7 +88,7 @@ static bool build_corpus(Job *job) {
     CorpusStatus status =
         corpus_build(&job->corpus, form, data->series, data->series_count, &job->cutting, &task);
     if (status != CORPUS_UNCALIBRATED)
-        return status == CORPUS_OK || stopped(call);
+        return status == CORPUS_OK || call_gave_up(call);
     const char *subject = data->subjects.names[job->corpus.uncalibrated_subject];
     return call_fail(call, STATUS_INVALID,
                      "subject '%.80s' has no window labelled '%s' to be calibrated with",
@@ -180,43 +175,51 @@ static bool train(Job *job) {
     HoldOut hold_out = HOLD_OUT_NOTHING;
     if (!build_corpus(job) || !plan_validation(job, &hold_out))
         return false;
-    Outcome *outcomes = call_alloc(call, job->corpus.count, sizeof *outcomes);
+    HeldOutResult *outcomes = call_alloc(call, job->corpus.count, sizeof *outcomes);
     Convergence convergence;
     Task task = task_part(&call->task, CUTTING_SHARE, 1);
     if (!outcomes || !form_train(&job->model->form, &job->corpus, job->method, hold_out,
                                  call_seed(call), &task, &convergence, outcomes))
-        return stopped(call);
+        return call_gave_up(call);
     scores_write(call, &job->data, &job->corpus, outcomes, hold_out);
     write_inputs(&call->reply, job);
     write_recipe(&call->reply, job, &convergence);
-    exercise_model_write(call_model_begin(call, &exercise_model_kind), job->model);
+    exercise_model_write(call_model_begin(call), job->model);
     return call_ok(call);
 }
 
-bool handle_exercise_train(Call *call) {
+static void *prepare(Call *call) {
     const Field *request = call_fields(
         call, "name dataset method wearer channels window hop smoothing skip_start idle validate "
               "reference_label time_column subject_column label_column set_column");
-    Job job = {call, .model = call_alloc(call, 1, sizeof(ExerciseModel))};
-    if (!job.model)
-        return false;
+    Job *job = call_alloc(call, 1, sizeof *job);
+    if (!job || !(job->model = call_alloc(call, 1, sizeof *job->model)))
+        return NULL;
+    job->call = call;
     call_model_name(call);
-    read_options(&job, request);
+    read_options(job, request);
     const Table *table = call_table(field_at(request, "dataset"));
-    if (!table || !call_admit(call, training_cost_us) ||
-        !labelled_read(call, table, job.model, &job.data))
-        return false;
-    if (form_model_has_windows(&job.model->form)) {
-        gate_read(field_at(request, "idle"), job.model);
-        for (size_t i = 0; i < job.model->form.channels.count; i++)
-            job.cutting.angles[i] = channel_is_angle(job.model->channels[i]);
+    if (!table || !labelled_read(call, table, job->model, &job->data))
+        return NULL;
+    if (form_model_has_windows(&job->model->form)) {
+        gate_read(field_at(request, "idle"), job->model);
+        for (size_t i = 0; i < job->model->form.channels.count; i++)
+            job->cutting.angles[i] = channel_is_angle(job->model->channels[i]);
     } else {
-        check_vector_options(&job, request);
+        check_vector_options(job, request);
     }
-    job.cutting.reference_label =
-        choose_reference_label(&job, field_at(request, "reference_label"));
-    bool trained = call_ok(call) && train(&job);
-    corpus_free(&job.corpus);
-    classifier_clear(&job.model->form.classifier);
+    job->cutting.reference_label =
+        choose_reference_label(job, field_at(request, "reference_label"));
+    return call_estimate(call, job, training_cost_us);
+}
+
+static bool run(Call *call, void *prepared) {
+    (void)call;
+    Job *job = prepared;
+    bool trained = train(job);
+    corpus_free(&job->corpus);
+    classifier_clear(&job->model->form.classifier);
     return trained;
 }
+
+const Handler exercise_train_handler = {prepare, run};

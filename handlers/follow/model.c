@@ -1,6 +1,6 @@
 #include "handlers/follow/model.h"
 
-#include <stdlib.h>
+#include "base/budget.h"
 
 #define WEIGHT_LIMIT 1e6
 #define RANGE_LIMIT 1e15
@@ -91,7 +91,7 @@ static void read_rules(const Field *document, FuzzyNetwork *network) {
 
 static void *load_follow_model(const Field *document, int format) {
     (void)format;
-    FollowModel *model = calloc(1, sizeof *model);
+    FollowModel *model = budget_calloc(1, sizeof *model);
     if (!model) {
         call_out_of_memory(document->call);
         return NULL;
@@ -114,11 +114,12 @@ static void *load_follow_model(const Field *document, int format) {
         read_rules(document, &model->network);
     if (call_ok(document->call))
         return model;
-    free(model);
+    budget_free(model);
     return NULL;
 }
 
-const ModelKind follow_model_kind = {"follow", 1, "follow_pedestrians", load_follow_model, free};
+const ModelKind follow_model_kind = {"follow",          1,           "follow_pedestrians",
+                                     load_follow_model, budget_free, budget_size_of};
 
 TrackerSettings read_tracker_settings(Field noise, const FollowModel *model) {
     double deviation = field_number_or(noise, model->tracker.noise, 0, TRACKER_MOST_NOISE);

@@ -1,6 +1,6 @@
 #include "handlers/follow/model.h"
 #include "handlers/follow/tracks.h"
-#include "handlers/planar.h"
+#include "handlers/requests/planar.h"
 
 enum {
     MAX_HORIZONS = 64,
@@ -67,7 +67,7 @@ static void write_predictions(Buffer *out, const Query *query, const Forecast *f
     write_array(out, "predictions");
     for (size_t h = 0; h < query->horizon_count; h++) {
         double ahead = age + query->horizons[h];
-        Point position = forecast_position(forecast, ahead);
+        Vector2 position = forecast_position(forecast, ahead);
         write_object(out, NULL);
         write_number(out, "horizon", query->horizons[h]);
         write_number(out, "x", position.x);
@@ -93,11 +93,11 @@ static void write_result(Call *call, const Query *query, size_t index) {
     track_filter(track, query->tracker, &tracker);
     Observer robot = query->robot;
     if (isnan(robot.speed))
-        robot.speed = vector_length(tracker_velocity(&tracker, FILTER_MAIN));
+        robot.speed = vector2_length(tracker_velocity(&tracker, FILTER_MAIN));
     Forecast forecast = forecast_from(query->model, &tracker, &robot);
     forecast_correct(query->model, &forecast);
 
-    double speed = vector_length(forecast.velocity);
+    double speed = vector2_length(forecast.velocity);
     if (speed > IMPLAUSIBLE_SPEED)
         call_warn(call, "tracks[%zu] moves at %.3g m/s; check that it is in metres and seconds",
                   index, speed);
@@ -109,15 +109,15 @@ static void write_result(Call *call, const Query *query, size_t index) {
     write_text(out, "status", forecast.standing ? "standing" : "moving");
     write_number(out, "speed", speed);
     if (!forecast.standing)
-        write_number(out, "heading", vector_angle(forecast.velocity));
+        write_number(out, "heading", vector2_angle(forecast.velocity));
     write_predictions(out, query, &forecast, age);
 }
 
-bool handle_follow_predict(Call *call) {
+static void *prepare(Call *call) {
     const Field *request = call_fields(call, "model tracks horizons now robot robot_speed noise");
     Query query = {.model = call_model(field_at(request, "model"), &follow_model_kind)};
     if (!query.model)
-        return false;
+        return NULL;
     query.tracker = read_tracker_settings(field_at(request, "noise"), query.model);
     read_horizons(field_at(request, "horizons"), &query);
     read_robot(request, &query);
@@ -127,19 +127,24 @@ bool handle_follow_predict(Call *call) {
     if (predictions > MAX_PREDICTIONS)
         call_fail(call, STATUS_TOO_LARGE, "tracks times horizons is %zu, but may be at most %d",
                   predictions, MAX_PREDICTIONS);
-    if (!call_admit(call, 0.1 * (double)query.tracks.points + (double)predictions))
-        return false;
+    return call_estimate(call, call_copy(call, &query, sizeof query),
+                         0.1 * (double)query.tracks.points + (double)predictions);
+}
 
+static bool run(Call *call, void *job) {
+    const Query *query = job;
     write_array(&call->reply, "results");
-    for (size_t i = 0; i < query.tracks.count; i++) {
-        if (!task_report(&call->task, (double)i / (double)query.tracks.count))
+    for (size_t i = 0; i < query->tracks.count; i++) {
+        if (!task_report(&call->task, (double)i / (double)query->tracks.count))
             return false;
         write_object(&call->reply, NULL);
-        if (query.tracks.names)
-            write_text(&call->reply, "track", query.tracks.names[i]);
-        write_result(call, &query, i);
+        if (query->tracks.names)
+            write_text(&call->reply, "track", query->tracks.names[i]);
+        write_result(call, query, i);
         write_object_end(&call->reply);
     }
     write_array_end(&call->reply);
     return true;
 }
+
+const Handler follow_predict_handler = {prepare, run};

@@ -1,6 +1,6 @@
 #include "handlers/follow/tracks.h"
 
-#include "handlers/planar.h"
+#include "handlers/requests/planar.h"
 
 #include <sys/param.h>
 

@@ -4,7 +4,6 @@
 #include "handlers/follow/tracks.h"
 
 #define TRAINING_COST_US 2e6
-#define QUICKLY_CHECKED_ROWS 20000
 
 /* A model trained on millimetres would drive a robot as if they were metres. */
 static bool check_tracks(Call *call, const Tracks *tracks) {
@@ -57,7 +56,7 @@ static void write_report(Buffer *out, const FollowModel *model, const FollowRepo
     write_membership_functions(out, model);
 }
 
-bool handle_follow_train(Call *call) {
+static void *prepare(Call *call) {
     const Field *request = call_fields(call, "name dataset noise form");
     call_model_name(call);
     FollowTraining training = {.seed = call_seed(call)};
@@ -65,26 +64,32 @@ bool handle_follow_train(Call *call) {
     training.form = (FollowForm)field_choice_or(field_at(request, "form"), FORM_WORLD,
                                                 follow_form_names, FORM_COUNT);
     const Table *table = call_table(field_at(request, "dataset"));
-    if (!table || (table_rows(table) > QUICKLY_CHECKED_ROWS && !call_admit(call, TRAINING_COST_US)))
-        return false;
+    if (!table)
+        return NULL;
     Tracks tracks = read_table_tracks(call, table, 1);
-    if (!call_ok(call) || !check_tracks(call, &tracks) || !call_admit(call, TRAINING_COST_US))
-        return false;
+    if (!call_ok(call) || !check_tracks(call, &tracks))
+        return NULL;
     training.tracks = tracks.items;
     training.track_count = tracks.count;
+    return call_estimate(call, call_copy(call, &training, sizeof training), TRAINING_COST_US);
+}
 
+static bool run(Call *call, void *job) {
+    const FollowTraining *training = job;
     FollowReport report;
     FollowModel *model = call_alloc(call, 1, sizeof *model);
     if (!model)
         return false;
-    if (!follow_train(&training, &call->task, model, &report))
-        return task_cancelled(&call->task) ? false : call_out_of_memory(call);
-    if (report.tracks < tracks.count)
+    if (!follow_train(training, &call->task, model, &report))
+        return call_gave_up(call);
+    if (report.tracks < training->track_count)
         call_warn(call, "%zu of %zu tracks are too short to give a sample, and were not used",
-                  tracks.count - report.tracks, tracks.count);
+                  training->track_count - report.tracks, training->track_count);
     if (report.tracks == 1)
         call_warn(call, "there is only one track, so its last fifth was held out for validation");
     write_report(&call->reply, model, &report);
-    write_follow_model(call_model_begin(call, &follow_model_kind), model);
+    write_follow_model(call_model_begin(call), model);
     return true;
 }
+
+const Handler follow_train_handler = {prepare, run};

@@ -49,7 +49,7 @@ static void add_joint(const Field *row, RowType type, Robot *robot) {
     const char *name = field_text_or(field_at(row, "name"), numbered);
     size_t joint = robot_add_joint(row->call, robot, name, limits, type == ROW_PRISMATIC);
     if (call_ok(row->call))
-        chain_add_axis(chain, (Vector){0, 0, 1}, type == ROW_PRISMATIC, joint, 1, 0);
+        chain_add_axis(chain, (Vector3){0, 0, 1}, type == ROW_PRISMATIC, joint, 1, 0);
 }
 
 /* A row is a screw about z and one about x; the modified convention puts the latter first. */

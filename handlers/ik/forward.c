@@ -11,6 +11,8 @@ typedef struct {
     const Robot *robot;
     Frame tool;
     bool origins;
+    size_t count;
+    double *joints; /* a row for each posture */
 } Forward;
 
 static void write_pose(Buffer *out, const Forward *forward, const double *joints) {
@@ -42,32 +44,39 @@ static bool warn_of_limits(Call *call, const Robot *robot, const double *joints,
     return false;
 }
 
-bool handle_ik_forward(Call *call) {
+static void *prepare(Call *call) {
     const Field *request = call_fields(call, "robot joints tool origins");
-    Forward forward = {robot_of(request), FRAME_IDENTITY,
-                       field_bool_or(field_at(request, "origins"), false)};
+    Forward forward = {.robot = robot_of(request), .tool = FRAME_IDENTITY};
+    forward.origins = field_bool_or(field_at(request, "origins"), false);
     pose_read_tool(field_at(request, "tool"), &forward.tool);
     Field list = field_at(request, "joints");
-    size_t count = field_batch(list, MAX_JOINT_VECTORS);
+    forward.count = field_batch(list, MAX_JOINT_VECTORS);
     if (json_is_number(field_item(&list, 0).json))
         field_fail(list, "must be a list of joint vectors, as in [[0, 0.5, ...]]");
     if (!forward.robot || !call_ok(call))
-        return false;
+        return NULL;
     const Chain *chain = &forward.robot->arm.chain;
-    double *joints = call_alloc(call, count, chain->joint_count * sizeof *joints);
-    for (size_t i = 0; i < count && call_ok(call); i++)
-        joints_read(field_item(&list, i), chain, &joints[i * chain->joint_count]);
-    if (!call_admit(call, (double)(count * chain->axis_count) * (forward.origins ? 0.3 : 0.15)))
-        return false;
+    forward.joints = call_alloc(call, forward.count, chain->joint_count * sizeof(double));
+    for (size_t i = 0; i < forward.count && call_ok(call); i++)
+        joints_read(field_item(&list, i), chain, &forward.joints[i * chain->joint_count]);
+    return call_estimate(call, call_copy(call, &forward, sizeof forward),
+                         (double)(forward.count * chain->axis_count) *
+                             (forward.origins ? 0.3 : 0.15));
+}
 
+static bool run(Call *call, void *job) {
+    const Forward *forward = job;
     bool warned = false;
     write_array(&call->reply, "poses");
-    for (size_t i = 0; i < count; i++, joints += chain->joint_count) {
-        if (i % 1024 == 0 && !task_report(&call->task, (double)i / (double)count))
+    for (size_t i = 0; i < forward->count; i++) {
+        if (i % 1024 == 0 && !task_report(&call->task, (double)i / (double)forward->count))
             return false;
-        write_pose(&call->reply, &forward, joints);
-        warned = warned || warn_of_limits(call, forward.robot, joints, i);
+        const double *joints = &forward->joints[i * forward->robot->arm.chain.joint_count];
+        write_pose(&call->reply, forward, joints);
+        warned = warned || warn_of_limits(call, forward->robot, joints, i);
     }
     write_array_end(&call->reply);
     return true;
 }
+
+const Handler ik_forward_handler = {prepare, run};

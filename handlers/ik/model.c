@@ -1,10 +1,9 @@
 #include "handlers/ik/model.h"
 
+#include "base/budget.h"
 #include "handlers/ik/pose.h"
-#include "handlers/network_json.h"
 #include "handlers/operations.h"
-
-#include <stdlib.h>
+#include "handlers/resources/network_json.h"
 
 void ik_model_write(Buffer *out, const Mlp *mlp) {
     double lower[CHAIN_MAX_JOINTS], upper[CHAIN_MAX_JOINTS];
@@ -45,17 +44,21 @@ static bool read_mlp(const Field *model, Mlp *mlp) {
 
 static void *load_mlp(const Field *model, int format) {
     (void)format;
-    Mlp *mlp = calloc(1, sizeof *mlp);
+    Mlp *mlp = budget_calloc(1, sizeof *mlp);
     if (mlp && read_mlp(model, mlp))
         return mlp;
-    free(mlp);
+    budget_free(mlp);
     call_out_of_memory(model->call);
     return NULL;
 }
 
 static void destroy_mlp(void *value) {
     network_destroy(((Mlp *)value)->network);
-    free(value);
+    budget_free(value);
 }
 
-const ModelKind ik_model_kind = {"ik", 1, "ik_puma560", load_mlp, destroy_mlp};
+static size_t size_mlp(const void *value) {
+    return sizeof(Mlp) + network_size(((const Mlp *)value)->network);
+}
+
+const ModelKind ik_model_kind = {"ik", 1, "ik_puma560", load_mlp, destroy_mlp, size_mlp};

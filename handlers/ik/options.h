@@ -1,7 +1,7 @@
 /* Everything in an ik/solve request but its targets. */
 #pragma once
 
-#include "handlers/call.h"
+#include "handlers/requests/call.h"
 #include "solvers/ik/solve.h"
 
 /* Sets the batch's problem, method and options. `start` holds the initial joints for it. */

@@ -16,7 +16,7 @@ static IkTarget read_members(Field field, bool needs_position) {
     double values[4] = {0};
     if (needs_position || field_given(position))
         field_numbers(position, values, 3, -KINEMATIC_LIMIT, KINEMATIC_LIMIT);
-    Vector origin = target.pose.origin = (Vector){values[0], values[1], values[2]};
+    Vector3 origin = target.pose.origin = (Vector3){values[0], values[1], values[2]};
 
     if (field_given(quaternion) && field_given(rpy)) {
         field_fail(field, "has both quaternion_xyzw and rpy; give one of them");
@@ -44,7 +44,7 @@ void pose_read_tool(Field field, Frame *tip) {
     *tip = frame_compose(tip, &tool.pose);
 }
 
-void vector_write(Buffer *out, const char *key, Vector vector) {
+void vector_write(Buffer *out, const char *key, Vector3 vector) {
     write_numbers(out, key, (double[]){vector.x, vector.y, vector.z}, 3);
 }
 

@@ -1,7 +1,7 @@
 /* Spatial poses and joint vectors in requests and replies. */
 #pragma once
 
-#include "handlers/call.h"
+#include "handlers/requests/call.h"
 #include "solvers/ik/problem.h"
 
 /* Bounds every length and joint value. */
@@ -18,6 +18,6 @@ bool quaternion_is_usable(const double quaternion[4]);
 
 /* Writes the members `position` and `quaternion_xyzw`. */
 void pose_write(Buffer *out, const Frame *pose);
-void vector_write(Buffer *out, const char *key, Vector vector);
+void vector_write(Buffer *out, const char *key, Vector3 vector);
 
 bool joints_read(Field field, const Chain *chain, double *joints);

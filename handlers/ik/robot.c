@@ -1,12 +1,12 @@
 #include "handlers/ik/robot.h"
 
+#include "base/budget.h"
 #include "handlers/ik/pose.h"
 #include "handlers/operations.h"
-#include "handlers/resource.h"
+#include "handlers/resources/resource.h"
 #include "solvers/ik/closed_form.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 size_t robot_add_joint(Call *call, Robot *robot, const char *name, Range limits, bool prismatic) {
     Chain *chain = &robot->arm.chain;
@@ -28,7 +28,7 @@ static void destroy_robot(void *value) {
     Robot *robot = value;
     if (robot)
         arm_release(&robot->arm);
-    free(robot);
+    budget_free(robot);
 }
 
 static bool read_robot(Call *call, Robot *robot) {
@@ -42,7 +42,7 @@ static bool read_robot(Call *call, Robot *robot) {
 }
 
 static void *load_robot(Call *call) {
-    Robot *robot = calloc(1, sizeof *robot);
+    Robot *robot = budget_calloc(1, sizeof *robot);
     if (robot && read_robot(call, robot))
         return robot;
     destroy_robot(robot);
@@ -76,8 +76,17 @@ static void describe_robot(const void *value, Buffer *out) {
     write_bool(out, "closed_form", closed_form_suits(&robot->arm));
 }
 
-const ResourceType robot_type = {"robots",   "robot",       BODY_JSON | BODY_XML,
-                                 load_robot, destroy_robot, describe_robot};
+static size_t size_robot(const void *value) {
+    return sizeof(Robot) + budget_size_of(((const Robot *)value)->arm.seeds);
+}
+
+const ResourceType robot_type = {.collection = "robots",
+                                 .noun = "robot",
+                                 .bodies = BODY_JSON | BODY_XML,
+                                 .load = load_robot,
+                                 .destroy = destroy_robot,
+                                 .size = size_robot,
+                                 .describe = describe_robot};
 
 const Robot *robot_of(const Field *request) {
     return call_resource(field_at(request, "robot"), &robot_type, NULL);

@@ -1,7 +1,7 @@
 /* The robot resource: a chain with the names that its upload gave it. */
 #pragma once
 
-#include "handlers/call.h"
+#include "handlers/requests/call.h"
 #include "solvers/ik/problem.h"
 
 enum {

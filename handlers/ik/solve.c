@@ -11,7 +11,7 @@ enum {
     MAX_JSON_TARGETS = 250000,
     MAX_LISTED_TARGETS = 10000, /* with all_solutions */
     MAX_BULK_TARGETS = 4000000,
-    CHECKED_AT_ONCE = 2000, /* a longer list is checked on the lane that solves it */
+
     ROW_NUMBERS = 7,
     ROW_BYTES = ROW_NUMBERS * sizeof(double)
 };
@@ -23,31 +23,13 @@ enum {
 typedef struct {
     Call *call;
     IkBatch batch;
+    double start[CHAIN_MAX_JOINTS];
     size_t joint_count, block_size;
     bool *outside;     /* for each target, with a network */
     IkTarget *targets; /* JSON */
     Buffer *blocks;    /* JSON: each block's results, so that workers print them too */
     char *rows;        /* bulk */
 } Solve;
-
-/* Refuses a short list's faults before it is accepted, and leaves a long one's for later. */
-static bool admit(Solve *solve, bool (*check_targets)(Solve *)) {
-    const IkBatch *batch = &solve->batch;
-    double each = method_cost_us(&batch->method, &batch->problem.arm->chain);
-    double cost = (double)batch->count * each * (batch->path ? 3 : batch->all_solutions ? 2 : 1);
-    solve->block_size = ik_block_size(batch);
-    if (batch->method.mlp)
-        solve->outside = call_alloc(solve->call, batch->count, sizeof *solve->outside);
-    if (batch->count <= CHECKED_AT_ONCE)
-        return check_targets(solve) && call_admit(solve->call, cost);
-    return call_admit(solve->call, cost) && check_targets(solve);
-}
-
-static bool run(Solve *solve) {
-    Call *call = solve->call;
-    return ik_solve(&solve->batch, &call->task) ||
-           (!task_cancelled(&call->task) && call_out_of_memory(call));
-}
 
 static void warn_of_region(const Solve *solve) {
     size_t count = 0, first = 0;
@@ -85,7 +67,7 @@ static bool check_rows(Solve *solve) {
 static IkTarget row_target(void *context, size_t index) {
     double row[ROW_NUMBERS];
     read_row(context, index, row);
-    return (IkTarget){frame_from_quaternion((Vector){row[0], row[1], row[2]}, row + 3), true};
+    return (IkTarget){frame_from_quaternion((Vector3){row[0], row[1], row[2]}, row + 3), true};
 }
 
 static void write_row(void *context, size_t index, const IkAnswer *answer) {
@@ -99,7 +81,7 @@ static void write_row(void *context, size_t index, const IkAnswer *answer) {
         solve->outside[index] = answer->outside_region;
 }
 
-static bool solve_bulk(Solve *solve) {
+static bool read_bulk(Solve *solve) {
     Call *call = solve->call;
     IkBatch *batch = &solve->batch;
     batch->count = call->request.size / ROW_BYTES;
@@ -114,10 +96,13 @@ static bool solve_bulk(Solve *solve) {
         return call_fail(call, STATUS_TOO_LARGE,
                          "the body has %zu rows, and the limit is %d; send it in parts",
                          batch->count, MAX_BULK_TARGETS);
-    if (!admit(solve, check_rows))
-        return false;
-    solve->rows = call_reply_binary(call, batch->count * solve->joint_count * sizeof(double));
-    return solve->rows && run(solve);
+    return check_rows(solve);
+}
+
+static bool solve_bulk(Solve *solve) {
+    Call *call = solve->call;
+    solve->rows = call_reply_binary(call, solve->batch.count * solve->joint_count * sizeof(double));
+    return solve->rows && (ik_solve(&solve->batch, &call->task) || call_gave_up(call));
 }
 
 static bool read_targets(Solve *solve) {
@@ -162,21 +147,24 @@ static void write_result(void *context, size_t index, const IkAnswer *answer) {
     write_object_end(out);
 }
 
-static bool solve_json(Solve *solve) {
+static bool read_json(Solve *solve) {
     Call *call = solve->call;
     IkBatch *batch = &solve->batch;
     batch->count = field_batch(field_at(&call->root, "targets"),
                                batch->all_solutions ? MAX_LISTED_TARGETS : MAX_JSON_TARGETS);
     batch->read = listed_target;
     batch->write = write_result;
-    if (!batch->count || !admit(solve, read_targets))
-        return false;
-    size_t block_count = (batch->count - 1) / solve->block_size + 1;
+    return batch->count && read_targets(solve);
+}
+
+static bool solve_json(Solve *solve) {
+    Call *call = solve->call;
+    size_t block_count = (solve->batch.count - 1) / solve->block_size + 1;
     solve->blocks = call_alloc(call, block_count, sizeof *solve->blocks);
     if (!solve->blocks)
         return false;
     write_array(&call->reply, "results");
-    bool finished = run(solve);
+    bool finished = ik_solve(&solve->batch, &call->task) || call_gave_up(call);
     for (size_t i = 1; i < block_count; i++) {
         if (solve->blocks[i].failed)
             finished = call_out_of_memory(call);
@@ -187,16 +175,34 @@ static bool solve_json(Solve *solve) {
     return finished;
 }
 
-bool handle_ik_solve(Call *call) {
+static void *prepare(Call *call) {
     bool bulk = call->body_type == BODY_BINARY;
     const Field *request = call_fields(call, bulk ? OPTION_NAMES : "targets " OPTION_NAMES);
-    Solve solve = {.call = call, .batch.context = &solve};
-    double start[CHAIN_MAX_JOINTS];
-    if (!ik_options_read(request, &solve.batch, start))
+    Solve *solve = call_alloc(call, 1, sizeof *solve);
+    if (!solve)
+        return NULL;
+    IkBatch *batch = &solve->batch;
+    solve->call = call;
+    batch->context = solve;
+    if (!ik_options_read(request, batch, solve->start) ||
+        !(bulk ? read_bulk(solve) : read_json(solve)))
+        return NULL;
+    const Chain *chain = &batch->problem.arm->chain;
+    solve->joint_count = chain->joint_count;
+    solve->block_size = ik_block_size(batch);
+    if (batch->method.mlp)
+        solve->outside = call_alloc(call, batch->count, sizeof *solve->outside);
+    double each_us = method_cost_us(&batch->method, chain) * (batch->path            ? 3
+                                                              : batch->all_solutions ? 2
+                                                                                     : 1);
+    return call_estimate(call, solve, (double)batch->count * each_us);
+}
+
+static bool run(Call *call, void *job) {
+    if (!(call->body_type == BODY_BINARY ? solve_bulk(job) : solve_json(job)))
         return false;
-    solve.joint_count = solve.batch.problem.arm->chain.joint_count;
-    if (!(bulk ? solve_bulk(&solve) : solve_json(&solve)))
-        return false;
-    warn_of_region(&solve);
+    warn_of_region(job);
     return true;
 }
+
+const Handler ik_solve_handler = {prepare, run};

@@ -46,33 +46,42 @@ static void warn_of_poor_fit(Call *call, const Robot *robot, const Mlp *mlp, con
     }
 }
 
-bool handle_ik_train(Call *call) {
+typedef struct {
+    const Robot *robot;
+    Range region[CHAIN_MAX_JOINTS];
+    MlpOptions options;
+} TrainingJob;
+
+static void *prepare(Call *call) {
     const Field *request =
         call_fields(call, "name robot center half_width hidden_units samples generations");
     call_model_name(call);
-    const Robot *robot = robot_of(request);
-    if (!robot)
-        return false;
-    Range region[CHAIN_MAX_JOINTS];
-    read_region(request, robot, region);
-    MlpOptions options = read_options(request);
-    double cost_us = 0.3 * (double)(options.generations * options.samples * options.hidden_units);
-    if (!call_admit(call, 5000 + cost_us))
-        return false;
+    TrainingJob job = {.robot = robot_of(request)};
+    if (!job.robot)
+        return NULL;
+    read_region(request, job.robot, job.region);
+    job.options = read_options(request);
+    size_t work = job.options.generations * job.options.samples * job.options.hidden_units;
+    return call_estimate(call, call_copy(call, &job, sizeof job), 5000 + 0.3 * (double)work);
+}
 
+static bool run(Call *call, void *prepared) {
+    const TrainingJob *job = prepared;
+    const Chain *chain = &job->robot->arm.chain;
     Mlp mlp;
     MlpReport report;
-    mlp_init(&mlp, &robot->arm.chain, region);
-    bool trained = mlp_train(&mlp, &robot->arm.chain, &options, &call->task, &report);
+    mlp_init(&mlp, chain, job->region);
+    bool trained =
+        mlp_train(&mlp, chain, &job->options, &call->task, &report) || call_gave_up(call);
     if (trained) {
-        ik_model_write(call_model_begin(call, &ik_model_kind), &mlp);
+        ik_model_write(call_model_begin(call), &mlp);
         write_numbers(&call->reply, "joint_mse", report.joint_mse, mlp.joint_count);
         write_numbers(&call->reply, "linear_joint_mse", report.linear_joint_mse, mlp.joint_count);
-        write_numbers(&call->reply, "convergence", report.convergence, options.generations);
-        warn_of_poor_fit(call, robot, &mlp, report.joint_mse);
-    } else if (!task_cancelled(&call->task)) {
-        call_out_of_memory(call);
+        write_numbers(&call->reply, "convergence", report.convergence, job->options.generations);
+        warn_of_poor_fit(call, job->robot, &mlp, report.joint_mse);
     }
     network_destroy(mlp.network);
     return trained;
 }
+
+const Handler ik_train_handler = {prepare, run};

@@ -3,7 +3,7 @@
 #include "handlers/ik/pose.h"
 #include "handlers/ik/robot.h"
 #include "handlers/ik/urdf_tree.h"
-#include "handlers/suggest.h"
+#include "handlers/requests/suggest.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -50,7 +50,7 @@ static Frame read_origin(Call *call, const UrdfJoint *joint) {
     read_numbers(call, joint, URDF_XYZ, "origin xyz", xyz, 3);
     read_numbers(call, joint, URDF_RPY, "origin rpy", rpy, 3);
     read_numbers(call, joint, URDF_QUATERNION, "origin quat_xyzw", quaternion, 4);
-    Vector origin = {xyz[0], xyz[1], xyz[2]};
+    Vector3 origin = {xyz[0], xyz[1], xyz[2]};
     if (joint->values[URDF_QUATERNION]) {
         if (joint->values[URDF_RPY])
             urdf_joint_fail(call, joint, "has both rpy and quat_xyzw in its origin; keep one");
@@ -62,16 +62,16 @@ static Frame read_origin(Call *call, const UrdfJoint *joint) {
     return frame_from_rpy(origin, rpy);
 }
 
-static Vector read_direction(Call *call, const UrdfJoint *joint) {
+static Vector3 read_direction(Call *call, const UrdfJoint *joint) {
     double xyz[3] = {1, 0, 0};
     read_numbers(call, joint, URDF_AXIS, "axis", xyz, 3);
-    Vector direction = {xyz[0], xyz[1], xyz[2]};
-    double length = vector_length(direction);
+    Vector3 direction = {xyz[0], xyz[1], xyz[2]};
+    double length = vector3_length(direction);
     if (length > 1e-9)
-        return vector_scale(direction, 1 / length);
+        return vector3_scale(direction, 1 / length);
     urdf_joint_fail(call, joint,
                     "has a zero axis; give its direction, as in <axis xyz=\"0 0 1\"/>");
-    return (Vector){1, 0, 0};
+    return (Vector3){1, 0, 0};
 }
 
 static Range read_limits(Call *call, const UrdfJoint *joint) {
@@ -152,7 +152,7 @@ static size_t joint_index(Builder *builder, const UrdfJoint *driver) {
 static void add_motion(Builder *builder, const UrdfJoint *joint, double sign) {
     Chain *chain = &builder->robot->arm.chain;
     double rate = sign, offset = 0;
-    Vector direction = read_direction(builder->call, joint);
+    Vector3 direction = read_direction(builder->call, joint);
     const UrdfJoint *driver = find_driver(builder, joint, &rate, &offset);
     if (!driver)
         return;

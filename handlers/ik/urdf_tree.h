@@ -2,7 +2,7 @@
  * of the robot that is not used does no harm. All memory is the call's. */
 #pragma once
 
-#include "handlers/call.h"
+#include "handlers/requests/call.h"
 
 #define URDF_SIZE_LIMIT (16 * MIB)
 

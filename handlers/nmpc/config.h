@@ -1,7 +1,7 @@
 /* Reads and writes the NMPC problem's `config`, and the choice of its solver. */
 #pragma once
 
-#include "handlers/call.h"
+#include "handlers/requests/call.h"
 #include "solvers/nmpc/solver.h"
 
 /* A `config` object. Members that are absent, or all if it is, come from `defaults`. */
@@ -16,5 +16,5 @@ bool check_trained_config(Field field, const NmpcConfig *trained, const NmpcConf
 /* "riccati", which is the default, or "ipopt". */
 SolverKind read_solver_kind(Field field);
 
-/* The CPU time of one descent in a bad case, for call_admit. */
+/* The CPU time of one descent in a bad case, for call_estimate. */
 double nmpc_solve_cost_us(SolverKind kind, const NmpcConfig *config);

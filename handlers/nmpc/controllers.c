@@ -2,7 +2,7 @@
 
 #include "handlers/nmpc/config.h"
 #include "handlers/operations.h"
-#include "solvers/nmpc/drive/adaptive.h"
+#include "solvers/drive/adaptive.h"
 
 #define NETWORK_COST_US 10
 

@@ -1,6 +1,6 @@
 #include "handlers/nmpc/experiment.h"
 
-#include "handlers/nmpc/drive/simulation.h"
+#include "handlers/drive/simulation.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* The experiments of a study: the paper's ten, or the user's own. */
 #pragma once
 
-#include "handlers/call.h"
-#include "solvers/nmpc/drive/simulation.h"
+#include "handlers/requests/call.h"
+#include "solvers/drive/simulation.h"
 
 enum {
     MAX_EXPERIMENTS = 50

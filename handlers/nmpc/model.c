@@ -1,11 +1,10 @@
 #include "handlers/nmpc/model.h"
 
-#include "handlers/network_json.h"
+#include "base/budget.h"
 #include "handlers/nmpc/config.h"
 #include "handlers/nmpc/controllers.h"
 #include "handlers/operations.h"
-
-#include <stdlib.h>
+#include "handlers/resources/network_json.h"
 
 const char *network_role_name(NetRole role) {
     static const ControllerKind users[NET_COUNT] = {
@@ -30,7 +29,7 @@ static void *load(const Field *document, int format) {
     NmpcConfig config = read_nmpc_config(config_field, &nmpc_paper_config);
     field_integer(field_at(&config_field, "horizon"), 1, NEURAL_MAX_HORIZON);
 
-    NeuralModel *model = calloc(1, sizeof *model);
+    NeuralModel *model = budget_calloc(1, sizeof *model);
     if (!model) {
         call_out_of_memory(document->call);
         return NULL;
@@ -51,5 +50,17 @@ static void destroy(void *model) {
     neural_model_destroy(model);
 }
 
-const ModelKind nmpc_model_kind = {
-    .name = "nmpc", .format = 1, .builtin = "nmpc_turtlebot", .load = load, .destroy = destroy};
+static size_t size(const void *value) {
+    const NeuralModel *model = value;
+    size_t bytes = sizeof *model;
+    for (NetRole role = 0; role < NET_COUNT; role++)
+        bytes += network_size(model->networks[role]);
+    return bytes;
+}
+
+const ModelKind nmpc_model_kind = {.name = "nmpc",
+                                   .format = 1,
+                                   .builtin = "nmpc_turtlebot",
+                                   .load = load,
+                                   .destroy = destroy,
+                                   .size = size};

@@ -1,7 +1,7 @@
 /* POST /v1/nmpc/solve: one optimal control problem. */
 #include "handlers/nmpc/config.h"
 #include "handlers/operations.h"
-#include "handlers/planar.h"
+#include "handlers/requests/planar.h"
 #include "solvers/nmpc/starts.h"
 
 #define CONTROL_LIMIT 1e6
@@ -76,28 +76,40 @@ static void write_solution(Buffer *out, NmpcResult result, const Control *contro
     write_integer(out, "iterations", result.iterations);
 }
 
-bool handle_nmpc_solve(Call *call) {
+typedef struct {
+    NmpcProblem problem;
+    SolverKind kind;
+    const Control *guess; /* or NULL */
+} Solve;
+
+static void *prepare(Call *call) {
     const Field *request = call_fields(
         call, "state reference config transcription solver initial_controls previous_control");
-    NmpcProblem problem = read_problem(request);
-    size_t horizon = problem.config.horizon;
-    SolverKind kind = read_solver_kind(field_at(request, "solver"));
-    const Control *guess = read_guess(field_at(request, "initial_controls"), horizon);
+    Solve solve = {.problem = read_problem(request)};
+    const NmpcConfig *config = &solve.problem.config;
+    solve.kind = read_solver_kind(field_at(request, "solver"));
+    solve.guess = read_guess(field_at(request, "initial_controls"), config->horizon);
     /* From a far start, a long horizon also takes more iterations. */
-    double descents = START_COUNT * (1 + (double)horizon / 40);
-    if (!call_admit(call, descents * nmpc_solve_cost_us(kind, &problem.config)))
-        return false;
+    double descents = START_COUNT * (1 + (double)config->horizon / 40);
+    return call_estimate(call, call_copy(call, &solve, sizeof solve),
+                         descents * nmpc_solve_cost_us(solve.kind, config));
+}
 
+static bool run(Call *call, void *job) {
+    const Solve *solve = job;
+    size_t horizon = solve->problem.config.horizon;
     void *memory = call_alloc(call, 1, nmpc_solver_size(horizon));
     Control *controls = call_alloc(call, horizon, sizeof *controls);
     PlanarPose *states = call_alloc(call, horizon + 1, sizeof *states);
     if (!memory || !controls || !states)
         return false;
-    NmpcSolver *solver = nmpc_solver_init(memory, horizon, kind, &call->task);
-    NmpcResult result = nmpc_solve_globally(solver, &problem, guess, controls);
+    NmpcSolver *solver = nmpc_solver_init(memory, horizon, solve->kind, &call->task);
+    NmpcResult result = nmpc_solve_globally(solver, &solve->problem, solve->guess, controls);
     if (task_cancelled(&call->task))
         return false;
-    nmpc_predict(&problem, controls, states);
+    nmpc_predict(&solve->problem, controls, states);
     write_solution(&call->reply, result, controls, states, horizon);
     return true;
 }
+
+const Handler nmpc_solve_handler = {prepare, run};

@@ -49,7 +49,7 @@ static size_t read_seeds(const Field *request, uint64_t *seeds) {
     return count;
 }
 
-static bool admit(Call *call, const Study *study) {
+static double estimate_cost_us(Call *call, const Study *study) {
     double steps = 0, step_cost_us = 0;
     for (size_t i = 0; i < study->experiment_count; i++)
         steps += (double)(study->experiments[i].steps * study->seed_count);
@@ -57,10 +57,10 @@ static bool admit(Call *call, const Study *study) {
         step_cost_us += controller_step_cost_us(&study->controllers[i]);
     double total = steps * (double)study->controller_count;
     if (total > MAX_TOTAL_STEPS)
-        return call_fail(call, STATUS_TOO_LARGE,
-                         "experiments, controllers and seeds come to %.0f steps; the most is %.0f",
-                         total, MAX_TOTAL_STEPS);
-    return call_admit(call, steps * step_cost_us);
+        call_fail(call, STATUS_TOO_LARGE,
+                  "experiments, controllers and seeds come to %.0f steps; the most is %.0f", total,
+                  MAX_TOTAL_STEPS);
+    return steps * step_cost_us;
 }
 
 static void write_row(Buffer *out, const char *experiment, ControllerKind kind,
@@ -95,26 +95,39 @@ static void write_study(Buffer *out, const Study *study, const char *const *name
     write_integer(out, "simulations", (int64_t)(count * study->seed_count));
 }
 
-bool handle_nmpc_study(Call *call) {
-    const Field *request = call_fields(call, "experiments controllers seeds config solver model");
+typedef struct {
+    Study study; /* points to the rest */
     ControllerChoice controllers[CONTROLLER_COUNT];
     uint64_t seeds[STUDY_MAX_SEEDS];
     Experiments experiments;
-    Study study = {
-        .experiments = experiments.simulations, .controllers = controllers, .seeds = seeds};
-    study.controller_count = read_controllers(request, controllers);
-    study.seed_count = read_seeds(request, seeds);
-    if (!study.controller_count)
-        return false;
-    /* The controllers' configs differ only in their default weights. */
-    read_experiments(request, &controllers[0].config, &experiments);
-    study.experiment_count = experiments.count;
-    if (!admit(call, &study))
-        return false;
+} StudyJob;
 
+static void *prepare(Call *call) {
+    const Field *request = call_fields(call, "experiments controllers seeds config solver model");
+    StudyJob *job = call_alloc(call, 1, sizeof *job);
+    if (!job)
+        return NULL;
+    Study *study = &job->study;
+    *study = (Study){.experiments = job->experiments.simulations,
+                     .controllers = job->controllers,
+                     .seeds = job->seeds};
+    study->controller_count = read_controllers(request, job->controllers);
+    study->seed_count = read_seeds(request, job->seeds);
+    if (!study->controller_count)
+        return NULL;
+    /* The controllers' configs differ only in their default weights. */
+    read_experiments(request, &job->controllers[0].config, &job->experiments);
+    study->experiment_count = job->experiments.count;
+    return call_estimate(call, job, estimate_cost_us(call, study));
+}
+
+static bool run(Call *call, void *prepared) {
+    const StudyJob *job = prepared;
     StudyRow rows[MAX_EXPERIMENTS * CONTROLLER_COUNT];
-    if (!study_run(&study, &call->task, rows))
-        return task_cancelled(&call->task) ? false : call_out_of_memory(call);
-    write_study(&call->reply, &study, experiments.names, rows);
+    if (!study_run(&job->study, &call->task, rows))
+        return call_gave_up(call);
+    write_study(&call->reply, &job->study, job->experiments.names, rows);
     return true;
 }
+
+const Handler nmpc_study_handler = {prepare, run};

@@ -1,7 +1,7 @@
 /* POST /v1/nmpc/train: the paper's three networks, for one config. */
+#include "handlers/drive/setup.h"
+#include "handlers/drive/trajectory.h"
 #include "handlers/nmpc/config.h"
-#include "handlers/nmpc/drive/setup.h"
-#include "handlers/nmpc/drive/trajectory.h"
 #include "handlers/nmpc/model.h"
 #include "handlers/operations.h"
 #include "solvers/nmpc/training.h"
@@ -45,31 +45,45 @@ static void write_report(Buffer *out, const TrainingReport *report) {
     write_number(out, "selector_baseline", report->selector_baseline);
 }
 
-bool handle_nmpc_train(Call *call) {
+typedef struct {
+    Curriculum curriculum;
+    const Trajectory *trajectories[MAX_TRAJECTORIES];
+    size_t epochs;
+} TrainingJob;
+
+static void *prepare(Call *call) {
     const Field *request = call_fields(call, "name trajectories config runs epochs");
+    TrainingJob *job = call_alloc(call, 1, sizeof *job);
+    if (!job)
+        return NULL;
     call_model_name(call);
     Field config = field_at(request, "config");
-    const Trajectory *trajectories[MAX_TRAJECTORIES];
-    Curriculum curriculum = {.trajectories = trajectories, .seed = call_seed(call)};
-    curriculum.config = read_nmpc_config(config, &nmpc_paper_config);
-    if (curriculum.config.horizon > NEURAL_MAX_HORIZON)
+    Curriculum *curriculum = &job->curriculum;
+    *curriculum = (Curriculum){.trajectories = job->trajectories, .seed = call_seed(call)};
+    curriculum->config = read_nmpc_config(config, &nmpc_paper_config);
+    if (curriculum->config.horizon > NEURAL_MAX_HORIZON)
         field_fail(field_at(&config, "horizon"), "must be at most %d to train for, not %zu",
-                   NEURAL_MAX_HORIZON, curriculum.config.horizon);
-    curriculum.runs = (size_t)field_integer_or(field_at(request, "runs"), DEFAULT_RUNS,
-                                               MAX_TRAJECTORIES, MAX_RUNS);
-    size_t epochs =
+                   NEURAL_MAX_HORIZON, curriculum->config.horizon);
+    curriculum->runs = (size_t)field_integer_or(field_at(request, "runs"), DEFAULT_RUNS,
+                                                MAX_TRAJECTORIES, MAX_RUNS);
+    job->epochs =
         (size_t)field_integer_or(field_at(request, "epochs"), DEFAULT_EPOCHS, 1, MAX_EPOCHS);
-    curriculum.trajectory_count = read_trajectories(request, &curriculum.config, trajectories);
-    size_t samples = curriculum.runs * DEMONSTRATION_STEPS;
-    if (!call_admit(call, (double)(samples * epochs) * SAMPLE_EPOCH_COST_US))
-        return false;
+    curriculum->trajectory_count =
+        read_trajectories(request, &curriculum->config, job->trajectories);
+    size_t samples = curriculum->runs * DEMONSTRATION_STEPS;
+    return call_estimate(call, job, (double)(samples * job->epochs) * SAMPLE_EPOCH_COST_US);
+}
 
+static bool run(Call *call, void *prepared) {
+    const TrainingJob *job = prepared;
     TrainingReport report;
-    NeuralModel *model = neural_train(&curriculum, epochs, &call->task, &report);
+    NeuralModel *model = neural_train(&job->curriculum, job->epochs, &call->task, &report);
     if (!model)
-        return task_cancelled(&call->task) ? false : call_out_of_memory(call);
-    write_neural_model(call_model_begin(call, &nmpc_model_kind), model);
+        return call_gave_up(call);
+    write_neural_model(call_model_begin(call), model);
     neural_model_destroy(model);
     write_report(&call->reply, &report);
     return true;
 }
+
+const Handler nmpc_train_handler = {prepare, run};

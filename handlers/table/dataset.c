@@ -1,11 +1,9 @@
 /* Where tables come from: a request's body, or the store of datasets. */
 #include "handlers/operations.h"
-#include "handlers/resource.h"
+
+#include "base/budget.h"
+#include "handlers/resources/resource.h"
 #include "handlers/table/parse.h"
-
-#include <stdlib.h>
-
-static const double parse_us_per_byte = 0.01;
 
 typedef struct {
     Table table;
@@ -16,12 +14,12 @@ static void destroy_dataset(void *value) {
     Dataset *dataset = value;
     if (dataset)
         arena_free(&dataset->arena);
-    free(dataset);
+    budget_free(dataset);
 }
 
 static void *load_dataset(Call *call) {
     call_fields(call, "");
-    Dataset *dataset = calloc(1, sizeof *dataset);
+    Dataset *dataset = budget_calloc(1, sizeof *dataset);
     if (!dataset) {
         call_out_of_memory(call);
         return NULL;
@@ -48,8 +46,17 @@ static void describe_dataset(const void *value, Buffer *out) {
     write_integer(out, "header_line", table->header_line);
 }
 
-const ResourceType dataset_type = {"datasets",   "dataset",       BODY_CSV,
-                                   load_dataset, destroy_dataset, describe_dataset};
+static size_t size_dataset(const void *value) {
+    return sizeof(Dataset) + ((const Dataset *)value)->arena.used;
+}
+
+const ResourceType dataset_type = {.collection = "datasets",
+                                   .noun = "dataset",
+                                   .bodies = BODY_CSV,
+                                   .load = load_dataset,
+                                   .destroy = destroy_dataset,
+                                   .size = size_dataset,
+                                   .describe = describe_dataset};
 
 const Table *call_dataset(Field dataset) {
     const Dataset *stored = call_resource(dataset, &dataset_type, NULL);
@@ -57,10 +64,11 @@ const Table *call_dataset(Field dataset) {
 }
 
 const Table *call_body_table(Call *call) {
-    if (!call_admit(call, parse_us_per_byte * (double)call->request.size))
+    Table *table = call_ok(call) ? call_alloc(call, 1, sizeof *table) : NULL;
+    if (!table)
         return NULL;
-    Table *table = call_alloc(call, 1, sizeof *table);
-    return table && table_parse(call, &call->arena, false, table) ? table : NULL;
+    call->unreadable = !table_parse(call, &call->arena, false, table);
+    return call->unreadable ? NULL : table;
 }
 
 const Table *call_table(Field dataset) {

@@ -1,6 +1,6 @@
 #include "handlers/table/parse.h"
 
-#include "handlers/suggest.h"
+#include "handlers/requests/suggest.h"
 #include "handlers/table/batch.h"
 #include "solvers/dispatch.h"
 

@@ -9,7 +9,7 @@
  * What they return lives as long as the call and the table do. */
 #pragma once
 
-#include "handlers/call.h"
+#include "handlers/requests/call.h"
 
 #define TABLE_NO_COLUMN SIZE_MAX
 #define TABLE_TEXT_LIMIT (256 * MIB)
@@ -23,8 +23,8 @@ enum {
 
 typedef struct Table Table;
 
-/* The call's CSV body, or else the stored dataset that the field names; at least one row. It asks
- * call_admit before it parses. NULL with a problem, or when the call was deferred. */
+/* The call's CSV body, or else the stored dataset that the field names; at least one row. NULL with
+ * a problem. */
 const Table *call_table(Field dataset);
 /* The CSV body alone, likewise. A ResourceType's `load` may use it, and copies what it keeps. */
 const Table *call_body_table(Call *call);

@@ -1,7 +1,7 @@
 /* From the bytes of an upload to text. */
 #pragma once
 
-#include "handlers/call.h"
+#include "handlers/requests/call.h"
 #include "handlers/table/cell.h"
 
 /* The call's body as UTF-8 without NUL or byte-order mark. It points into the body, unless it was

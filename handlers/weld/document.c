@@ -1,8 +1,8 @@
 #include "handlers/weld/document.h"
 
+#include "base/budget.h"
 #include "handlers/operations.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static const double parameter_limit = 1e100;
@@ -197,13 +197,13 @@ static void keep_names(Names *names, char (*texts)[TABLE_MAX_NAME + 1]) {
 
 static void destroy_model(void *value) {
     weld_model_free(&((StoredModel *)value)->named.model);
-    free(value);
+    budget_free(value);
 }
 
 /* `method` and `held_out` are there for people and plots; predictions do not need them. */
 static void *load_model(const Field *document, int format) {
     (void)format;
-    StoredModel *stored = calloc(1, sizeof *stored);
+    StoredModel *stored = budget_calloc(1, sizeof *stored);
     if (!stored) {
         call_out_of_memory(document->call);
         return NULL;
@@ -219,4 +219,16 @@ static void *load_model(const Field *document, int format) {
     return NULL;
 }
 
-const ModelKind weld_model_kind = {"weld", 1, "weld_xiong2014", load_model, destroy_model};
+static size_t size_model(const void *value) {
+    const WeldModel *model = &((const StoredModel *)value)->named.model;
+    size_t bytes = sizeof(StoredModel);
+    for (size_t i = 0; i < model->output_count; i++) {
+        const Regressor *regressor = &model->outputs[i].regressor;
+        bytes += budget_size_of(regressor->kernels) + budget_size_of(regressor->coefficients) +
+                 budget_size_of(regressor->support.values);
+    }
+    return bytes;
+}
+
+const ModelKind weld_model_kind = {"weld",        1,         "weld_xiong2014", load_model,
+                                   destroy_model, size_model};

@@ -1,7 +1,7 @@
 /* A bead model with its column names, and the JSON that it is stored as. */
 #pragma once
 
-#include "handlers/model.h"
+#include "handlers/resources/model.h"
 #include "handlers/weld/names.h"
 #include "solvers/weld/train.h"
 

@@ -1,6 +1,6 @@
 #include "handlers/weld/names.h"
 
-#include "handlers/suggest.h"
+#include "handlers/requests/suggest.h"
 
 #include <string.h>
 

@@ -88,28 +88,33 @@ static bool refuse_setting(Call *call, const Settings *settings, size_t index,
     return field_fail(item, too_far);
 }
 
-bool handle_weld_predict(Call *call) {
+static void *prepare(Call *call) {
     const Field *request = call_fields(call, "model inputs dataset");
     const NamedModel *named = call_model(field_at(request, "model"), &weld_model_kind);
     Settings settings = {.named = named};
     if (!named || !open_settings(request, &settings))
-        return false;
-    double cost_us = weld_predict_cost_us(&named->model) +
+        return NULL;
+    double each_us = weld_predict_cost_us(&named->model) +
                      read_us_per_input * (double)named->inputs.count +
                      reply_us_per_output * (double)named->outputs.count;
-    if (!call_admit(call, cost_us * (double)settings.count))
-        return false;
+    return call_estimate(call, call_copy(call, &settings, sizeof settings),
+                         each_us * (double)settings.count);
+}
 
+static bool run(Call *call, void *job) {
+    const Settings *settings = job;
+    const NamedModel *named = settings->named;
     Buffer *out = &call->reply;
     write_array(out, "predictions");
-    for (size_t i = 0; i < settings.count; i++) {
-        if (i % 64 == 63 && !task_report(&call->task, (double)i / (double)settings.count))
+    for (size_t i = 0; i < settings->count; i++) {
+        if (i % 64 == 63 &&
+            (out->failed || !task_report(&call->task, (double)i / (double)settings->count)))
             return false;
         double setting[WELD_MAX_INPUTS] = {0};
         WeldPrediction prediction;
-        read_setting(&settings, i, setting);
+        read_setting(settings, i, setting);
         if (!call_ok(call) || !weld_predict(&named->model, setting, &prediction))
-            return refuse_setting(call, &settings, i, setting);
+            return refuse_setting(call, settings, i, setting);
         write_object(out, NULL);
         names_write_values(&named->outputs, prediction.values, out);
         names_write_trust(&named->outputs, &prediction, out);
@@ -118,3 +123,5 @@ bool handle_weld_predict(Call *call) {
     write_array_end(out);
     return true;
 }
+
+const Handler weld_predict_handler = {prepare, run};

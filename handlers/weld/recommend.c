@@ -79,25 +79,36 @@ static void write_candidate(Buffer *out, const NamedModel *named, const WeldCand
     write_object_end(out);
 }
 
-bool handle_weld_recommend(Call *call) {
-    const Field *request = call_fields(call, "model target tolerance fixed bounds count");
-    const NamedModel *named = call_model(field_at(request, "model"), &weld_model_kind);
-    if (!named)
-        return false;
-    WeldGoal goal = {.seed = call_seed(call)};
-    read_target(request, named, &goal);
-    read_bounds(request, named, &goal.bounds);
-    size_t most =
-        (size_t)field_integer_or(field_at(request, "count"), DEFAULT_CANDIDATES, 1, MAX_CANDIDATES);
-    if (!call_admit(call, weld_recommend_cost_us(&named->model)))
-        return false;
+typedef struct {
+    const NamedModel *named;
+    WeldGoal goal;
+    size_t most; /* candidates */
+} RecommendJob;
 
+static void *prepare(Call *call) {
+    const Field *request = call_fields(call, "model target tolerance fixed bounds count");
+    RecommendJob job = {.named = call_model(field_at(request, "model"), &weld_model_kind)};
+    if (!job.named)
+        return NULL;
+    job.goal.seed = call_seed(call);
+    read_target(request, job.named, &job.goal);
+    read_bounds(request, job.named, &job.goal.bounds);
+    job.most =
+        (size_t)field_integer_or(field_at(request, "count"), DEFAULT_CANDIDATES, 1, MAX_CANDIDATES);
+    return call_estimate(call, call_copy(call, &job, sizeof job),
+                         weld_recommend_cost_us(&job.named->model));
+}
+
+static bool run(Call *call, void *prepared) {
+    const RecommendJob *job = prepared;
+    const NamedModel *named = job->named;
     WeldCandidate candidates[WELD_SEARCH_STARTS];
-    size_t count = weld_recommend(&named->model, &goal, candidates, &call->task);
+    size_t count = weld_recommend(&named->model, &job->goal, candidates, &call->task);
     if (!count)
         return false;
     if (!isfinite(candidates->miss))
-        return field_fail(field_at(request, "model"), "predicts no finite bead within its ranges");
+        return field_fail(field_at(&call->root, "model"),
+                          "predicts no finite bead within its ranges");
     if (candidates->prediction.extrapolated)
         call_warn(call,
                   "no bead was measured near this combination of fixed and bounded inputs, so "
@@ -106,12 +117,14 @@ bool handle_weld_recommend(Call *call) {
     write_bool(out, "reachable", candidates->miss <= 1 && !candidates->prediction.extrapolated);
     write_object(out, "tolerance");
     for (size_t i = 0; i < named->outputs.count; i++)
-        if (goal.wanted[i])
-            write_number(out, named->outputs.names[i], goal.tolerances[i]);
+        if (job->goal.wanted[i])
+            write_number(out, named->outputs.names[i], job->goal.tolerances[i]);
     write_object_end(out);
     write_array(out, "candidates");
-    for (size_t i = 0; i < MIN(count, most); i++)
+    for (size_t i = 0; i < MIN(count, job->most); i++)
         write_candidate(out, named, &candidates[i]);
     write_array_end(out);
     return true;
 }
+
+const Handler weld_recommend_handler = {prepare, run};

@@ -53,7 +53,7 @@ static void write_comparison(Buffer *out, const Names *outputs, const Comparison
     write_object_end(out);
 }
 
-static void write_validation(Buffer *out, const Report *report) {
+static void write_validation(Buffer *out, const WeldReport *report) {
     const Folds *folds = &report->training.folds;
     Comparison comparison = {.samples = report->training.samples};
     for (size_t i = 0; i < report->named.outputs.count; i++) {
@@ -89,7 +89,7 @@ static double coverage(const WeldModel *model, const Sample *samples) {
     return (double)inside / (double)(samples->rows * model->output_count);
 }
 
-static void write_test(Call *call, const Report *report) {
+static void write_test(Call *call, const WeldReport *report) {
     const WeldModel *model = &report->named.model;
     Comparison comparison = {.samples = report->tests};
     for (size_t i = 0; i < model->output_count; i++) {
@@ -110,7 +110,7 @@ static void write_test(Call *call, const Report *report) {
     write_object_end(&call->reply);
 }
 
-static void write_fits(Buffer *out, const Report *report) {
+static void write_fits(Buffer *out, const WeldReport *report) {
     const NamedModel *named = &report->named;
     write_object(out, "settings");
     for (size_t i = 0; i < named->outputs.count; i++) {
@@ -143,7 +143,7 @@ static void report_fixed_inputs(Call *call, const NamedModel *named) {
 }
 
 /* All the wire ends up in the bead, so at one travel speed its section must grow with the feed. */
-static void check_feed(Call *call, const Report *report, size_t feed) {
+static void check_feed(Call *call, const WeldReport *report, size_t feed) {
     const Names *outputs = &report->named.outputs;
     double growth = 0;
     for (size_t i = 0; i < outputs->count; i++) {
@@ -162,7 +162,7 @@ static void check_feed(Call *call, const Report *report, size_t feed) {
 }
 
 /* One slipped decimal point bends the whole trend, so the worst bead is pointed out. */
-static void check_outlier(Call *call, const Report *report, size_t output) {
+static void check_outlier(Call *call, const WeldReport *report, size_t output) {
     const Sample *sample = &report->training.samples[output];
     const WeldOutput *span = &report->named.model.outputs[output];
     const double *predicted = report->outcomes[output].held_out;
@@ -181,7 +181,7 @@ static void check_outlier(Call *call, const Report *report, size_t output) {
                   sample->measured[worst], predicted[worst]);
 }
 
-static void check_data(Call *call, const Report *report) {
+static void check_data(Call *call, const WeldReport *report) {
     const NamedModel *named = &report->named;
     for (size_t i = 0; i < named->inputs.count; i++)
         if (strcasestr(named->inputs.names[i], "feed") || strcasestr(named->inputs.names[i], "wfs"))
@@ -200,7 +200,7 @@ static void check_data(Call *call, const Report *report) {
                   ROWS_FOR_COVERAGE);
 }
 
-bool weld_report(Call *call, const Report *report) {
+bool weld_report(Call *call, const WeldReport *report) {
     Buffer *out = &call->reply;
     write_text(out, "method", weld_method_names[report->training.plans->method]);
     write_integer(out, "rows", (int64_t)report->training.samples->rows);

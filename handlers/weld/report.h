@@ -9,7 +9,7 @@ typedef struct {
     WeldTraining training;
     WeldOutcome outcomes[WELD_MAX_OUTPUTS];
     Sample tests[WELD_MAX_OUTPUTS]; /* without rows if no test dataset was given */
-} Report;
+} WeldReport;
 
 /* Writes the reply and its warnings. False with a problem. */
-bool weld_report(Call *call, const Report *report);
+bool weld_report(Call *call, const WeldReport *report);

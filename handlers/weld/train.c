@@ -36,7 +36,7 @@ static void read_names(const Field *request, NamedModel *named) {
     read_name_list(outputs, WELD_MAX_OUTPUTS, &named->outputs, &named->inputs);
 }
 
-static void read_plans(const Field *request, Report *report) {
+static void read_plans(const Field *request, WeldReport *report) {
     static const char *const preset_names[] = {"paper"};
     Field preset = field_at(request, "preset");
     bool paper = field_choice_or(preset, -1, preset_names, COUNT_OF(preset_names)) == 0;
@@ -92,7 +92,7 @@ static bool read_samples(Call *call, const Table *table, size_t most, const Name
     return call_ok(call);
 }
 
-static bool read_tests(Field dataset, const Table *table, Report *report) {
+static bool read_tests(Field dataset, const Table *table, WeldReport *report) {
     Call *call = dataset.call;
     if (!table || read_samples(call, table, TEST_MAX_ROWS, &report->named, report->tests))
         return true;
@@ -122,7 +122,7 @@ static bool assign_folds(Field field, WeldTraining *training) {
     return true;
 }
 
-static bool prepare_outcomes(Call *call, Report *report) {
+static bool allocate_outcomes(Call *call, WeldReport *report) {
     for (size_t i = 0; i < report->training.output_count; i++) {
         const Sample *sample = &report->training.samples[i];
         WeldOutcome *outcome = &report->outcomes[i];
@@ -136,7 +136,7 @@ static bool prepare_outcomes(Call *call, Report *report) {
 }
 
 /* A fold whose inputs barely vary can send its power law past what a double holds. */
-static bool check_finite(Call *call, const Report *report) {
+static bool check_finite(Call *call, const WeldReport *report) {
     for (size_t i = 0; i < report->training.output_count; i++)
         if (!isfinite(
                 weld_errors(&report->training.samples[i], &report->outcomes[i].held_out, 1).rmse))
@@ -147,22 +147,21 @@ static bool check_finite(Call *call, const Report *report) {
     return true;
 }
 
-static bool train(Call *call, Report *report) {
+static bool train(Call *call, WeldReport *report) {
     if (!weld_train(&report->training, &report->named.model, report->outcomes, &call->task))
-        return !task_cancelled(&call->task) && call_out_of_memory(call);
+        return call_gave_up(call);
     if (!check_finite(call, report))
         return false;
-    weld_write_model(call_model_begin(call, &weld_model_kind), &report->named, &report->training,
-                     report->outcomes);
+    weld_write_model(call_model_begin(call), &report->named, &report->training, report->outcomes);
     return weld_report(call, report);
 }
 
-bool handle_weld_train(Call *call) {
+static void *prepare(Call *call) {
     const Field *request =
         call_fields(call, "name dataset inputs outputs method preset test_dataset folds");
-    Report *report = call_alloc(call, 1, sizeof *report);
+    WeldReport *report = call_alloc(call, 1, sizeof *report);
     if (!report)
-        return false;
+        return NULL;
     WeldTraining *training = &report->training;
     call_model_name(call);
     read_names(request, &report->named);
@@ -173,11 +172,16 @@ bool handle_weld_train(Call *call) {
     size_t most = training->plans->preset ? PRESET_MAX_ROWS : WELD_MAX_ROWS;
     if (!table || !read_samples(call, table, most, &report->named, training->samples) ||
         !read_tests(test_dataset, test_table, report) ||
-        !assign_folds(field_at(request, "folds"), training) ||
-        !call_admit(call, least_cost_us * (double)table_rows(table)) ||
-        !prepare_outcomes(call, report))
-        return false;
-    bool trained = train(call, report);
+        !assign_folds(field_at(request, "folds"), training))
+        return NULL;
+    return call_estimate(call, report, least_cost_us * (double)table_rows(table));
+}
+
+static bool run(Call *call, void *job) {
+    WeldReport *report = job;
+    bool trained = allocate_outcomes(call, report) && train(call, report);
     weld_model_free(&report->named.model);
     return trained;
 }
+
+const Handler weld_train_handler = {prepare, run};

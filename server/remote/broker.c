@@ -69,6 +69,8 @@ static natsStatus connect_once(Broker *broker) {
         if (strncmp(broker->url, "tls://", 6) == 0)
             status = natsOptions_SetSecure(options, true);
     }
+    if (status == NATS_OK && strncmp(broker->url, "tls://", 6) == 0 && *broker->certificates)
+        status = natsOptions_LoadCATrustedCertificates(options, broker->certificates);
     if (status == NATS_OK)
         status = natsConnection_Connect(&broker->connection, options);
     natsOptions_Destroy(options);
@@ -85,7 +87,10 @@ static natsStatus make_queue(Broker *broker) {
     stream.SubjectsLen = 1;
     stream.Retention = js_WorkQueuePolicy;
     stream.MaxAge = message_lifetime_ns;
-    natsStatus status = js_AddStream(NULL, broker->jetstream, &stream, NULL, NULL);
+    /* A stream that is there already keeps whatever settings its operator has given it. */
+    jsErrCode error = 0;
+    natsStatus status = js_AddStream(NULL, broker->jetstream, &stream, NULL, &error);
+    status = error == JSStreamNameExistErr ? NATS_OK : status;
 
     jsConsumerConfig consumer;
     char subject[SUBJECT_SIZE];

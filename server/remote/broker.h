@@ -11,6 +11,7 @@
 
 typedef struct {
     const char *url;
+    const char *certificates; /* a PEM file to trust over TLS, beside the system's; or "" */
     char queue[QUEUE_NAME_SIZE];
     natsConnection *connection;
     jsCtx *jetstream;

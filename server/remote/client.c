@@ -17,18 +17,18 @@ static int check_in(void *context, curl_off_t download, curl_off_t downloaded, c
     return client->gives_up(client->context);
 }
 
-bool client_open(Client *client, const Options *options, bool (*gives_up)(void *context),
+bool client_open(Client *client, const Settings *settings, bool (*gives_up)(void *context),
                  void *context) {
     CURL *curl = curl_easy_init();
-    *client = (Client){options, curl, gives_up, context, ""};
+    *client = (Client){settings, curl, gives_up, context, ""};
     if (!curl)
         return false;
-    if (*options->token) {
+    if (*settings->token) {
         curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
-        curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, options->token);
+        curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, settings->token);
     }
-    if (*options->tls_cert)
-        curl_easy_setopt(curl, CURLOPT_CAINFO, options->tls_cert);
+    if (*settings->tls_cert)
+        curl_easy_setopt(curl, CURLOPT_CAINFO, settings->tls_cert);
     curl_easy_setopt(curl, CURLOPT_PROXY, ""); /* the token goes to the daemon and nowhere else */
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, client->error);
@@ -51,7 +51,7 @@ void client_close(Client *client) {
 
 long client_post(Client *client, const char *path, const char *content_type, const Buffer *body,
                  Buffer *reply) {
-    const char *server = client->options->server;
+    const char *server = client->settings->server;
     size_t length = strlen(server);
     Buffer url = {0};
     buffer_printf(&url, "%.*s%s", (int)(length - (server[length - 1] == '/')), server, path);

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "server/options.h"
+#include "server/settings.h"
 
 #include <curl/curl.h>
 
 typedef struct {
-    const Options *options;
+    const Settings *settings;
     CURL *curl;
     /* Asked about once a second during a request; true ends it. NULL allows it one lease's time. */
     bool (*gives_up)(void *context);
@@ -16,7 +16,7 @@ typedef struct {
 } Client;
 
 /* Close it in any case. */
-bool client_open(Client *client, const Options *options, bool (*gives_up)(void *context),
+bool client_open(Client *client, const Settings *settings, bool (*gives_up)(void *context),
                  void *context);
 void client_close(Client *client);
 

@@ -1,2 +1,2 @@
-sources += files('broker.c', 'client.c', 'handover.c', 'protocol.c', 'remote.c', 'roster.c',
-  'worker.c', 'worker_routes.c', 'worker_slot.c')
+sources += files('broker.c', 'client.c', 'handover.c', 'leases.c', 'protocol.c', 'remote.c',
+  'worker.c', 'worker_slot.c')

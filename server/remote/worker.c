@@ -1,11 +1,13 @@
 #include "server/remote/worker.h"
 
+#include "base/budget.h"
+#include "base/clock.h"
 #include "base/log.h"
-#include "handlers/resource.h"
-#include "server/exchange.h"
+#include "handlers/resources/resource.h"
+#include "server/http/exchange.h"
 #include "server/remote/broker.h"
 #include "server/remote/worker_slot.h"
-#include "server/run.h"
+#include "server/runs/run.h"
 #include "server/signals.h"
 
 #include <poll.h>
@@ -27,7 +29,7 @@ static Slot *free_slot(const Worker *worker) {
 
 static void *pull_runs(void *argument) {
     Worker *worker = argument;
-    Broker broker = {.url = worker->options->nats};
+    Broker broker = {.url = worker->settings->nats, .certificates = worker->settings->tls_cert};
     pthread_mutex_lock(&worker->lock);
     while (!worker->stopping) {
         char queue[QUEUE_NAME_SIZE];
@@ -67,7 +69,7 @@ static void write_heartbeat(Worker *worker, Buffer *out, int64_t granted[MAX_SLO
         write_object(out, NULL);
         write_text(out, "id", run_id_text(slot->run_id, (char[RUN_ID_SIZE]){0}));
         write_integer(out, "lease", slot->lease);
-        write_number(out, "progress", slot->supervision.progress);
+        write_number(out, "progress", slot->execution.supervision.progress);
         write_object_end(out);
     }
     write_array_end(out);
@@ -150,28 +152,30 @@ static void choose_name(Worker *worker) {
              randombytes_uniform(0x10000));
 }
 
-bool worker_run(const Options *options) {
-    if (!*options->nats || (strncmp(options->server, "http://", 7) != 0 &&
-                            strncmp(options->server, "https://", 8) != 0))
+bool worker_run(const Settings *settings) {
+    if (!*settings->nats || (strncmp(settings->server, "http://", 7) != 0 &&
+                             strncmp(settings->server, "https://", 8) != 0))
         return log_error("a worker needs --nats URL, and --server with an http:// or https:// URL");
     int signalled = signals_watch();
-    if (!broker_check_url(options->nats))
+    if (!broker_check_url(settings->nats))
         return false;
     if (signalled < 0 || !call_library_init() || curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
         return log_error("a library did not start");
-    size_t count = (size_t)options->workers;
-    Worker worker = {.options = options,
-                     .lane = lane_start("long", count, COMPUTE_NICENESS),
-                     .slots = calloc(count, sizeof(Slot)),
-                     .lock = PTHREAD_MUTEX_INITIALIZER,
-                     .changed = PTHREAD_COND_INITIALIZER};
+    budget_configure((size_t)settings->memory, NULL, NULL);
+    size_t count = (size_t)settings->workers;
+    Worker worker = {
+        .settings = settings,
+        .pool = pool_start((PoolSettings){"batch", count, COMPUTE_NICENESS, MICROSECONDS, false}),
+        .slots = calloc(count, sizeof(Slot)),
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .changed = PTHREAD_COND_INITIALIZER};
     choose_name(&worker);
     Client client;
-    bool ready = client_open(&client, options, NULL, NULL) && worker.lane && worker.slots;
+    bool ready = client_open(&client, settings, NULL, NULL) && worker.pool && worker.slots;
     while (ready && worker.slot_count < count)
         ready = slot_open(&worker.slots[worker.slot_count++], &worker);
     bool ok = ready ? work(&worker, &client, signalled) : log_error("out of memory or threads");
-    lane_destroy(worker.lane);
+    pool_destroy(worker.pool);
     for (size_t i = 0; i < worker.slot_count; i++)
         client_close(&worker.slots[i].client);
     client_close(&client);

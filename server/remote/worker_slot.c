@@ -1,7 +1,7 @@
 #include "server/remote/worker_slot.h"
 
 #include "base/log.h"
-#include "server/exchange.h"
+#include "server/http/exchange.h"
 
 #include <sodium.h>
 #include <stdio.h>
@@ -29,7 +29,7 @@ static bool is_dropped(void *context) {
 
 bool slot_open(Slot *slot, Worker *worker) {
     slot->worker = worker;
-    return client_open(&slot->client, worker->options, is_dropped, slot);
+    return client_open(&slot->client, worker->settings, is_dropped, slot);
 }
 
 static long post(Slot *slot, const char *verb, const char *content_type, const Buffer *body,
@@ -60,54 +60,57 @@ static Request read_request(PartReader *parts) {
     return request;
 }
 
-/* As in the daemon's store, `created_us` is what finds a version's upload. */
+/* As in the daemon's store, `id` is what finds a version's upload. */
 static bool fetch(void *context, const ResourceInfo *info, ResourceSource *source) {
-    const Request *upload = &((const Uploads *)context)->items[info->created_us];
+    const Request *upload = &((const Uploads *)context)->items[info->id];
     buffer_append_text(&source->content_type, upload->content_type);
     buffer_append_text(&source->query, upload->query);
     buffer_append(&source->body, upload->body, upload->size);
     return true;
 }
 
-static bool list_resources(PartReader *parts, Catalog *catalog, Uploads *uploads) {
+static bool list_resources(PartReader *parts, ResourceIndex *resources, Uploads *uploads) {
     while (!parts->failed && parts->next < parts->end && uploads->count < CALL_MAX_RESOURCES) {
         ResourceInfo info = {.type = resource_type_find(part_read(parts, NULL)),
-                             .created_us = (int64_t)uploads->count};
+                             .id = (int64_t)uploads->count};
         COPY_TEXT(info.name, part_read(parts, NULL));
         info.version = part_read_integer(parts, INT64_MAX);
         uploads->items[uploads->count++] = read_request(parts);
-        if (!info.type || !catalog_add(catalog, &info, NULL))
+        if (!info.type || !resource_index_add(resources, &info, NULL))
             return false;
     }
     return !parts->failed;
 }
 
-static Ending ending_of(const Outcome *outcome, Stop stop) {
+static Ending ending_of(const Outcome *outcome, StopReason stop) {
     if (outcome->succeeded)
         return outcome->binary ? ENDING_BINARY : ENDING_JSON;
     if (stop == STOP_TIME_LIMIT)
         return ENDING_TIME_LIMIT;
     /* A name that was not among the inputs, or too little memory: the daemon may do better. */
     Status status = outcome->problem.status;
-    return status == STATUS_NOT_FOUND || status == STATUS_TOO_LARGE ? ENDING_DECLINED
-                                                                    : ENDING_PROBLEM;
+    return status == STATUS_NOT_FOUND || status == STATUS_TOO_LARGE || status == STATUS_BUSY
+               ? ENDING_DECLINED
+               : ENDING_PROBLEM;
 }
 
-static Ending compute(Slot *slot, Buffer *inputs, Outcome *outcome) {
+static Ending compute(Slot *slot, Buffer *inputs) {
+    Execution *execution = &slot->execution;
     PartReader parts = part_reader(inputs);
     const Operation *operation = operation_find(part_read(&parts, NULL));
-    slot->supervision.time_limit_us = part_read_integer(&parts, INT64_MAX);
+    slot->execution.supervision.time_limit_us = part_read_integer(&parts, INT64_MAX);
     Uploads uploads = {0};
-    Caller caller = {.catalog = catalog_create(fetch, &uploads),
+    Caller caller = {.resources = resource_index_create(fetch, &uploads),
                      .user = "",
                      .pins = part_read(&parts, NULL),
                      .queued = true};
     Request request = read_request(&parts);
-    bool ready = operation && caller.catalog && list_resources(&parts, caller.catalog, &uploads);
-    if (ready)
-        outcome_execute(outcome, operation, &request, &caller, &slot->supervision);
-    catalog_destroy(caller.catalog);
-    return ready ? ending_of(outcome, slot->supervision.stop) : ENDING_DECLINED;
+    bool ready =
+        operation && caller.resources && list_resources(&parts, caller.resources, &uploads);
+    if (ready && execution_prepare(execution, operation, &request, &caller))
+        execution_run(execution);
+    resource_index_destroy(caller.resources);
+    return ready ? ending_of(&execution->outcome, execution->supervision.stop) : ENDING_DECLINED;
 }
 
 /* Tries until the daemon answers, or a heartbeat learns that the lease is gone. */
@@ -138,10 +141,9 @@ static void run_slot(Job *job) {
     Worker *worker = slot->worker;
     Buffer inputs = {0};
     if (claim(slot, &inputs)) {
-        Outcome outcome = {0};
-        Ending ending = compute(slot, &inputs, &outcome);
+        Ending ending = compute(slot, &inputs);
         buffer_free(&inputs);
-        long status = report(slot, ending, &outcome);
+        long status = report(slot, ending, &slot->execution.outcome);
         if (status == STATUS_TOO_LARGE) {
             ending = ENDING_DECLINED;
             status = report(slot, ending, &(Outcome){0});
@@ -149,7 +151,7 @@ static void run_slot(Job *job) {
         if (status != STATUS_NO_CONTENT || ending == ENDING_DECLINED)
             log_event("run %lld is %s", (long long)slot->run_id,
                       status == STATUS_NO_CONTENT ? "left to the daemon" : "dropped");
-        outcome_free(&outcome);
+        outcome_free(&slot->execution.outcome);
     }
     buffer_free(&inputs);
     pthread_mutex_lock(&worker->lock);
@@ -165,13 +167,14 @@ void slot_start(Slot *slot, int64_t run_id) {
     slot->run_id = run_id;
     slot->lease = 1 + (int64_t)(bits % (uint64_t)MAX_LEASE);
     slot->dropped = false;
-    slot->supervision = (Supervision){.helpers = slot->worker->lane};
+    slot->execution = (Execution){.supervision.helpers = slot->worker->pool};
     slot->job.run = run_slot;
-    if (!lane_push(slot->worker->lane, &slot->job, "", SIZE_MAX))
+    static const JobClass runs = {SIZE_MAX};
+    if (!pool_push(slot->worker->pool, &slot->job, &runs, "", SIZE_MAX))
         slot->run_id = slot->lease = 0;
 }
 
 void slot_drop(Slot *slot) {
     slot->dropped = true;
-    supervision_stop(&slot->supervision, STOP_CANCELLED);
+    supervision_stop(&slot->execution.supervision, STOP_CANCELLED);
 }

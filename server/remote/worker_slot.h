@@ -1,10 +1,10 @@
 /* A worker's state, and the course of one run through it: claim, compute, report. */
 #pragma once
 
-#include "server/lane.h"
-#include "server/outcome.h"
 #include "server/remote/client.h"
 #include "server/remote/protocol.h"
+#include "server/runs/execution.h"
+#include "server/runs/pool.h"
 
 typedef struct Worker Worker;
 
@@ -12,7 +12,7 @@ typedef struct {
     Job job;
     Worker *worker;
     Client client;
-    Supervision supervision;
+    Execution execution;
     atomic_bool dropped;
 
     /* Written under the worker's lock. */
@@ -22,9 +22,9 @@ typedef struct {
 } Slot;
 
 struct Worker {
-    const Options *options;
+    const Settings *settings;
     char name[NAME_SIZE];
-    Lane *lane;
+    Pool *pool;
     Slot *slots;
     size_t slot_count;
     atomic_bool reaches_broker;

@@ -1,9 +1,9 @@
 #include "solvers/exercise/bpnn.h"
 
+#include "base/budget.h"
 #include "solvers/exercise/kite.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -68,7 +68,7 @@ Network *bpnn_start_by_ibka(const Network *scaled, const Examples *examples, uin
                             const Task *task, double curve[BPNN_SEARCH_ITERATIONS]) {
     size_t genes = (scaled->shape.inputs + 1) * MOST_UNITS + (MOST_UNITS + 1) * scaled->outputs + 1;
     Search search = {.examples = examples, .genes = genes};
-    double *block = calloc(3 * genes, sizeof *block);
+    double *block = budget_calloc(3 * genes, sizeof *block);
     bool ready = block;
     for (size_t i = 0; i < SIZES; i++)
         ready &= (search.networks[i] = create(scaled, LEAST_UNITS + i)) != NULL;
@@ -89,7 +89,7 @@ Network *bpnn_start_by_ibka(const Network *scaled, const Examples *examples, uin
     }
     for (size_t i = 0; i < SIZES; i++)
         network_destroy(search.networks[i]);
-    free(block);
+    budget_free(block);
     return found;
 }
 

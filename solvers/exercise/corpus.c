@@ -1,8 +1,8 @@
 #include "solvers/exercise/corpus.h"
 
+#include "base/budget.h"
 #include "solvers/exercise/augment.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -213,7 +213,7 @@ static CorpusStatus cut_windows(Cutter *cutter, const Series *series, size_t cou
     size_t values = corpus->count * corpus->features + 1, room = CORPUS_MAX_VALUES / values;
     if (room > 1) {
         corpus->copies = room < MAX_COPIES ? room : MAX_COPIES;
-        corpus->augmented = malloc(corpus->copies * values * sizeof(float));
+        corpus->augmented = budget_malloc(corpus->copies * values * sizeof(float));
     }
     size_t items = (corpus->count + WINDOWS_PER_ITEM - 1) / WINDOWS_PER_ITEM;
     return (corpus->augmented || !corpus->copies) &&
@@ -236,8 +236,8 @@ CorpusStatus corpus_build(Corpus *corpus, const FormModel *model, const Series *
                           size_t count, const Cutting *cutting, const Task *task) {
     size_t most = corpus_count(model, series, count) + 1, features = form_model_features(model);
     *corpus = (Corpus){.features = features,
-                       .examples = calloc(most, sizeof(Example)),
-                       .vectors = malloc(most * features * sizeof(float))};
+                       .examples = budget_calloc(most, sizeof(Example)),
+                       .vectors = budget_malloc(most * features * sizeof(float))};
     if (!corpus->examples || !corpus->vectors)
         return CORPUS_STOPPED;
     if (!form_model_has_windows(model)) {
@@ -248,27 +248,27 @@ CorpusStatus corpus_build(Corpus *corpus, const FormModel *model, const Series *
     for (size_t i = 0; i < count; i++)
         rows += series[i].recording.count;
     bool calibrated = model->wearer == WEARER_CALIBRATED;
-    corpus->levels = malloc(most * sensor_count(model->channels) * sizeof(Level));
+    corpus->levels = budget_malloc(most * sensor_count(model->channels) * sizeof(Level));
     Cutter cutter = {corpus,
                      model,
                      cutting,
-                     .samples = malloc(rows * model->channels.count * sizeof(float)),
-                     .times = calloc(rows, sizeof(Ticks)),
-                     .cuts = calloc(most, sizeof(Cut)),
-                     .references = calibrated ? calloc(subjects, sizeof(Reference)) : NULL};
+                     .samples = budget_malloc(rows * model->channels.count * sizeof(float)),
+                     .times = budget_calloc(rows, sizeof(Ticks)),
+                     .cuts = budget_calloc(most, sizeof(Cut)),
+                     .references = calibrated ? budget_calloc(subjects, sizeof(Reference)) : NULL};
     bool allocated = corpus->levels && cutter.samples && cutter.times && cutter.cuts &&
                      (cutter.references || !calibrated);
     CorpusStatus status = allocated ? cut_windows(&cutter, series, count, task) : CORPUS_STOPPED;
-    free(cutter.samples);
-    free(cutter.times);
-    free(cutter.cuts);
-    free(cutter.references);
+    budget_free(cutter.samples);
+    budget_free(cutter.times);
+    budget_free(cutter.cuts);
+    budget_free(cutter.references);
     return status;
 }
 
 void corpus_free(Corpus *corpus) {
-    free(corpus->examples);
-    free(corpus->vectors);
-    free(corpus->levels);
-    free(corpus->augmented);
+    budget_free(corpus->examples);
+    budget_free(corpus->vectors);
+    budget_free(corpus->levels);
+    budget_free(corpus->augmented);
 }

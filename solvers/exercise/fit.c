@@ -1,9 +1,9 @@
 #include "solvers/exercise/fit.h"
 
+#include "base/budget.h"
 #include "solvers/scalar.h"
 
 #include <float.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define FLOOR_FRACTION 0.1 /* of a spread's mean */
@@ -123,8 +123,8 @@ bool form_fit(FormModel *model, const Corpus *corpus, const size_t *rows, size_t
     /* The paper's networks see the windows as recorded. */
     bool augments = method == METHOD_ENSEMBLE && corpus->copies;
     size_t copies = augments ? corpus->copies : 1;
-    float *inputs = malloc(copies * count * features * sizeof *inputs);
-    float *targets = calloc(count * labels, sizeof *targets);
+    float *inputs = budget_malloc(copies * count * features * sizeof *inputs);
+    float *targets = budget_calloc(count * labels, sizeof *targets);
     /* An ensemble's member, untrained: every network takes its scaling. */
     Network *scaled = network_create(&(NetworkShape){
         features, 2, {{windows ? 32 : 64, ACTIVATION_RELU}, {labels, ACTIVATION_SOFTMAX}}});
@@ -144,7 +144,7 @@ bool form_fit(FormModel *model, const Corpus *corpus, const size_t *rows, size_t
                                 task, convergence);
     }
     network_destroy(scaled);
-    free(inputs);
-    free(targets);
+    budget_free(inputs);
+    budget_free(targets);
     return fitted;
 }

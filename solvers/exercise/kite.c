@@ -1,9 +1,9 @@
 #include "solvers/exercise/kite.h"
 
+#include "base/budget.h"
 #include "solvers/random.h"
 #include "solvers/scalar.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define DIVE_ABOVE 0.9 /* a kite whose draw is above this dives; the others hover */
@@ -120,7 +120,7 @@ static double choose_leader(Flock *flock) {
 bool kite_minimise(const Objective *objective, const KiteSearch *search, const Task *task,
                    double *best, double *curve) {
     size_t dimensions = objective->dimensions, kites = search->kites;
-    double *block = calloc(kites * (dimensions + 1) + dimensions, sizeof *block);
+    double *block = budget_calloc(kites * (dimensions + 1) + dimensions, sizeof *block);
     if (!block)
         return false;
     Flock flock = {objective, search, random_stream(search->seed, 0), .points = block};
@@ -141,6 +141,6 @@ bool kite_minimise(const Objective *objective, const KiteSearch *search, const T
         }
         curve[iteration] = choose_leader(&flock);
     }
-    free(block);
+    budget_free(block);
     return going;
 }

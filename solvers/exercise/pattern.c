@@ -1,10 +1,10 @@
 #include "solvers/exercise/pattern.h"
 
+#include "base/budget.h"
 #include "solvers/scalar.h"
 
 #include <float.h>
 #include <lapacke.h>
-#include <stdlib.h>
 
 #define FLOOR_FRACTION 0.02 /* of a channel's mean deviation: low enough to show a 57-fold slip */
 #define COARSE_FRACTION                                                                            \
@@ -92,7 +92,8 @@ static void learn_centre(Pattern *pattern, size_t count, const PatternExamples *
 }
 
 static bool learn_precision(Pattern *pattern, size_t count, const PatternExamples *examples) {
-    double *matrix = calloc(count * count + 1, sizeof *matrix); /* its lower triangle, by rows */
+    double *matrix =
+        budget_calloc(count * count + 1, sizeof *matrix); /* its lower triangle, by rows */
     if (!matrix)
         return false;
     for (size_t row = 0; row < examples->count; row++) {
@@ -113,7 +114,7 @@ static bool learn_precision(Pattern *pattern, size_t count, const PatternExample
         for (size_t j = 0; j <= i; j++)
             pattern->precision[i * count + j] = pattern->precision[j * count + i] =
                 (float)matrix[i * count + j];
-    free(matrix);
+    budget_free(matrix);
     return true;
 }
 

@@ -1,7 +1,8 @@
 #include "solvers/exercise/validation.h"
 
+#include "base/budget.h"
+
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -17,12 +18,12 @@ typedef struct {
     size_t folds;
     const Task *task;
     Convergence *convergence;
-    Outcome *outcomes;
+    HeldOutResult *outcomes;
     atomic_size_t progress;
     atomic_bool failed;
 } Study;
 
-static size_t assign_subjects(const Corpus *corpus, Outcome *outcomes) {
+static size_t assign_subjects(const Corpus *corpus, HeldOutResult *outcomes) {
     size_t rank = 0;
     for (size_t i = 0; i < corpus->count; i++) {
         rank += i && corpus->examples[i].subject != corpus->examples[i - 1].subject;
@@ -31,7 +32,7 @@ static size_t assign_subjects(const Corpus *corpus, Outcome *outcomes) {
     return rank < MAX_FOLDS ? rank + 1 : MAX_FOLDS;
 }
 
-size_t validation_assign(const Corpus *corpus, HoldOut hold_out, Outcome *outcomes) {
+size_t validation_assign(const Corpus *corpus, HoldOut hold_out, HeldOutResult *outcomes) {
     if (hold_out != HOLD_OUT_BLOCKS)
         return hold_out == HOLD_OUT_SUBJECTS ? assign_subjects(corpus, outcomes) : 0;
     const Example *examples = corpus->examples;
@@ -46,7 +47,7 @@ size_t validation_assign(const Corpus *corpus, HoldOut hold_out, Outcome *outcom
 }
 
 size_t validation_training_rows(const Corpus *corpus, const Windowing *windowing,
-                                const Outcome *outcomes, size_t fold, size_t *rows) {
+                                const HeldOutResult *outcomes, size_t fold, size_t *rows) {
     const Example *examples = corpus->examples;
     size_t count = 0, held = SIZE_MAX; /* the last example met inside the fold */
     for (size_t i = 0; i < corpus->count; i++) {
@@ -77,7 +78,7 @@ static void score_fold(const Study *study, const FormModel *model, size_t fold) 
     size_t labels = model->classifier.labels;
     float recent[MAX_SMOOTHED_WINDOWS][MAX_LABELS], evidence[MAX_CHANNELS] = {0};
     for (size_t i = 0; i < corpus->count; i++) {
-        Outcome *outcome = &study->outcomes[i];
+        HeldOutResult *outcome = &study->outcomes[i];
         if (outcome->fold != fold)
             continue;
         classifier_predict(&model->classifier, corpus->vectors + i * corpus->features,
@@ -143,14 +144,15 @@ static bool fit_whole(Study *study, size_t *rows, const Task *task) {
 static void run_fit(void *argument, size_t index) {
     Study *study = argument;
     Task task = {.report = report_fit, .context = &(FitProgress){study, 0}, .span = 1};
-    size_t *rows = malloc(study->corpus->count * sizeof *rows);
+    size_t *rows = budget_malloc(study->corpus->count * sizeof *rows);
     if (!rows || !(index ? fit_fold(study, index - 1, rows, &task) : fit_whole(study, rows, &task)))
         study->failed = true;
-    free(rows);
+    budget_free(rows);
 }
 
 bool form_train(FormModel *model, const Corpus *corpus, FormMethod method, HoldOut hold_out,
-                uint64_t seed, const Task *task, Convergence *convergence, Outcome *outcomes) {
+                uint64_t seed, const Task *task, Convergence *convergence,
+                HeldOutResult *outcomes) {
     FormModel blank = *model;
     size_t folds = validation_assign(corpus, hold_out, outcomes);
     Study study = {&blank, model,       corpus,   method, seed, folds,

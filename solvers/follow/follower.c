@@ -1,5 +1,6 @@
 #include "solvers/follow/follower.h"
 
+#include "solvers/drive/unicycle.h"
 #include "solvers/follow/pursuit.h"
 #include "solvers/scalar.h"
 
@@ -56,25 +57,25 @@ static double sensor_noise(const Follower *follower) {
 
 /* A walker's reach grows while they are unseen, and would in the end take in a bystander. So a
  * sighting that fits a refused one better than it fits the person is refused too. */
-static bool is_same_person(const Follower *follower, double t, Point seen) {
+static bool is_same_person(const Follower *follower, double t, Vector2 seen) {
     const Tracker *tracker = &follower->tracker;
     double unseen = t - tracker->t, blur = BODY_WIDTH + 5 * sensor_noise(follower);
-    Point velocity = tracker_velocity(tracker, FILTER_MAIN);
-    double top_speed = fmax(FASTEST_WALK, 1.2 * vector_length(velocity));
-    if (point_distance(seen, tracker->seen) > top_speed * unseen + blur)
+    Vector2 velocity = tracker_velocity(tracker, FILTER_MAIN);
+    double top_speed = fmax(FASTEST_WALK, 1.2 * vector2_length(velocity));
+    if (vector2_distance(seen, tracker->seen) > top_speed * unseen + blur)
         return false;
-    Point stranger = {follower->stranger_x, follower->stranger_y};
-    Point expected = point_step(tracker_position(tracker, FILTER_MAIN), unseen, velocity);
-    double miss = point_distance(seen, expected);
-    return point_squared(stranger) == 0 || miss < blur ||
-           miss < point_distance(vector_minus(seen, tracker->seen), stranger);
+    Vector2 stranger = {follower->stranger_x, follower->stranger_y};
+    Vector2 expected = vector2_step(tracker_position(tracker, FILTER_MAIN), unseen, velocity);
+    double miss = vector2_distance(seen, expected);
+    return vector2_squared(stranger) == 0 || miss < blur ||
+           miss < vector2_distance(vector2_subtract(seen, tracker->seen), stranger);
 }
 
 /* False if the sighting is somebody else's. */
 static bool take_sighting(Follower *follower, const FollowSettings *settings,
                           const FollowInput *input) {
     Tracker *tracker = &follower->tracker;
-    Point seen = *input->seen;
+    Vector2 seen = *input->seen;
     if (is_tracking(follower) && is_same_person(follower, input->t, seen)) {
         if (input->t > tracker->t)
             tracker_update(tracker, settings->tracker, input->t, seen);
@@ -128,7 +129,7 @@ typedef struct {
     const FollowInput *input;
     double period, elapsed, age;
     Forecast forecast;
-    Point robot, person;
+    Vector2 robot, person;
     double range, receding; /* m, and the person's own speed away from the robot */
 } Situation;
 
@@ -187,7 +188,7 @@ static double pacing_speed(const Follower *follower, const Situation *now) {
     const Tracker *tracker = &follower->tracker;
     double pace = fmin(SURE_PACE * now->receding, now->receding);
     double range =
-        now->age > 0 ? now->range : fmin(now->range, point_distance(tracker->seen, now->robot));
+        now->age > 0 ? now->range : fmin(now->range, vector2_distance(tracker->seen, now->robot));
     return fmax(0, pace + braking_speed(range - now->settings->distance,
                                         now->settings->config.limits.accel_max, now->period));
 }
@@ -198,7 +199,7 @@ static double pacing_speed(const Follower *follower, const Situation *now) {
 static double cautious_speed(const Follower *follower, const Situation *now, double v) {
     const FollowSettings *settings = now->settings;
     double deceleration = settings->config.limits.accel_max;
-    double range = point_distance(follower->tracker.seen, now->robot);
+    double range = vector2_distance(follower->tracker.seen, now->robot);
     double room = range - CLEARANCE_SHARE * settings->distance,
            validity = validity_for(now->period);
     v = fmin(v, braking_speed(room, deceleration, now->age > 0 ? validity : now->period));
@@ -210,17 +211,17 @@ static double cautious_speed(const Follower *follower, const Situation *now, dou
     return v;
 }
 
-static bool intrudes(const Situation *now, Point person, double v) {
-    Point offset = vector_minus(person, now->robot);
-    return vector_length(offset) < now->settings->distance &&
-           v * vector_dot(offset, direction_of(now->input->robot.theta)) >= 0;
+static bool intrudes(const Situation *now, Vector2 person, double v) {
+    Vector2 offset = vector2_subtract(person, now->robot);
+    return vector2_length(offset) < now->settings->distance &&
+           v * vector2_dot(offset, direction_of(now->input->robot.theta)) >= 0;
 }
 
 /* Somebody else who was seen in the person's place may still be there when nobody is seen. */
 static bool intrudes_on_stranger(const Follower *follower, const Situation *now, double v) {
-    Vector stranger = {follower->stranger_x, follower->stranger_y};
-    return point_squared(stranger) > 0 &&
-           intrudes(now, vector_plus(follower->tracker.seen, stranger), v);
+    Vector2 stranger = {follower->stranger_x, follower->stranger_y};
+    return vector2_squared(stranger) > 0 &&
+           intrudes(now, vector2_add(follower->tracker.seen, stranger), v);
 }
 
 static Control safe_command(const Follower *follower, const Situation *now, Control command) {
@@ -234,8 +235,8 @@ static Control safe_command(const Follower *follower, const Situation *now, Cont
 }
 
 static bool outpaces(const Tracker *tracker, double v_max) {
-    double speed = fmin(vector_length(tracker_velocity(tracker, FILTER_MAIN)),
-                        vector_length(tracker_velocity(tracker, FILTER_CALM)));
+    double speed = fmin(vector2_length(tracker_velocity(tracker, FILTER_MAIN)),
+                        vector2_length(tracker_velocity(tracker, FILTER_CALM)));
     return speed - 2 * sqrt((double)tracker->filters[FILTER_CALM].vv) > v_max;
 }
 
@@ -244,16 +245,16 @@ static void pursue(Follower *follower, Situation *now, void *workspace, FollowOu
     Observer observer = {now->input->robot, follower->command.v};
     now->age = now->input->t - follower->tracker.t;
     now->forecast = forecast_from(settings->model, &follower->tracker, &observer);
-    output->person_speed = vector_length(now->forecast.velocity);
+    output->person_speed = vector2_length(now->forecast.velocity);
     if (settings->predicts)
         forecast_correct(settings->model, &now->forecast);
     else
-        now->forecast.velocity = (Point){0};
-    now->robot = (Point){observer.pose.x, observer.pose.y};
+        now->forecast.velocity = (Vector2){0};
+    now->robot = (Vector2){observer.pose.x, observer.pose.y};
     now->person = forecast_position(&now->forecast, now->age);
-    Vector offset = vector_minus(now->person, now->robot);
-    now->range = vector_length(offset);
-    now->receding = vector_dot(now->forecast.velocity, point_direction(offset, (Vector){0}));
+    Vector2 offset = vector2_subtract(now->person, now->robot);
+    now->range = vector2_length(offset);
+    now->receding = vector2_dot(now->forecast.velocity, vector2_unit(offset, (Vector2){0}));
 
     output->located = true;
     output->range = now->range;

@@ -44,7 +44,7 @@ typedef struct {
 typedef struct {
     double t; /* not before the last step's */
     PlanarPose robot;
-    const Point *seen; /* or NULL */
+    const Vector2 *seen; /* or NULL */
     bool reacquire;
 } FollowInput;
 

@@ -1,5 +1,6 @@
 #include "solvers/follow/fuzzy_fit.h"
 
+#include "base/budget.h"
 #include "base/common.h"
 #include "solvers/scalar.h"
 #include "solvers/statistics.h"
@@ -7,7 +8,6 @@
 #include <cblas.h>
 #include <lapacke.h>
 #include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -34,11 +34,11 @@ struct FuzzyFit {
 };
 
 FuzzyFit *fuzzy_fit_create(size_t capacity) {
-    return malloc(sizeof(FuzzyFit) + capacity);
+    return budget_malloc(sizeof(FuzzyFit) + capacity);
 }
 
 void fuzzy_fit_destroy(FuzzyFit *fit) {
-    free(fit);
+    budget_free(fit);
 }
 
 static size_t stride_for(size_t count, size_t most) {

@@ -36,29 +36,29 @@ static void set_inputs(Forecast *forecast, double a, double b, double c, double 
 }
 
 static void set_world_inputs(Forecast *forecast, const Tracker *tracker) {
-    Point quick = tracker_velocity(tracker, FILTER_QUICK);
-    Point main = tracker_velocity(tracker, FILTER_MAIN);
-    Point calm = tracker_velocity(tracker, FILTER_CALM);
-    forecast->axis = point_direction(quick, (Point){1, 0});
-    Point recent = point_into(vector_minus(quick, main), forecast->axis);
-    Point lasting = point_into(vector_minus(main, calm), forecast->axis);
-    set_inputs(forecast, vector_length(quick), recent.x / SHORT_LAG, recent.y / SHORT_LAG,
+    Vector2 quick = tracker_velocity(tracker, FILTER_QUICK);
+    Vector2 main = tracker_velocity(tracker, FILTER_MAIN);
+    Vector2 calm = tracker_velocity(tracker, FILTER_CALM);
+    forecast->axis = vector2_unit(quick, (Vector2){1, 0});
+    Vector2 recent = vector2_into(vector2_subtract(quick, main), forecast->axis);
+    Vector2 lasting = vector2_into(vector2_subtract(main, calm), forecast->axis);
+    set_inputs(forecast, vector2_length(quick), recent.x / SHORT_LAG, recent.y / SHORT_LAG,
                lasting.x / LONG_LAG, lasting.y / LONG_LAG);
 }
 
 static void set_robot_inputs(Forecast *forecast, const Tracker *tracker, const Observer *robot) {
     forecast->axis = direction_of(robot->pose.theta);
-    Point offset = vector_minus(tracker->seen, (Point){robot->pose.x, robot->pose.y});
-    offset = point_into(offset, forecast->axis);
-    Point velocity = point_into(tracker_velocity(tracker, FILTER_MAIN), forecast->axis);
-    double speed = vector_length(velocity);
-    double gained = vector_length(tracker_velocity(tracker, FILTER_QUICK)) - speed;
+    Vector2 offset = vector2_subtract(tracker->seen, (Vector2){robot->pose.x, robot->pose.y});
+    offset = vector2_into(offset, forecast->axis);
+    Vector2 velocity = vector2_into(tracker_velocity(tracker, FILTER_MAIN), forecast->axis);
+    double speed = vector2_length(velocity);
+    double gained = vector2_length(tracker_velocity(tracker, FILTER_QUICK)) - speed;
     set_inputs(forecast, offset.x, offset.y, speed - robot->speed,
-               speed < HEADING_SPEED ? 0 : vector_angle(velocity), gained / SHORT_LAG);
+               speed < HEADING_SPEED ? 0 : vector2_angle(velocity), gained / SHORT_LAG);
 }
 
 Forecast forecast_from(const FollowModel *model, const Tracker *tracker, const Observer *robot) {
-    const Filter *filter = &tracker->filters[FILTER_MAIN];
+    const TrackFilter *filter = &tracker->filters[FILTER_MAIN];
     if (tracker_is_standing(tracker)) {
         float creep = (float)square(CREEP) + (1 - tracker->stillness) * filter->vv;
         return (Forecast){.standing = true,
@@ -96,12 +96,12 @@ static double at_horizon(const float *values, size_t stride, double horizon) {
     return before + clamp(share, 0, 1) * (after - before);
 }
 
-Point forecast_position(const Forecast *forecast, double horizon) {
-    Point correction = {at_horizon(forecast->corrections, 2, horizon),
-                        at_horizon(forecast->corrections + 1, 2, horizon)};
-    Point velocity =
-        point_step(forecast->velocity, forecast->trust, vector_turned(correction, forecast->axis));
-    return point_step(forecast->position, horizon, velocity);
+Vector2 forecast_position(const Forecast *forecast, double horizon) {
+    Vector2 correction = {at_horizon(forecast->corrections, 2, horizon),
+                          at_horizon(forecast->corrections + 1, 2, horizon)};
+    Vector2 velocity = vector2_step(forecast->velocity, forecast->trust,
+                                    vector2_turned(correction, forecast->axis));
+    return vector2_step(forecast->position, horizon, velocity);
 }
 
 double forecast_deviation(const Forecast *forecast, double horizon) {
@@ -114,6 +114,7 @@ double forecast_radius(const FollowModel *model, const Forecast *forecast, doubl
            forecast_deviation(forecast, horizon);
 }
 
-double bearing_from(PlanarPose robot, Point point) {
-    return wrap_angle(vector_angle(vector_minus(point, (Point){robot.x, robot.y})) - robot.theta);
+double bearing_from(PlanarPose robot, Vector2 point) {
+    return wrap_angle(vector2_angle(vector2_subtract(point, (Vector2){robot.x, robot.y})) -
+                      robot.theta);
 }

@@ -43,8 +43,8 @@ typedef struct {
 /* All that predictions need to know of a person, as of their last sighting. */
 typedef struct {
     bool standing;
-    Point position, velocity; /* no velocity if standing */
-    Point axis;               /* the direction of the network's frame */
+    Vector2 position, velocity; /* no velocity if standing */
+    Vector2 axis;               /* the direction of the network's frame */
     float inputs[FUZZY_INPUTS], corrections[FUZZY_OUTPUTS];
     float trust;       /* the share of the corrections that applies */
     float variance[4]; /* of a prediction, on each axis: a polynomial in the horizon */
@@ -57,9 +57,9 @@ Forecast forecast_from(const FollowModel *model, const Tracker *tracker, const O
 void forecast_correct(const FollowModel *model, Forecast *forecast);
 
 /* `horizon` counts from the last sighting. */
-Point forecast_position(const Forecast *forecast, double horizon);
+Vector2 forecast_position(const Forecast *forecast, double horizon);
 double forecast_deviation(const Forecast *forecast, double horizon);
 double forecast_radius(const FollowModel *model, const Forecast *forecast, double horizon);
 
 /* The direction of a point from the robot's heading, in [-pi, pi] and positive to the left. */
-double bearing_from(PlanarPose robot, Point point);
+double bearing_from(PlanarPose robot, Vector2 point);

@@ -15,20 +15,20 @@ size_t pursuit_workspace_size(size_t horizon) {
 static void trail_person(const Pursuit *pursuit, PlanarPose *reference, Control *feedforward) {
     const NmpcConfig *config = &pursuit->config;
     const NmpcLimits *limits = &config->limits;
-    Point place = {pursuit->robot.x, pursuit->robot.y};
-    Point facing = direction_of(pursuit->robot.theta);
+    Vector2 place = {pursuit->robot.x, pursuit->robot.y};
+    Vector2 facing = direction_of(pursuit->robot.theta);
     for (size_t k = 0; k <= config->horizon; k++) {
         double ahead = fmin((double)k * config->dt, FOLLOW_MAX_HORIZON);
-        Point offset =
-            vector_minus(forecast_position(pursuit->person, pursuit->age + ahead), place);
+        Vector2 offset =
+            vector2_subtract(forecast_position(pursuit->person, pursuit->age + ahead), place);
         double span = k > 0 ? config->dt : 1;
-        double gap = vector_length(offset) - pursuit->distance;
+        double gap = vector2_length(offset) - pursuit->distance;
         double advance = clamp(gap, limits->v_min * span, limits->v_max * span);
         if (k == 0)
             advance = clamp(advance, -MOST_LEAD, MOST_LEAD);
-        facing = point_direction(offset, facing);
-        place = point_step(place, advance, facing);
-        reference[k] = (PlanarPose){place.x, place.y, vector_angle(facing)};
+        facing = vector2_unit(offset, facing);
+        place = vector2_step(place, advance, facing);
+        reference[k] = (PlanarPose){place.x, place.y, vector2_angle(facing)};
         if (k == 0)
             continue;
         double turn_rate = wrap_angle(reference[k].theta - reference[k - 1].theta) / config->dt;

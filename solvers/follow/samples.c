@@ -48,37 +48,37 @@ size_t track_moments(const Track *track) {
     return count;
 }
 
-static Point replayed_point(const Track *track, const Replay *replay, size_t index) {
-    return (Point){track->x[index], replay->mirrored ? -track->y[index] : track->y[index]};
+static Vector2 replayed_point(const Track *track, const Replay *replay, size_t index) {
+    return (Vector2){track->x[index], replay->mirrored ? -track->y[index] : track->y[index]};
 }
 
-static Point future_point(const Cursor *cursor, const Replay *replay, size_t index,
-                          double horizon) {
+static Vector2 future_point(const Cursor *cursor, const Replay *replay, size_t index,
+                            double horizon) {
     const double *t = cursor->track->t;
     double when = t[index] + horizon;
     size_t before = index, after = cursor->last;
     if (when > t[after] + TIME_ROUNDING)
-        return (Point){NAN, NAN};
+        return (Vector2){NAN, NAN};
     while (after - before > 1) {
         size_t middle = before + (after - before) / 2;
         *(t[middle] < when ? &before : &after) = middle;
     }
-    return point_between(replayed_point(cursor->track, replay, before),
-                         replayed_point(cursor->track, replay, after),
-                         clamp((when - t[before]) / (t[after] - t[before]), 0, 1));
+    return vector2_between(replayed_point(cursor->track, replay, before),
+                           replayed_point(cursor->track, replay, after),
+                           clamp((when - t[before]) / (t[after] - t[before]), 0, 1));
 }
 
-static Observer pursuer_start(Point first, Point second) {
-    Point ahead = point_direction(vector_minus(second, first), (Point){1, 0});
-    Point start = point_step(first, -PURSUER_START, ahead);
-    return (Observer){.pose = {start.x, start.y, vector_angle(ahead)}};
+static Observer pursuer_start(Vector2 first, Vector2 second) {
+    Vector2 ahead = vector2_unit(vector2_subtract(second, first), (Vector2){1, 0});
+    Vector2 start = vector2_step(first, -PURSUER_START, ahead);
+    return (Observer){.pose = {start.x, start.y, vector2_angle(ahead)}};
 }
 
-static void pursue(Observer *robot, Point seen, double dt) {
+static void pursue(Observer *robot, Vector2 seen, double dt) {
     PlanarPose *pose = &robot->pose;
     double bearing = bearing_from(*pose, seen);
     double turn = clamp(bearing, -PURSUER_TURN_RATE * dt, PURSUER_TURN_RATE * dt);
-    double gap = point_distance(seen, (Point){pose->x, pose->y}) - PURSUER_RANGE;
+    double gap = vector2_distance(seen, (Vector2){pose->x, pose->y}) - PURSUER_RANGE;
     robot->speed =
         clamp(gap * fmin(PURSUER_GAIN, 1 / dt), 0, PURSUER_SPEED) * fmax(cos(bearing - turn), 0);
     pose->theta += turn;
@@ -86,14 +86,15 @@ static void pursue(Observer *robot, Point seen, double dt) {
     pose->y += robot->speed * dt * sin(pose->theta);
 }
 
-size_t track_replay(const Track *track, const FollowModel *model, Replay *replay, Sample *samples) {
+size_t track_replay(const Track *track, const FollowModel *model, Replay *replay,
+                    FollowSample *samples) {
     Cursor cursor = {.track = track};
     Tracker tracker = {0};
     Observer robot = {0};
     size_t count = 0;
     for (size_t i = 0; i < track->count; i++) {
         bool is_moment = cursor_is_moment(&cursor, i);
-        Point seen = replayed_point(track, replay, i);
+        Vector2 seen = replayed_point(track, replay, i);
         if (replay->noise > 0) {
             seen.x += replay->noise * random_normal(&replay->random);
             seen.y += replay->noise * random_normal(&replay->random);
@@ -110,12 +111,12 @@ size_t track_replay(const Track *track, const FollowModel *model, Replay *replay
         if (!is_moment || replay->phase++ % replay->stride != 0)
             continue;
 
-        Sample *sample = &samples[count++];
-        *sample = (Sample){.forecast = forecast_from(model, &tracker, &robot),
-                           .seen = seen,
-                           .filtered = tracker_position(&tracker, FILTER_MAIN),
-                           .filtered_velocity = tracker_velocity(&tracker, FILTER_MAIN),
-                           .noise_variance = tracker.scatter};
+        FollowSample *sample = &samples[count++];
+        *sample = (FollowSample){.forecast = forecast_from(model, &tracker, &robot),
+                                 .seen = seen,
+                                 .filtered = tracker_position(&tracker, FILTER_MAIN),
+                                 .filtered_velocity = tracker_velocity(&tracker, FILTER_MAIN),
+                                 .noise_variance = tracker.scatter};
         for (int k = 0; k < FOLLOW_HORIZONS; k++)
             sample->future[k] = future_point(&cursor, replay, i, follow_horizons[k]);
     }
@@ -129,7 +130,7 @@ double tracks_mean_speed(const Track *tracks, size_t count) {
             double duration = track->t[to] - track->t[from];
             if (duration < 0.5)
                 continue;
-            sum += point_distance(track_point(track, from), track_point(track, to)) / duration;
+            sum += vector2_distance(track_point(track, from), track_point(track, to)) / duration;
             spans++;
             from = to;
         }

@@ -15,11 +15,11 @@ typedef struct {
 /* One moment of a track: what was known, and what followed. */
 typedef struct {
     Forecast forecast;
-    Point seen, filtered, filtered_velocity; /* for the baselines */
-    Point future[FOLLOW_HORIZONS];           /* NaN past the track's end */
-    double noise_variance;                   /* as the tracker measured it */
+    Vector2 seen, filtered, filtered_velocity; /* for the baselines */
+    Vector2 future[FOLLOW_HORIZONS];           /* NaN past the track's end */
+    double noise_variance;                     /* as the tracker measured it */
     bool held_out;
-} Sample;
+} FollowSample;
 
 typedef struct {
     double noise;  /* SD added to each sighting */
@@ -29,8 +29,8 @@ typedef struct {
     Random random;
 } Replay;
 
-static inline Point track_point(const Track *track, size_t index) {
-    return (Point){track->x[index], track->y[index]};
+static inline Vector2 track_point(const Track *track, size_t index) {
+    return (Vector2){track->x[index], track->y[index]};
 }
 
 /* How many moments of the track can be samples: those with four sightings so far and 1.2 s to
@@ -38,7 +38,8 @@ static inline Point track_point(const Track *track, size_t index) {
 size_t track_moments(const Track *track);
 
 /* Writes the track's samples, and returns how many. */
-size_t track_replay(const Track *track, const FollowModel *model, Replay *replay, Sample *samples);
+size_t track_replay(const Track *track, const FollowModel *model, Replay *replay,
+                    FollowSample *samples);
 
 /* Measured over half a second or more at a time, so that noise adds little. */
 double tracks_mean_speed(const Track *tracks, size_t count);

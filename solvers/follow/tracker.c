@@ -32,7 +32,7 @@ typedef struct {
     double squared_miss, variance;
 } Innovation;
 
-void tracker_start(Tracker *tracker, TrackerSettings settings, double t, Point seen) {
+void tracker_start(Tracker *tracker, TrackerSettings settings, double t, Vector2 seen) {
     float variance = (float)square(settings.noise);
     *tracker = (Tracker){.t = t,
                          .seen = seen,
@@ -43,19 +43,20 @@ void tracker_start(Tracker *tracker, TrackerSettings settings, double t, Point s
                          .variance = variance,
                          .unrest = FIRST_UNREST};
     for (int kind = 0; kind < FILTER_COUNT; kind++)
-        tracker->filters[kind] = (Filter){.pp = variance, .vv = UNKNOWN_VELOCITY};
+        tracker->filters[kind] = (TrackFilter){.pp = variance, .vv = UNKNOWN_VELOCITY};
 }
 
 /* Measures noise by how far the last sighting lies off the line through its two neighbours. The
  * slower the sensor, the more of that is real motion, and the less a sample counts. */
-static void measure_unevenness(Tracker *tracker, TrackerSettings settings, double dt, Point moved) {
+static void measure_unevenness(Tracker *tracker, TrackerSettings settings, double dt,
+                               Vector2 moved) {
     double before_dt = tracker->before_dt, share = before_dt / (before_dt + dt);
-    Point off = point_between((Point){tracker->before_x, tracker->before_y}, moved, share);
-    tracker->swerve = (float)clamp(point_squared(off) / square(before_dt * dt / 2),
+    Vector2 off = vector2_between((Vector2){tracker->before_x, tracker->before_y}, moved, share);
+    tracker->swerve = (float)clamp(vector2_squared(off) / square(before_dt * dt / 2),
                                    tracker->swerve * UNREST_TIME / (dt + UNREST_TIME), MOST_SWERVE);
     double gain = 1 + square(share) + square(1 - share);
     double motion = square(before_dt * dt) / (3 * (before_dt + dt) * gain); /* for each unit of q */
-    double sample = point_squared(off) / (2 * gain) - USUAL_AGILITY * motion;
+    double sample = vector2_squared(off) / (2 * gain) - USUAL_AGILITY * motion;
     double scale = clamp(tracker->scatter, USUAL_VARIANCE, INFINITY);
     double weight = square(scale / (scale + LIVELY_AGILITY * motion));
 
@@ -73,29 +74,29 @@ static void measure_unevenness(Tracker *tracker, TrackerSettings settings, doubl
 }
 
 /* `moved` is the new sighting, which becomes the origin. */
-static Innovation filter_update(Filter *filter, double agility, double noise_variance, double dt,
-                                Point moved) {
+static Innovation filter_update(TrackFilter *filter, double agility, double noise_variance,
+                                double dt, Vector2 moved) {
     double pp = filter->pp + dt * (2 * filter->pv + dt * (filter->vv + agility * dt / 3));
     double pv = filter->pv + dt * (filter->vv + agility * dt / 2);
     double vv = filter->vv + agility * dt;
-    Point miss = {moved.x - filter->x - dt * filter->vx, moved.y - filter->y - dt * filter->vy};
+    Vector2 miss = {moved.x - filter->x - dt * filter->vx, moved.y - filter->y - dt * filter->vy};
     double variance = pp + noise_variance;
     double kept = noise_variance / variance, velocity_gain = pv / variance;
-    *filter = (Filter){.x = (float)(-kept * miss.x),
-                       .y = (float)(-kept * miss.y),
-                       .vx = (float)(filter->vx + velocity_gain * miss.x),
-                       .vy = (float)(filter->vy + velocity_gain * miss.y),
-                       .pp = (float)(kept * pp),
-                       .pv = (float)(kept * pv),
-                       .vv = (float)(vv - velocity_gain * pv)};
-    return (Innovation){point_squared(miss), variance};
+    *filter = (TrackFilter){.x = (float)(-kept * miss.x),
+                            .y = (float)(-kept * miss.y),
+                            .vx = (float)(filter->vx + velocity_gain * miss.x),
+                            .vy = (float)(filter->vy + velocity_gain * miss.y),
+                            .pp = (float)(kept * pp),
+                            .pv = (float)(kept * pv),
+                            .vv = (float)(vv - velocity_gain * pv)};
+    return (Innovation){vector2_squared(miss), variance};
 }
 
 /* One step of an interacting-multiple-model filter, in which a person who stands either stood
  * before or has just stopped where `walker` had them. Only the slow can stop at once. */
-static void update_rest(Tracker *tracker, const Filter *walker, Innovation walking,
-                        double noise_variance, double dt, Point moved) {
-    double squared_speed = point_squared((Point){walker->vx, walker->vy});
+static void update_rest(Tracker *tracker, const TrackFilter *walker, Innovation walking,
+                        double noise_variance, double dt, Vector2 moved) {
+    double squared_speed = vector2_squared((Vector2){walker->vx, walker->vy});
     if (squared_speed > square(BRISK_SPEED) + 9 * walker->vv) {
         tracker->stillness = LEAST_STILLNESS;
         tracker->rest_x = tracker->rest_y = 0;
@@ -105,33 +106,33 @@ static void update_rest(Tracker *tracker, const Filter *walker, Innovation walki
     double stopped = (1 - tracker->stillness) * switching * slowness;
     double prior = tracker->stillness * (1 - switching) + stopped, share = stopped / prior;
 
-    Point rest = {tracker->rest_x, tracker->rest_y}, stop = {walker->x, walker->y};
+    Vector2 rest = {tracker->rest_x, tracker->rest_y}, stop = {walker->x, walker->y};
     double spread = (1 - share) * tracker->rest_variance + share * walker->pp + SWAY * dt +
-                    share * (1 - share) * point_squared(vector_minus(rest, stop)) / 2;
-    Point miss = vector_minus(moved, point_between(rest, stop, share));
+                    share * (1 - share) * vector2_squared(vector2_subtract(rest, stop)) / 2;
+    Vector2 miss = vector2_subtract(moved, vector2_between(rest, stop, share));
     double variance = spread + noise_variance, kept = noise_variance / variance;
     tracker->rest_x = (float)(-kept * miss.x);
     tracker->rest_y = (float)(-kept * miss.y);
     tracker->rest_variance = (float)(kept * spread);
 
-    double surprise = point_squared(miss) / variance - walking.squared_miss / walking.variance;
+    double surprise = vector2_squared(miss) / variance - walking.squared_miss / walking.variance;
     double odds_against = expf((float)clamp(surprise / 2, -30, 30)) * variance / walking.variance;
     tracker->stillness =
         (float)clamp(prior / (prior + (1 - prior) * odds_against), LEAST_STILLNESS, 1);
 }
 
-VECTORISED void tracker_update(Tracker *tracker, TrackerSettings settings, double t, Point seen) {
+VECTORISED void tracker_update(Tracker *tracker, TrackerSettings settings, double t, Vector2 seen) {
     double dt = t - tracker->t;
     if (dt > TRACKER_RESTART_GAP) {
         tracker_start(tracker, settings, t, seen);
         return;
     }
-    Point moved = vector_minus(seen, tracker->seen);
+    Vector2 moved = vector2_subtract(seen, tracker->seen);
     if (tracker->before_dt > 0)
         measure_unevenness(tracker, settings, dt, moved);
 
     double noise_variance = clamp(STRIDE_NOISE / dt, tracker->variance, square(TRACKER_MOST_NOISE));
-    Filter walker = tracker->filters[FILTER_MAIN];
+    TrackFilter walker = tracker->filters[FILTER_MAIN];
     Innovation innovations[FILTER_COUNT];
     for (int kind = 0; kind < FILTER_COUNT; kind++)
         innovations[kind] =
@@ -139,8 +140,8 @@ VECTORISED void tracker_update(Tracker *tracker, TrackerSettings settings, doubl
                           noise_variance, dt, moved);
     update_rest(tracker, &walker, innovations[FILTER_MAIN], noise_variance, dt, moved);
 
-    double unrest = point_squared(vector_minus(tracker_velocity(tracker, FILTER_QUICK),
-                                               tracker_velocity(tracker, FILTER_CALM)));
+    double unrest = vector2_squared(vector2_subtract(tracker_velocity(tracker, FILTER_QUICK),
+                                                     tracker_velocity(tracker, FILTER_CALM)));
     tracker->unrest += dt / (dt + UNREST_TIME) * (unrest - tracker->unrest);
     tracker->before_x = (float)-moved.x;
     tracker->before_y = (float)-moved.y;
@@ -155,7 +156,7 @@ bool tracker_is_sound(const Tracker *tracker) {
                  tracker->before_dt + tracker->scatter + tracker->evidence + tracker->variance +
                  tracker->unrest + tracker->swerve;
     for (int kind = 0; kind < FILTER_COUNT; kind++) {
-        const Filter *filter = &tracker->filters[kind];
+        const TrackFilter *filter = &tracker->filters[kind];
         sum += (double)filter->x + filter->y + filter->vx + filter->vy + filter->pp + filter->pv +
                filter->vv;
     }
@@ -167,5 +168,5 @@ bool tracker_is_sound(const Tracker *tracker) {
 bool tracker_is_standing(const Tracker *tracker) {
     double doubt = sqrt((double)tracker->filters[FILTER_MAIN].vv);
     return tracker->stillness >= 0.5 &&
-           vector_length(tracker_velocity(tracker, FILTER_MAIN)) < STANDING_SPEED + doubt;
+           vector2_length(tracker_velocity(tracker, FILTER_MAIN)) < STANDING_SPEED + doubt;
 }

@@ -6,7 +6,7 @@
  * filter supposes that the person stands still, and its likelihood says whether they do. */
 #pragma once
 
-#include "solvers/follow/point.h"
+#include "solvers/geometry/planar_pose.h"
 
 #include <stdbool.h>
 
@@ -30,13 +30,13 @@ typedef enum {
 typedef struct {
     float x, y, vx, vy;
     float pp, pv, vv; /* the covariance of position and velocity, the same on both axes */
-} Filter;
+} TrackFilter;
 
 typedef struct {
     double t;
-    Point seen;
+    Vector2 seen;
     double unrest; /* recent mean square of the quick velocity less the calm one */
-    Filter filters[FILTER_COUNT];
+    TrackFilter filters[FILTER_COUNT];
     float rest_x, rest_y, rest_variance; /* where they are if they stand */
     float stillness;                     /* the probability that they do */
     float before_x, before_y, before_dt; /* the sighting before the last; dt is 0 if none */
@@ -45,25 +45,25 @@ typedef struct {
     float swerve;            /* the recent peak of the squared acceleration in the raw sightings */
 } Tracker;
 
-void tracker_start(Tracker *tracker, TrackerSettings settings, double t, Point seen);
+void tracker_start(Tracker *tracker, TrackerSettings settings, double t, Vector2 seen);
 
 /* `t` is later than the last sighting's. */
-void tracker_update(Tracker *tracker, TrackerSettings settings, double t, Point seen);
+void tracker_update(Tracker *tracker, TrackerSettings settings, double t, Vector2 seen);
 
 /* Whether every number is one that tracker_update could have left. */
 bool tracker_is_sound(const Tracker *tracker);
 
 bool tracker_is_standing(const Tracker *tracker);
 
-static inline Point tracker_position(const Tracker *tracker, FilterKind kind) {
-    return (Point){tracker->seen.x + tracker->filters[kind].x,
-                   tracker->seen.y + tracker->filters[kind].y};
+static inline Vector2 tracker_position(const Tracker *tracker, FilterKind kind) {
+    return (Vector2){tracker->seen.x + tracker->filters[kind].x,
+                     tracker->seen.y + tracker->filters[kind].y};
 }
 
-static inline Point tracker_velocity(const Tracker *tracker, FilterKind kind) {
-    return (Point){tracker->filters[kind].vx, tracker->filters[kind].vy};
+static inline Vector2 tracker_velocity(const Tracker *tracker, FilterKind kind) {
+    return (Vector2){tracker->filters[kind].vx, tracker->filters[kind].vy};
 }
 
-static inline Point tracker_rest(const Tracker *tracker) {
-    return (Point){tracker->seen.x + tracker->rest_x, tracker->seen.y + tracker->rest_y};
+static inline Vector2 tracker_rest(const Tracker *tracker) {
+    return (Vector2){tracker->seen.x + tracker->rest_x, tracker->seen.y + tracker->rest_y};
 }

@@ -1,11 +1,11 @@
 #include "solvers/follow/train.h"
 
+#include "base/budget.h"
 #include "base/common.h"
 #include "solvers/follow/fuzzy_fit.h"
 #include "solvers/scalar.h"
 #include "solvers/statistics.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -36,7 +36,7 @@ typedef struct {
     size_t *order; /* of the tracks, shuffled */
     /* In that order, the moments before `held_out_from` train and the rest are held out. */
     size_t moments, held_out_from, replays;
-    Sample *samples;
+    FollowSample *samples;
     size_t sample_count;
     FuzzyExample *examples; /* from the moving samples; those that train come first */
     FuzzyExamples train, held_out, all;
@@ -80,7 +80,7 @@ static void replay_tracks(Trainer *trainer, size_t replays, size_t moments, size
                          .mirrored = r % 2,
                          .stride = stride,
                          .random = random_stream(training->seed, 1 + r)};
-        Sample *samples = trainer->samples + trainer->sample_count;
+        FollowSample *samples = trainer->samples + trainer->sample_count;
         size_t count = 0;
         for (size_t i = 0; i < training->track_count && replay.phase < moments; i++)
             count += track_replay(&training->tracks[trainer->order[i]], trainer->model, &replay,
@@ -91,14 +91,15 @@ static void replay_tracks(Trainer *trainer, size_t replays, size_t moments, size
     }
 }
 
-static double kalman_miss(const Sample *sample, int k) {
-    Point forecast = point_step(sample->filtered, follow_horizons[k], sample->filtered_velocity);
-    return point_distance(forecast, sample->future[k]);
+static double kalman_miss(const FollowSample *sample, int k) {
+    Vector2 forecast =
+        vector2_step(sample->filtered, follow_horizons[k], sample->filtered_velocity);
+    return vector2_distance(forecast, sample->future[k]);
 }
 
-static double forecast_miss(const Sample *sample, int k) {
-    return point_distance(forecast_position(&sample->forecast, follow_horizons[k]),
-                          sample->future[k]);
+static double forecast_miss(const FollowSample *sample, int k) {
+    return vector2_distance(forecast_position(&sample->forecast, follow_horizons[k]),
+                            sample->future[k]);
 }
 
 typedef struct {
@@ -150,7 +151,7 @@ static bool tune_filter(Trainer *trainer, const Task *task) {
 static FuzzyExamples collect_examples(const Trainer *trainer, bool held_out, FuzzyExample *items) {
     size_t count = 0;
     for (size_t s = 0; s < trainer->sample_count; s++) {
-        const Sample *sample = &trainer->samples[s];
+        const FollowSample *sample = &trainer->samples[s];
         const Forecast *forecast = &sample->forecast;
         if (sample->held_out != held_out || forecast->standing)
             continue;
@@ -158,8 +159,9 @@ static FuzzyExamples collect_examples(const Trainer *trainer, bool held_out, Fuz
         memcpy(example->inputs, forecast->inputs, sizeof example->inputs);
         for (int k = 0; k < FOLLOW_HORIZONS; k++) {
             double horizon = follow_horizons[k];
-            Point miss = vector_minus(sample->future[k], forecast_position(forecast, horizon));
-            miss = point_into(miss, forecast->axis);
+            Vector2 miss =
+                vector2_subtract(sample->future[k], forecast_position(forecast, horizon));
+            miss = vector2_into(miss, forecast->axis);
             example->targets[2 * k] = (float)(miss.x / horizon);
             example->targets[2 * k + 1] = (float)(miss.y / horizon);
         }
@@ -228,7 +230,7 @@ static void calibrate_radii(Trainer *trainer, bool with_held_out) {
         for (int k = 0; k < FOLLOW_HORIZONS; k++) {
             size_t count = 0;
             for (size_t s = 0; s < trainer->sample_count; s++) {
-                const Sample *sample = &trainer->samples[s];
+                const FollowSample *sample = &trainer->samples[s];
                 if (sample->forecast.standing == standing && !isnan(sample->future[k].x) &&
                     (with_held_out || !sample->held_out))
                     trainer->ratios[count++] =
@@ -249,12 +251,12 @@ static void calibrate_radii(Trainer *trainer, bool with_held_out) {
 static FollowScore score_held_out(const Trainer *trainer, int k) {
     FollowScore sums = {0};
     for (size_t s = 0; s < trainer->sample_count; s++) {
-        const Sample *sample = &trainer->samples[s];
+        const FollowSample *sample = &trainer->samples[s];
         if (!sample->held_out || isnan(sample->future[k].x))
             continue;
         double miss = forecast_miss(sample, k);
         sums.samples++;
-        sums.persistence += point_squared(vector_minus(sample->seen, sample->future[k]));
+        sums.persistence += vector2_squared(vector2_subtract(sample->seen, sample->future[k]));
         sums.kalman += square(kalman_miss(sample, k));
         sums.model += square(miss);
         sums.coverage +=
@@ -310,17 +312,17 @@ bool follow_train(const FollowTraining *training, const Task *task, FollowModel 
     Trainer trainer = {.training = training,
                        .model = model,
                        .report = report,
-                       .order = malloc(training->track_count * sizeof *trainer.order),
-                       .samples = malloc(capacity * sizeof *trainer.samples),
-                       .examples = malloc(capacity * sizeof *trainer.examples),
-                       .ratios = malloc(capacity * sizeof *trainer.ratios),
+                       .order = budget_malloc(training->track_count * sizeof *trainer.order),
+                       .samples = budget_malloc(capacity * sizeof *trainer.samples),
+                       .examples = budget_malloc(capacity * sizeof *trainer.examples),
+                       .ratios = budget_malloc(capacity * sizeof *trainer.ratios),
                        .fit = fuzzy_fit_create(capacity)};
     bool trained = trainer.order && trainer.samples && trainer.examples && trainer.ratios &&
                    trainer.fit && train(&trainer, task);
-    free(trainer.order);
-    free(trainer.samples);
-    free(trainer.examples);
-    free(trainer.ratios);
+    budget_free(trainer.order);
+    budget_free(trainer.samples);
+    budget_free(trainer.examples);
+    budget_free(trainer.ratios);
     fuzzy_fit_destroy(trainer.fit);
     return trained;
 }

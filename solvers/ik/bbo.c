@@ -1,7 +1,8 @@
 #include "solvers/ik/bbo.h"
 
+#include "base/budget.h"
+
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -65,7 +66,7 @@ static void keep_elites(const Generation *old, Generation *next, size_t size) {
 bool bbo_minimise(const Objective *objective, size_t generations, Random *random, const Task *task,
                   double *best, double *history) {
     size_t size = objective->dimensions, done = 0;
-    double *features = calloc(size * 2 * HABITATS, sizeof *features);
+    double *features = budget_calloc(size * 2 * HABITATS, sizeof *features);
     if (!features)
         return false;
     Generation pair[2] = {{.features = features}, {.features = features + HABITATS * size}};
@@ -83,6 +84,6 @@ bool bbo_minimise(const Objective *objective, size_t generations, Random *random
         history[done] = next->costs[next->order[0]];
     }
     memcpy(best, ranked(&pair[done % 2], 0, size), size * sizeof *best);
-    free(features);
+    budget_free(features);
     return done == generations;
 }

@@ -14,10 +14,10 @@ static const double geometry_slack = 1e-5, candidate_slack = 1e-2, singular_gap 
 typedef struct {
     const Axis *axes;
     double size;
-    Frame flange;  /* the last axis's frame, in the first's */
-    Vector centre; /* the wrist's, in the first axis's frame */
-    Vector hold;   /* the same in the third axis's frame, where it stays put */
-    Vector rows[2];
+    Frame flange;   /* the last axis's frame, in the first's */
+    Vector3 centre; /* the wrist's, in the first axis's frame */
+    Vector3 hold;   /* the same in the third axis's frame, where it stays put */
+    Vector3 rows[2];
     size_t main_row; /* the one that depends most on the second joint */
     double determinant;
 } Pieper;
@@ -59,25 +59,25 @@ static Frame advanced(Frame frame, const Axis *axis, double angle) {
     return frame;
 }
 
-static Vector in_previous_frame(const Axis *axis, double angle, Vector point) {
+static Vector3 in_previous_frame(const Axis *axis, double angle, Vector3 point) {
     Frame frame = advanced(FRAME_IDENTITY, axis, angle);
     return frame_point(&frame, point);
 }
 
-static double azimuth(Vector v) {
+static double azimuth(Vector3 v) {
     return atan2(v.y, v.x);
 }
 
-static double off_axis(Vector v) {
+static double off_axis(Vector3 v) {
     return hypot(v.x, v.y);
 }
 
 /* With v the centre after the second turn, rows[i].x v.x + rows[i].y v.y = sides[i]. Returns the
  * centre in the second axis's frame. */
-static Vector right_sides(const Pieper *pieper, double third, double sides[2]) {
-    Vector u = in_previous_frame(&pieper->axes[2], third, pieper->hold);
-    Vector shift = pieper->axes[1].shift, centre = pieper->centre;
-    double stretch = vector_dot(centre, centre) - vector_dot(shift, shift) - vector_dot(u, u);
+static Vector3 right_sides(const Pieper *pieper, double third, double sides[2]) {
+    Vector3 u = in_previous_frame(&pieper->axes[2], third, pieper->hold);
+    Vector3 shift = pieper->axes[1].shift, centre = pieper->centre;
+    double stretch = vector3_dot(centre, centre) - vector3_dot(shift, shift) - vector3_dot(u, u);
     sides[0] = stretch / (2 * pieper->size) - pieper->rows[0].z * u.z;
     sides[1] = centre.z - shift.z - pieper->rows[1].z * u.z;
     return u;
@@ -86,12 +86,12 @@ static Vector right_sides(const Pieper *pieper, double third, double sides[2]) {
 /* Zero at each solution's third angle. */
 static double mismatch(const Pieper *pieper, double third) {
     double sides[2];
-    Vector u = right_sides(pieper, third, sides);
-    Vector a = pieper->rows[0], b = pieper->rows[1];
+    Vector3 u = right_sides(pieper, third, sides);
+    Vector3 a = pieper->rows[0], b = pieper->rows[1];
     double x = b.y * sides[0] - a.y * sides[1], y = a.x * sides[1] - b.x * sides[0];
     if (fabs(pieper->determinant) > geometry_slack)
         return (x * x + y * y - square(pieper->determinant * off_axis(u))) / square(pieper->size);
-    Vector main = pieper->rows[pieper->main_row];
+    Vector3 main = pieper->rows[pieper->main_row];
     return (fabs(main.y) > fabs(main.x) ? x : y) / pieper->size;
 }
 
@@ -144,7 +144,7 @@ static void add_wrists(const Pieper *pieper, double angles[CLOSED_FORM_JOINTS], 
     Frame forearm = FRAME_IDENTITY;
     for (size_t i = 0; i < 4; i++)
         forearm = advanced(forearm, &axes[i], i < 3 ? angles[i] : 0);
-    Vector last = frame_unrotate(&forearm, pieper->flange.z);
+    Vector3 last = frame_unrotate(&forearm, pieper->flange.z);
     double cosine = (axes[4].tilt_cosine * axes[5].tilt_cosine - last.z) /
                     (axes[4].tilt_sine * axes[5].tilt_sine);
     found->singular |= off_axis(last) < singular_gap;
@@ -164,12 +164,12 @@ static void add_wrists(const Pieper *pieper, double angles[CLOSED_FORM_JOINTS], 
 
 static void add_arms(const Pieper *pieper, double third, Candidates *found) {
     double sides[2], angles[CLOSED_FORM_JOINTS] = {[2] = third};
-    Vector u = right_sides(pieper, third, sides), row = pieper->rows[pieper->main_row];
-    Vector centre = pieper->centre;
+    Vector3 u = right_sides(pieper, third, sides), row = pieper->rows[pieper->main_row];
+    Vector3 centre = pieper->centre;
     double spread = acos(clamp(sides[pieper->main_row] / (off_axis(row) * off_axis(u)), -1, 1));
     for (int side = -1; side <= 1; side += 2) {
         angles[1] = azimuth(row) - azimuth(u) + side * spread;
-        Vector reached = in_previous_frame(&pieper->axes[1], angles[1], u);
+        Vector3 reached = in_previous_frame(&pieper->axes[1], angles[1], u);
         if (hypot(off_axis(reached) - off_axis(centre), reached.z - centre.z) >
             candidate_slack * pieper->size)
             continue;
@@ -185,14 +185,14 @@ Candidates closed_form_solve(const IkProblem *problem, const Frame *target) {
     Pieper pieper = {.axes = axes, .size = problem->arm->reach.length};
     Frame tip = frame_between(&chain->base, target), from_tip = frame_inverse(&problem->tip);
     pieper.flange = frame_compose(&tip, &from_tip);
-    pieper.centre = frame_point(&pieper.flange, (Vector){0, 0, crossing(&axes[5])});
-    pieper.hold = in_previous_frame(&axes[3], 0, (Vector){0, 0, previous_crossing(&axes[4])});
+    pieper.centre = frame_point(&pieper.flange, (Vector3){0, 0, crossing(&axes[5])});
+    pieper.hold = in_previous_frame(&axes[3], 0, (Vector3){0, 0, previous_crossing(&axes[4])});
 
     Frame second = advanced(FRAME_IDENTITY, &axes[1], 0);
-    pieper.rows[0] = vector_scale(frame_unrotate(&second, second.origin), 1 / pieper.size);
-    pieper.rows[1] = frame_unrotate(&second, (Vector){0, 0, 1});
+    pieper.rows[0] = vector3_scale(frame_unrotate(&second, second.origin), 1 / pieper.size);
+    pieper.rows[1] = frame_unrotate(&second, (Vector3){0, 0, 1});
     pieper.main_row = off_axis(pieper.rows[1]) > off_axis(pieper.rows[0]);
-    pieper.determinant = vector_cross(pieper.rows[0], pieper.rows[1]).z;
+    pieper.determinant = vector3_cross(pieper.rows[0], pieper.rows[1]).z;
 
     double thirds[4];
     size_t count = third_angles(&pieper, thirds);

@@ -115,10 +115,10 @@ static void lane_judge(const Engine *engine, const Group *group, size_t lane, Ik
     double miss[POSE_AXES];
     for (size_t i = 0; i < POSE_AXES; i++)
         miss[i] = fabs(group->best_miss[i][lane]);
-    double chord = vector_length((Vector){miss[3], miss[4], miss[5]});
+    double chord = vector3_length((Vector3){miss[3], miss[4], miss[5]});
     double arc_per_chord = chord < 1e-5 ? 1 : 2 * asin(clamp(chord / 2, 0, 1)) / chord;
     fit->cost = group->best_cost[lane];
-    fit->position_error = vector_length((Vector){miss[0], miss[1], miss[2]});
+    fit->position_error = vector3_length((Vector3){miss[0], miss[1], miss[2]});
     fit->rotation_error = chord * arc_per_chord;
     /* The axis of a half turn is lost in rounding, so no tolerance admits one. */
     fit->solved = isfinite(fit->cost) && fit->rotation_error < M_PI - 1e-4 &&

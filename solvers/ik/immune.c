@@ -14,7 +14,7 @@ typedef struct {
     double position_weight, axis_weight, roll_weight;
 } Antigen;
 
-static Lanes squared_distance(LaneVector a, Vector b) {
+static Lanes squared_distance(LaneVector a, Vector3 b) {
     LaneVector apart = {a.x - b.x, a.y - b.y, a.z - b.z};
     return lanes_dot(apart, apart);
 }
@@ -35,9 +35,9 @@ VECTORISED static void cost_poses(void *context, const double *points, size_t co
         LaneFrame tip = lanes_forward(chain, &antigen->view, &antigen->problem->tip, joints, NULL);
         Lanes cost =
             lanes_sqrt(antigen->position_weight * lanes_dot(tip.origin, tip.origin) +
-                       antigen->axis_weight * squared_distance(tip.z, (Vector){0, 0, 1}) +
-                       antigen->roll_weight * (squared_distance(tip.x, (Vector){1, 0, 0}) +
-                                               squared_distance(tip.y, (Vector){0, 1, 0})));
+                       antigen->axis_weight * squared_distance(tip.z, (Vector3){0, 0, 1}) +
+                       antigen->roll_weight * (squared_distance(tip.x, (Vector3){1, 0, 0}) +
+                                               squared_distance(tip.y, (Vector3){0, 1, 0})));
         for (size_t lane = 0; lane < LANE_COUNT && first + lane < count; lane++)
             costs[first + lane] = cost[lane];
     }

@@ -3,7 +3,7 @@
  * not align them. */
 #pragma once
 
-#include "solvers/ik/chain.h"
+#include "solvers/robot/chain.h"
 
 #include <stdint.h>
 
@@ -91,13 +91,13 @@ static inline void lanes_turn_pair(LaneVector *a, LaneVector *b, Lanes sine, Lan
 }
 
 /* start + the frame's rotation of v */
-static inline LaneVector lanes_add_rotated(LaneVector start, const LaneFrame *frame, Vector v) {
+static inline LaneVector lanes_add_rotated(LaneVector start, const LaneFrame *frame, Vector3 v) {
     start = lanes_add_scaled(start, lanes_of(v.x), frame->x);
     start = lanes_add_scaled(start, lanes_of(v.y), frame->y);
     return lanes_add_scaled(start, lanes_of(v.z), frame->z);
 }
 
-static inline void lanes_set_vector(LaneVector *lanes, size_t lane, Vector v) {
+static inline void lanes_set_vector(LaneVector *lanes, size_t lane, Vector3 v) {
     lanes->x[lane] = v.x;
     lanes->y[lane] = v.y;
     lanes->z[lane] = v.z;
@@ -110,8 +110,8 @@ static inline void lanes_set_frame(LaneFrame *lanes, size_t lane, const Frame *f
     lanes_set_vector(&lanes->origin, lane, frame->origin);
 }
 
-static inline Vector lanes_vector(const LaneVector *lanes, size_t lane) {
-    return (Vector){lanes->x[lane], lanes->y[lane], lanes->z[lane]};
+static inline Vector3 lanes_vector(const LaneVector *lanes, size_t lane) {
+    return (Vector3){lanes->x[lane], lanes->y[lane], lanes->z[lane]};
 }
 
 static inline Frame lanes_frame(const LaneFrame *lanes, size_t lane) {

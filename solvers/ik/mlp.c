@@ -30,15 +30,15 @@ bool mlp_suits(const Mlp *mlp, const Chain *chain) {
     bool suits = mlp->joint_count == chain->joint_count;
     for (size_t i = 0; suits && i < MLP_PROBES; i++) {
         Frame pose = probe(mlp, chain, i), apart = frame_between(&mlp->probes[i], &pose);
-        suits = vector_length(apart.origin) + vector_length(frame_rotation_vector(&apart)) < 1e-5;
+        suits = vector3_length(apart.origin) + vector3_length(frame_rotation_vector(&apart)) < 1e-5;
     }
     return suits;
 }
 
 void mlp_inputs(const Mlp *mlp, const Frame *pose, float inputs[MLP_INPUTS]) {
     Frame relative = frame_between(&mlp->probes[0], pose);
-    Vector shift = vector_subtract(pose->origin, mlp->probes[0].origin);
-    Vector turn = frame_rotation_vector(&relative);
+    Vector3 shift = vector3_subtract(pose->origin, mlp->probes[0].origin);
+    Vector3 turn = frame_rotation_vector(&relative);
     const double values[MLP_INPUTS] = {shift.x, shift.y, shift.z, turn.x, turn.y, turn.z};
     for (size_t i = 0; i < MLP_INPUTS; i++)
         inputs[i] = (float)values[i];

@@ -1,11 +1,11 @@
 #include "solvers/ik/mlp_train.h"
 
+#include "base/budget.h"
 #include "solvers/ik/bbo.h"
 #include "solvers/scalar.h"
 
 #include <cblas.h>
 #include <lapacke.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -166,10 +166,10 @@ bool mlp_train(Mlp *mlp, const Chain *chain, const MlpOptions *options, const Ta
                          .chain = chain,
                          .samples = samples,
                          .hidden = network_create(&(NetworkShape){MLP_INPUTS, 1, {hidden}}),
-                         .inputs = calloc(samples, MLP_INPUTS * sizeof(float)),
-                         .features = calloc(samples, hidden.units * sizeof(float)),
-                         .wanted = calloc(samples, output.units * sizeof(double)),
-                         .design = calloc(samples, MAX_COLUMNS * sizeof(double))};
+                         .inputs = budget_calloc(samples, MLP_INPUTS * sizeof(float)),
+                         .features = budget_calloc(samples, hidden.units * sizeof(float)),
+                         .wanted = budget_calloc(samples, output.units * sizeof(double)),
+                         .design = budget_calloc(samples, MAX_COLUMNS * sizeof(double))};
     Network *linear = network_create(&(NetworkShape){MLP_INPUTS, 1, {output}});
     mlp->network = network_create(&(NetworkShape){MLP_INPUTS, 2, {hidden, output}});
     bool trained = training.hidden && training.inputs && training.features && training.wanted &&
@@ -177,9 +177,9 @@ bool mlp_train(Mlp *mlp, const Chain *chain, const MlpOptions *options, const Ta
                    train(&training, linear, options, task, report);
     network_destroy(linear);
     network_destroy(training.hidden);
-    free(training.inputs);
-    free(training.features);
-    free(training.wanted);
-    free(training.design);
+    budget_free(training.inputs);
+    budget_free(training.features);
+    budget_free(training.wanted);
+    budget_free(training.design);
     return trained;
 }

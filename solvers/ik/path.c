@@ -4,9 +4,9 @@
  * answers so far replaces them from there on. */
 #include "solvers/ik/path.h"
 
+#include "base/budget.h"
 #include "solvers/scalar.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -222,10 +222,10 @@ bool path_solve(const IkBatch *batch, const Task *task) {
                  .task = task,
                  .near = batch->problem,
                  .joint_count = batch->problem.arm->chain.joint_count,
-                 .window = malloc(held * sizeof(Waypoint))};
+                 .window = budget_malloc(held * sizeof(Waypoint))};
     bool finished = path.window && follow(&path);
     for (size_t index = batch->count - held; finished && index < batch->count; index++)
         write_waypoint(&path, index);
-    free(path.window);
+    budget_free(path.window);
     return finished;
 }

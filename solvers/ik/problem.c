@@ -1,10 +1,10 @@
 #include "solvers/ik/problem.h"
 
+#include "base/budget.h"
 #include "solvers/dispatch.h"
 #include "solvers/scalar.h"
 
 #include <float.h>
-#include <stdlib.h>
 
 bool arm_prepare(Arm *arm) {
     arm->reach = reach_measure(&arm->chain);
@@ -14,7 +14,7 @@ bool arm_prepare(Arm *arm) {
 }
 
 void arm_release(Arm *arm) {
-    free(arm->seeds);
+    budget_free(arm->seeds);
 }
 
 Tolerance tolerance_of(double position, double rotation) {
@@ -30,7 +30,7 @@ void ik_problem_init(IkProblem *problem, const Arm *arm) {
 }
 
 static double hand_length(const IkProblem *problem) {
-    return vector_distance(problem->tip.origin, problem->arm->reach.wrist);
+    return vector3_distance(problem->tip.origin, problem->arm->reach.wrist);
 }
 
 double ik_lever(const IkProblem *problem) {
@@ -39,25 +39,25 @@ double ik_lever(const IkProblem *problem) {
 
 VECTORISED Frame ik_wrist(const IkProblem *problem, const Frame *view) {
     Frame hand = problem->tip;
-    hand.origin = vector_subtract(hand.origin, problem->arm->reach.wrist);
+    hand.origin = vector3_subtract(hand.origin, problem->arm->reach.wrist);
     Frame base_from_wrist = frame_compose(&hand, view);
     return frame_inverse(&base_from_wrist);
 }
 
 /* The largest error that a bound on its length and one on each of three axes allow. */
 static double largest_error(double length, const double *axes) {
-    return isfinite(length) ? length : vector_length((Vector){axes[0], axes[1], axes[2]});
+    return isfinite(length) ? length : vector3_length((Vector3){axes[0], axes[1], axes[2]});
 }
 
 bool ik_beyond_reach(const IkProblem *problem, const IkTarget *target, const Frame *wrist) {
     const Reach *reach = &problem->arm->reach;
-    if (vector_distance(wrist->origin, reach->centre) <= reach->radius)
+    if (vector3_distance(wrist->origin, reach->centre) <= reach->radius)
         return false;
     const Tolerance *tolerance = &problem->tolerance;
     double radius =
         reach->radius * (1 + 1e-9) + largest_error(tolerance->position, tolerance->axes);
-    Vector centre = frame_point(&problem->arm->chain.base, reach->centre);
-    if (vector_distance(target->pose.origin, centre) > radius + hand_length(problem))
+    Vector3 centre = frame_point(&problem->arm->chain.base, reach->centre);
+    if (vector3_distance(target->pose.origin, centre) > radius + hand_length(problem))
         return true;
     if (!target->oriented)
         return false;
@@ -66,10 +66,10 @@ bool ik_beyond_reach(const IkProblem *problem, const IkTarget *target, const Fra
     double swing =
         hand_length(problem) * fmin(2, largest_error(tolerance->rotation, tolerance->axes + 3));
     if (problem->free_tool_axis) {
-        Vector hand = vector_subtract(problem->tip.origin, reach->wrist);
-        swing += 2 * vector_length(vector_cross(hand, problem->tip.z));
+        Vector3 hand = vector3_subtract(problem->tip.origin, reach->wrist);
+        swing += 2 * vector3_length(vector3_cross(hand, problem->tip.z));
     }
-    return vector_distance(wrist->origin, reach->centre) > radius + swing;
+    return vector3_distance(wrist->origin, reach->centre) > radius + swing;
 }
 
 double ik_turn_rounding(const IkProblem *problem, const double *reference) {

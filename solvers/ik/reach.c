@@ -10,12 +10,12 @@ enum {
 };
 
 typedef struct {
-    Vector start, direction;
+    Vector3 start, direction;
     double along;
 } Bead;
 
-static Vector bead_position(const Bead *bead) {
-    return vector_add(bead->start, vector_scale(bead->direction, bead->along));
+static Vector3 bead_position(const Bead *bead) {
+    return vector3_add(bead->start, vector3_scale(bead->direction, bead->along));
 }
 
 /* One pass of reweighted least squares, a tridiagonal system in the beads' slides. */
@@ -23,14 +23,14 @@ static void pull_string(Bead *beads, size_t count, double smoothing) {
     double diagonal[CHAIN_MAX_AXES] = {0}, coupling[CHAIN_MAX_AXES] = {0};
     double slide[CHAIN_MAX_AXES + 1] = {0};
     for (size_t i = 0; i + 1 < count; i++) {
-        Vector span = vector_subtract(bead_position(&beads[i + 1]), bead_position(&beads[i]));
-        double weight = 1 / (vector_length(span) + smoothing);
+        Vector3 span = vector3_subtract(bead_position(&beads[i + 1]), bead_position(&beads[i]));
+        double weight = 1 / (vector3_length(span) + smoothing);
         /* The excess keeps the system regular when all axes are parallel. */
         diagonal[i] += 1.0001 * weight;
         diagonal[i + 1] += 1.0001 * weight;
-        coupling[i] = -weight * vector_dot(beads[i].direction, beads[i + 1].direction);
-        slide[i] += weight * vector_dot(span, beads[i].direction);
-        slide[i + 1] -= weight * vector_dot(span, beads[i + 1].direction);
+        coupling[i] = -weight * vector3_dot(beads[i].direction, beads[i + 1].direction);
+        slide[i] += weight * vector3_dot(span, beads[i].direction);
+        slide[i + 1] -= weight * vector3_dot(span, beads[i + 1].direction);
     }
     for (size_t i = 1; i < count; i++) {
         double factor = coupling[i - 1] / diagonal[i - 1];
@@ -46,7 +46,7 @@ static void pull_string(Bead *beads, size_t count, double smoothing) {
 static double string_length(const Bead *beads, size_t count) {
     double length = 0;
     for (size_t i = 1; i < count; i++)
-        length += vector_distance(bead_position(&beads[i - 1]), bead_position(&beads[i]));
+        length += vector3_distance(bead_position(&beads[i - 1]), bead_position(&beads[i]));
     return length;
 }
 
@@ -71,7 +71,7 @@ Reach reach_measure(const Chain *chain) {
     for (int pull = 0; pull < PULLS && slack_length > 1e-12; pull++)
         pull_string(beads, count, slack_length * pow(1e-7, (double)pull / PULLS));
     double length = string_length(beads, count);
-    Vector wrist = vector_subtract(bead_position(&beads[count - 1]), frame.origin);
+    Vector3 wrist = vector3_subtract(bead_position(&beads[count - 1]), frame.origin);
     return (Reach){.centre = bead_position(&beads[0]),
                    .radius = length + travel,
                    .length = length + (isfinite(travel) ? travel : 1),

@@ -1,11 +1,11 @@
 #include "solvers/ik/seeds.h"
 
+#include "base/budget.h"
 #include "solvers/dispatch.h"
 #include "solvers/ik/lanes.h"
 #include "solvers/random.h"
 #include "solvers/scalar.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -57,28 +57,28 @@ static void add_bin(size_t *cell, double *off_centre, double fraction, int bins)
     *off_centre += square(place - bin - 0.5);
 }
 
-static Vector unspin(Vector v, double sine, double cosine) {
-    return (Vector){cosine * v.x + sine * v.y, cosine * v.y - sine * v.x, v.z};
+static Vector3 unspin(Vector3 v, double sine, double cosine) {
+    return (Vector3){cosine * v.x + sine * v.y, cosine * v.y - sine * v.x, v.z};
 }
 
-static void store_vector(float *out, Vector v) {
+static void store_vector(float *out, Vector3 v) {
     out[0] = (float)v.x;
     out[1] = (float)v.y;
     out[2] = (float)v.z;
 }
 
 static SeedKey locate(const SeedTable *table, const Frame *wrist, float *y, double *off_centre) {
-    Vector arm = vector_subtract(wrist->origin, table->reach.centre);
+    Vector3 arm = vector3_subtract(wrist->origin, table->reach.centre);
     arm.x += 1e-100; /* gives a point on the first axis some azimuth */
     double outward = sqrt(arm.x * arm.x + arm.y * arm.y);
     double sine = arm.y / outward, cosine = arm.x / outward;
-    Vector axis = unspin(wrist->z, sine, cosine);
+    Vector3 axis = unspin(wrist->z, sine, cosine);
     SeedKey key = {.azimuth = (float)rough_atan2(arm.y, arm.x)};
     store_vector(key.roll, unspin(wrist->x, sine, cosine));
     store_vector(y, unspin(wrist->y, sine, cosine));
 
     /* The cube spends more bins near full stretch, where the elbow's angle changes fastest. */
-    double distance = vector_length(arm) / table->reach.radius;
+    double distance = vector3_length(arm) / table->reach.radius;
     add_bin(&key.cell, off_centre, distance * distance * distance, DISTANCE_BINS);
     add_bin(&key.cell, off_centre, rough_atan2(arm.z, outward) * M_1_PI + 0.5, ELEVATION_BINS);
     add_bin(&key.cell, off_centre, rough_atan2(axis.z, axis.x) * M_1_PI / 2 + 0.5, HEADING_BINS);
@@ -138,7 +138,8 @@ VECTORISED static void fill(SeedTable *table, const Chain *chain) {
 
 SeedTable *seeds_create(const Chain *chain, const Reach *reach) {
     size_t row_size = SEED_JOINTS + chain->joint_count;
-    SeedTable *table = calloc(1, sizeof *table + sizeof(float) * row_size * SEEDS_PER_CELL * CELLS);
+    SeedTable *table =
+        budget_calloc(1, sizeof *table + sizeof(float) * row_size * SEEDS_PER_CELL * CELLS);
     if (!table)
         return NULL;
     table->reach = *reach;

@@ -1,10 +1,10 @@
 #include "solvers/learn/network.h"
 
+#include "base/budget.h"
 #include "solvers/learn/kernel.h"
 #include "solvers/scalar.h"
 
 #include <float.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -36,10 +36,10 @@ Network *network_create(const NetworkShape *shape) {
         return NULL;
     size_t weight_count = network_layer_start(shape, shape->layer_count);
     size_t size = (weight_count + KERNEL_SLACK + 2 * shape->inputs) * sizeof(float);
-    Network *network = malloc(sizeof *network);
-    void *floats;
-    if (!network || posix_memalign(&floats, 64, size) != 0) {
-        free(network);
+    Network *network = budget_malloc(sizeof *network);
+    void *floats = network ? budget_aligned_alloc(64, size) : NULL;
+    if (!floats) {
+        budget_free(network);
         return NULL;
     }
     *network = (Network){.shape = *shape,
@@ -54,10 +54,14 @@ Network *network_create(const NetworkShape *shape) {
     return network;
 }
 
+size_t network_size(const Network *network) {
+    return network ? budget_size_of(network) + budget_size_of(network->weights) : 0;
+}
+
 void network_destroy(Network *network) {
     if (network)
-        free(network->weights);
-    free(network);
+        budget_free(network->weights);
+    budget_free(network);
 }
 
 void network_randomise(Network *network, Random *random) {

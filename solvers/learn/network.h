@@ -42,6 +42,8 @@ typedef struct {
 /* With all weights zero. NULL if the shape is past the limits or memory runs out. */
 Network *network_create(const NetworkShape *shape);
 void network_destroy(Network *network);
+/* The bytes that it takes; 0 for NULL. */
+size_t network_size(const Network *network);
 
 static inline size_t network_layer_inputs(const NetworkShape *shape, size_t layer) {
     return layer ? shape->layers[layer - 1].units : shape->inputs;

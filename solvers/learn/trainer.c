@@ -1,10 +1,10 @@
 #include "solvers/learn/trainer.h"
 
+#include "base/budget.h"
 #include "solvers/dispatch.h"
 #include "solvers/learn/kernel.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -57,8 +57,8 @@ static size_t lay_out(Workspace *work) {
 static bool workspace_create(Workspace *work, const Network *network) {
     *work = (Workspace){.network = network};
     size_t size = lay_out(work) * sizeof(float);
-    void *block;
-    if (posix_memalign(&block, 64, size) != 0)
+    void *block = budget_aligned_alloc(64, size);
+    if (!block)
         return false;
     work->block = memset(block, 0, size);
     lay_out(work);
@@ -240,7 +240,7 @@ bool network_train(Network *network, const Examples *examples, const Training *t
                    const Task *task, double *curve) {
     size_t count = examples->count, batch = training->batch ? training->batch : count;
     size_t steps = training->epochs * ((count + batch - 1) / batch), step = 0;
-    size_t *order = batch < count ? malloc(count * sizeof *order) : NULL;
+    size_t *order = batch < count ? budget_malloc(count * sizeof *order) : NULL;
     Random random = random_stream(training->seed, 0);
     Workspace work;
     bool going = workspace_create(&work, network) && (order || batch >= count);
@@ -258,8 +258,8 @@ bool network_train(Network *network, const Examples *examples, const Training *t
         if (curve)
             curve[epoch] = loss / (double)count;
     }
-    free(work.block);
-    free(order);
+    budget_free(work.block);
+    budget_free(order);
     return going;
 }
 
@@ -285,6 +285,6 @@ bool network_gradient(const Network *network, const Examples *examples, Loss los
     Examples first_copy = {examples->inputs, examples->targets, examples->count, 1};
     learn_batch(&work, &first_copy, &(Training){.loss = loss}, NULL, examples->count, &(Random){0});
     memcpy(gradient, work.gradient, network->weight_count * sizeof *gradient);
-    free(work.block);
+    budget_free(work.block);
     return true;
 }

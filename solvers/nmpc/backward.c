@@ -4,15 +4,15 @@
 
 /* How the pose at a stage's end changes with the variables from THETA on. */
 typedef struct {
-    Vector move[VARIABLES];
+    Vector2 move[VARIABLES];
     Mix turn;
 } Jacobian;
 
 static inline void add_pose_cost(Quadratic *value, const Sweep *sweep, const Stage *stage,
                                  const Knot *knot, Curvature curvature) {
     double weight = 2 * stage->position_weight;
-    Vector error = {vector_dot(stage->heading, knot->heading),
-                    vector_cross(stage->heading, knot->heading)};
+    Vector2 error = {vector2_dot(stage->heading, knot->heading),
+                     vector2_cross(stage->heading, knot->heading)};
     double bend = heading_curvature(&sweep->weights, error);
     value->slope[X] += weight * (knot->pose.x - stage->place.x);
     value->slope[Y] += weight * (knot->pose.y - stage->place.y);
@@ -41,7 +41,7 @@ static inline bool moves_pose(const Scheme *scheme, int variable) {
 
 /* The three straight moves that make up a stage. */
 typedef struct {
-    Vector heading[SAMPLES];
+    Vector2 heading[SAMPLES];
     double distance[SAMPLES];
     double dt;
 } Moves;
@@ -62,17 +62,17 @@ static inline Jacobian jacobian_of(const Scheme *scheme, const Moves *moves) {
     Mix whole = scheme->turn[SAMPLE_END];
     Jacobian jacobian = {.turn = {moves->dt * whole.earlier, moves->dt * whole.later}};
     EACH(i, THETA, VARIABLES) {
-        Vector sum = {0, 0};
+        Vector2 sum = {0, 0};
         EACH(s, 0, SAMPLES) {
-            Vector heading = moves->heading[s];
+            Vector2 heading = moves->heading[s];
             double longer = distance_share(scheme, s, i), turn = turn_share(scheme, s, i);
             if (longer != 0)
-                sum = (Vector){sum.x + longer * heading.x, sum.y + longer * heading.y};
+                sum = (Vector2){sum.x + longer * heading.x, sum.y + longer * heading.y};
             double aside = turn * moves->distance[s];
             if (turn != 0)
-                sum = (Vector){sum.x - aside * heading.y, sum.y + aside * heading.x};
+                sum = (Vector2){sum.x - aside * heading.y, sum.y + aside * heading.x};
         }
-        jacobian.move[i] = (Vector){sum.x * time_factor(moves, i), sum.y * time_factor(moves, i)};
+        jacobian.move[i] = (Vector2){sum.x * time_factor(moves, i), sum.y * time_factor(moves, i)};
     }
     return jacobian;
 }
@@ -112,7 +112,7 @@ static inline void pull_back_value(const Scheme *scheme, const Jacobian *jacobia
 }
 
 /* The second derivatives of the motion, weighted by the value's slope in position. */
-static inline void add_motion_curvature(const Scheme *scheme, const Moves *moves, Vector pull,
+static inline void add_motion_curvature(const Scheme *scheme, const Moves *moves, Vector2 pull,
                                         Quadratic *model) {
     EACH(i, THETA, VARIABLES) {
         EACH(j, i, VARIABLES) {
@@ -123,9 +123,9 @@ static inline void add_motion_curvature(const Scheme *scheme, const Moves *moves
                 double once = turn_share(scheme, s, i) * distance_share(scheme, s, j) +
                               distance_share(scheme, s, i) * turn_share(scheme, s, j);
                 if (twice != 0)
-                    sum -= twice * (moves->distance[s] * vector_dot(moves->heading[s], pull));
+                    sum -= twice * (moves->distance[s] * vector2_dot(moves->heading[s], pull));
                 if (once != 0)
-                    sum += once * vector_cross(moves->heading[s], pull);
+                    sum += once * vector2_cross(moves->heading[s], pull);
                 any |= twice != 0 || once != 0;
             }
             if (any)
@@ -187,7 +187,7 @@ static inline double backward(const Sweep *sweep, const Scheme *scheme, Curvatur
         Quadratic model;
         pull_back_value(scheme, &jacobian, &value, &model);
         if (curvature == CURVATURE_EXACT)
-            add_motion_curvature(scheme, &moves, (Vector){value.slope[X], value.slope[Y]}, &model);
+            add_motion_curvature(scheme, &moves, (Vector2){value.slope[X], value.slope[Y]}, &model);
 
         if (is_late(scheme) && k == sweep->horizon) {
             EACH(c, 0, CONTROLS) {

@@ -1,6 +1,6 @@
 #include "solvers/nmpc/controllers.h"
 
-#include "solvers/nmpc/drive/adaptive.h"
+#include "solvers/drive/adaptive.h"
 #include "solvers/nmpc/paper.h"
 
 size_t controller_size(const ControllerChoice *choice) {

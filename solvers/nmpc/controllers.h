@@ -1,7 +1,7 @@
 /* Makes any of the six controllers. */
 #pragma once
 
-#include "solvers/nmpc/drive/controller.h"
+#include "solvers/drive/controller.h"
 #include "solvers/nmpc/neural.h"
 #include "solvers/nmpc/solver.h"
 

@@ -1,10 +1,10 @@
 #include "solvers/nmpc/demonstration.h"
 
-#include "solvers/nmpc/drive/simulation.h"
+#include "base/budget.h"
+#include "solvers/drive/simulation.h"
 #include "solvers/nmpc/paper.h"
 #include "solvers/scalar.h"
 
-#include <stdlib.h>
 #include <sys/param.h>
 
 enum {
@@ -52,7 +52,7 @@ static bool lay_track(Track *track, const Recorder *recorder, const Trajectory *
                              .steps = track->starts + DEMONSTRATION_STEPS + config->horizon,
                              .observe = note_reference,
                              .context = track};
-    track->poses = malloc(simulation.steps * sizeof *track->poses);
+    track->poses = budget_malloc(simulation.steps * sizeof *track->poses);
     SimulationSummary summary;
     return track->poses && simulation_run(&simulation, task, &summary);
 }
@@ -161,7 +161,7 @@ static bool record_all(Recorder *recorder, const Curriculum *curriculum, const T
             record_run(recorder, &track, run, &random);
             ok = task_report(task, (double)++done / (double)curriculum->runs);
         }
-        free(track.poses);
+        budget_free(track.poses);
     }
     return ok;
 }
@@ -170,12 +170,13 @@ bool demonstrations_record(Demonstrations *data, const Curriculum *curriculum, c
     *data = (Demonstrations){.count = curriculum->runs * DEMONSTRATION_STEPS};
     Recorder recorder = {.config = &curriculum->config, .data = data};
     ControllerChoice choice = {.kind = CONTROLLER_RK4, .config = curriculum->config};
-    void *memory[2] = {malloc(controller_size(&choice)), malloc(controller_size(&choice))};
+    void *memory[2] = {budget_malloc(controller_size(&choice)),
+                       budget_malloc(controller_size(&choice))};
     bool ok = memory[0] && memory[1];
     for (NetRole role = 0; role < NET_COUNT; role++) {
         NetworkShape shape = recorder.shapes[role] = neural_shape(role, choice.config.horizon);
-        data->inputs[role] = calloc(data->count, shape.inputs * sizeof(float));
-        data->targets[role] = calloc(data->count, neural_outputs(&shape) * sizeof(float));
+        data->inputs[role] = budget_calloc(data->count, shape.inputs * sizeof(float));
+        data->targets[role] = budget_calloc(data->count, neural_outputs(&shape) * sizeof(float));
         ok = ok && data->inputs[role] && data->targets[role];
     }
     if (ok) {
@@ -184,14 +185,14 @@ bool demonstrations_record(Demonstrations *data, const Curriculum *curriculum, c
         recorder.hermite_simpson.controller = controller_init(memory[1], &choice, NULL);
         ok = record_all(&recorder, curriculum, task);
     }
-    free(memory[0]);
-    free(memory[1]);
+    budget_free(memory[0]);
+    budget_free(memory[1]);
     return ok;
 }
 
 void demonstrations_free(Demonstrations *data) {
     for (int role = 0; role < NET_COUNT; role++) {
-        free(data->inputs[role]);
-        free(data->targets[role]);
+        budget_free(data->inputs[role]);
+        budget_free(data->targets[role]);
     }
 }

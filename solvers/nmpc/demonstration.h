@@ -1,7 +1,7 @@
 /* Training data for the three networks, from short closed-loop runs of the RK4 controller. */
 #pragma once
 
-#include "solvers/nmpc/drive/trajectory.h"
+#include "solvers/drive/trajectory.h"
 #include "solvers/nmpc/neural.h"
 #include "solvers/task.h"
 

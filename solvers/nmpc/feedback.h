@@ -15,13 +15,14 @@ static inline double entry(const Quadratic *model, int i, int j) {
 }
 
 /* The range of a control's step. */
-static inline Range step_range(const Sweep *sweep, size_t k, int c) {
+static inline ControlBounds step_range(const Sweep *sweep, size_t k, int c) {
     const Channel *channel = &sweep_channels(sweep, k)[c];
     if (sweep->barrier > 0)
-        return channel_is_fixed(channel) ? (Range){0, 0} : (Range){-INFINITY, INFINITY};
+        return channel_is_fixed(channel) ? (ControlBounds){0, 0}
+                                         : (ControlBounds){-INFINITY, INFINITY};
     double control = control_part(sweep->path[k + 1].control, c);
-    Range range = allowed_range(channel, control_part(sweep->path[k].control, c));
-    return (Range){range.low - control, range.high - control};
+    ControlBounds range = allowed_range(channel, control_part(sweep->path[k].control, c));
+    return (ControlBounds){range.low - control, range.high - control};
 }
 
 /* Whether the limit that stops a step is on acceleration, and so moves with the earlier control. */
@@ -32,7 +33,7 @@ static inline bool follows_earlier(const Sweep *sweep, size_t k, int c, bool upp
                  : earlier - channel->change > channel->low;
 }
 
-static inline bool within(double value, Range range) {
+static inline bool within(double value, ControlBounds range) {
     return value > range.low && value < range.high;
 }
 
@@ -44,7 +45,7 @@ static inline double model_change(const Quadratic *model, const double step[CONT
 
 /* Minimises the model over the box of steps, when the minimum lies on an edge. `target` is where
  * each control would go without limits. False if no edge holds a minimum. */
-static inline bool step_on_edge(const Quadratic *model, const Range range[CONTROLS],
+static inline bool step_on_edge(const Quadratic *model, const ControlBounds range[CONTROLS],
                                 const double target[CONTROLS], double step[CONTROLS]) {
     double best = INFINITY;
     EACH(held, 0, CONTROLS) {
@@ -108,7 +109,7 @@ static inline void hold_control(Stage *stage, int c, bool follows) {
 
 /* Sets the gains of a stage in which at least one control stops at a limit. */
 static inline void limited_gains(const Quadratic *model, const Sweep *sweep, size_t k,
-                                 const Range range[CONTROLS], Stage *stage) {
+                                 const ControlBounds range[CONTROLS], Stage *stage) {
     EACH(c, 0, CONTROLS) {
         if (!within(stage->step[c], range[c]))
             hold_control(stage, c, follows_earlier(sweep, k, c, stage->step[c] >= range[c].high));
@@ -129,7 +130,7 @@ static inline bool choose_policy(const Quadratic *model, const Sweep *sweep, siz
                                  Stage *restrict stage) {
     double vv = model->curvature[V][V], ww = model->curvature[OMEGA][OMEGA];
     double vw = model->curvature[V][OMEGA], determinant = vv * ww - vw * vw;
-    const Range range[CONTROLS] = {step_range(sweep, k, 0), step_range(sweep, k, 1)};
+    const ControlBounds range[CONTROLS] = {step_range(sweep, k, 0), step_range(sweep, k, 1)};
     double target[CONTROLS];
     if (vv > 0 && determinant > 0) {
         double inverse = 1 / determinant;

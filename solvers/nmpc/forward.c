@@ -5,17 +5,18 @@
 /* In one step, a slack of the barrier keeps at least this share of its size. */
 #define SLACK_KEPT 0.01
 
-static inline Range interior_range(const Sweep *sweep, size_t k, int c, double earlier) {
+static inline ControlBounds interior_range(const Sweep *sweep, size_t k, int c, double earlier) {
     const Channel *channel = &sweep_channels(sweep, k)[c];
     double slack[LIMITS];
     channel_slacks(channel, control_part(sweep->path[k].control, c),
                    control_part(sweep->path[k + 1].control, c), slack);
-    Range range = {channel->low + SLACK_KEPT * slack[LIMIT_LOW],
-                   channel->high - SLACK_KEPT * slack[LIMIT_HIGH]};
+    ControlBounds range = {channel->low + SLACK_KEPT * slack[LIMIT_LOW],
+                           channel->high - SLACK_KEPT * slack[LIMIT_HIGH]};
     if (isinf(channel->change))
         return range;
-    return (Range){larger(range.low, earlier - channel->change + SLACK_KEPT * slack[LIMIT_FALL]),
-                   smaller(range.high, earlier + channel->change - SLACK_KEPT * slack[LIMIT_RISE])};
+    return (ControlBounds){
+        larger(range.low, earlier - channel->change + SLACK_KEPT * slack[LIMIT_FALL]),
+        smaller(range.high, earlier + channel->change - SLACK_KEPT * slack[LIMIT_RISE])};
 }
 
 static inline double policy_control(const Sweep *sweep, size_t k, int c, const Knot *now,
@@ -51,8 +52,9 @@ static inline double drive(const Sweep *sweep, const Scheme *scheme, const Contr
             double wanted =
                 steered ? policy_control(sweep, k, c, &now, length)
                         : control_part(controls ? controls[k] : sweep->path[k + 1].control, c);
-            Range range = steered && sweep->barrier > 0 ? interior_range(sweep, k, c, earlier)
-                                                        : allowed_range(channel, earlier);
+            ControlBounds range = steered && sweep->barrier > 0
+                                      ? interior_range(sweep, k, c, earlier)
+                                      : allowed_range(channel, earlier);
             chosen[c] = smaller(larger(wanted, range.low), range.high);
             double excess = chosen[c] - stage->feedforward[c];
             double rate = excess - (earlier - earlier_feedforward(sweep, k)[c]);

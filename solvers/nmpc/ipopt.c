@@ -1,13 +1,13 @@
 #include "solvers/nmpc/ipopt.h"
 
+#include "base/budget.h"
 #include "base/clock.h"
-#include "solvers/nmpc/program.h"
+#include "solvers/nmpc/nlp.h"
 
 #include <IpStdCInterface.h>
 #include <IpoptConfig.h>
 #include <math.h>
 #include <pthread.h>
-#include <stdlib.h>
 
 #if IPOPT_VERSION_MAJOR == 3 && IPOPT_VERSION_MINOR < 14
 typedef int Flag;
@@ -35,36 +35,36 @@ typedef struct {
 // NOLINTBEGIN(readability-non-const-parameter)
 
 static Flag objective(int n, double *point, Flag fresh, double *value, void *job) {
-    ProgramValues values = {0};
-    program_evaluate(((Job *)job)->problem, point, &values);
+    NlpValues values = {0};
+    nlp_evaluate(((Job *)job)->problem, point, &values);
     *value = values.objective;
     return true;
 }
 
 static Flag gradient(int n, double *point, Flag fresh, double *slopes, void *job) {
-    program_evaluate(((Job *)job)->problem, point, &(ProgramValues){.gradient = slopes});
+    nlp_evaluate(((Job *)job)->problem, point, &(NlpValues){.gradient = slopes});
     return true;
 }
 
 static Flag constraints(int n, double *point, Flag fresh, int m, double *rows, void *job) {
-    program_evaluate(((Job *)job)->problem, point, &(ProgramValues){.constraints = rows});
+    nlp_evaluate(((Job *)job)->problem, point, &(NlpValues){.constraints = rows});
     return true;
 }
 
 static Flag jacobian(int n, double *point, Flag fresh, int m, int count, int *rows, int *columns,
                      double *entries, void *job) {
-    ProgramValues values = {.jacobian = {rows, columns, entries, 0}};
-    program_evaluate(((Job *)job)->problem, point, &values);
+    NlpValues values = {.jacobian = {rows, columns, entries, 0}};
+    nlp_evaluate(((Job *)job)->problem, point, &values);
     return true;
 }
 
 static Flag hessian(int n, double *point, Flag fresh, double objective_weight, int m,
                     double *multipliers, Flag fresh_multipliers, int count, int *rows, int *columns,
                     double *entries, void *job) {
-    ProgramValues values = {.hessian = {rows, columns, entries, 0},
-                            .objective_weight = objective_weight,
-                            .multipliers = multipliers};
-    program_evaluate(((Job *)job)->problem, point, &values);
+    NlpValues values = {.hessian = {rows, columns, entries, 0},
+                        .objective_weight = objective_weight,
+                        .multipliers = multipliers};
+    nlp_evaluate(((Job *)job)->problem, point, &values);
     return true;
 }
 
@@ -119,12 +119,12 @@ static bool take_turn(const Task *task) {
 
 /* `bounds` has room for two of each variable and constraint. */
 static NmpcStatus run(Job *job, double *point, double *bounds) {
-    int n = program_variables(job->problem), m = program_constraints(job->problem);
+    int n = nlp_variables(job->problem), m = nlp_constraints(job->problem);
     double *low = bounds, *high = low + n, *row_low = high + n, *row_high = row_low + m;
-    program_variable_bounds(job->problem, low, high);
-    program_constraint_bounds(job->problem, row_low, row_high);
-    ProgramValues sizes = {0};
-    program_evaluate(job->problem, NULL, &sizes);
+    nlp_variable_bounds(job->problem, low, high);
+    nlp_constraint_bounds(job->problem, row_low, row_high);
+    NlpValues sizes = {0};
+    nlp_evaluate(job->problem, NULL, &sizes);
 
     NmpcStatus status = NMPC_FAILED;
     if (!take_turn(job->task))
@@ -144,15 +144,15 @@ static NmpcStatus run(Job *job, double *point, double *bounds) {
 NmpcResult ipopt_solve(const NmpcProblem *problem, const Task *task, Control *controls) {
     nmpc_limit_all(problem, controls);
     NmpcResult result = {NMPC_FAILED, 0, nmpc_cost(problem, controls)};
-    size_t n = (size_t)program_variables(problem), m = (size_t)program_constraints(problem);
-    double *point = malloc((3 * n + 2 * m) * sizeof *point);
-    Control *found = malloc(problem->config.horizon * sizeof *found);
+    size_t n = (size_t)nlp_variables(problem), m = (size_t)nlp_constraints(problem);
+    double *point = budget_malloc((3 * n + 2 * m) * sizeof *point);
+    Control *found = budget_malloc(problem->config.horizon * sizeof *found);
     if (point && found && isfinite(result.cost)) {
         Job job = {problem, task, 0};
-        program_point(problem, controls, point);
+        nlp_point(problem, controls, point);
         result.status = run(&job, point, point + n);
         result.iterations = job.iterations;
-        program_controls(problem, point, found);
+        nlp_controls(problem, point, found);
         nmpc_limit_all(problem, found);
         /* Short of convergence the defects are open, and the controls may be worse than before. */
         double cost = nmpc_cost(problem, found);
@@ -162,7 +162,7 @@ NmpcResult ipopt_solve(const NmpcProblem *problem, const Task *task, Control *co
                 controls[k] = found[k];
         }
     }
-    free(point);
-    free(found);
+    budget_free(point);
+    budget_free(found);
     return result;
 }

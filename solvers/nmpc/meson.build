@@ -1,4 +1,3 @@
 sources += files('backward.c', 'controllers.c', 'demonstration.c', 'forward.c', 'interior.c',
-  'ipopt.c', 'neural.c', 'paper.c', 'problem.c', 'program.c', 'riccati.c', 'solver.c', 'starts.c',
+  'ipopt.c', 'neural.c', 'nlp.c', 'paper.c', 'problem.c', 'riccati.c', 'solver.c', 'starts.c',
   'study.c', 'training.c', 'wilcoxon.c')
-subdir('drive')

@@ -9,10 +9,6 @@
 #include "solvers/scalar.h"
 
 typedef struct {
-    double x, y;
-} Vector;
-
-typedef struct {
     double earlier, later;
 } Mix;
 
@@ -41,33 +37,9 @@ static const Scheme linear_control = {
 /* The robot at the end of a step. */
 typedef struct {
     PlanarPose pose;
-    Control control;        /* the later of the step's two */
-    Vector heading, middle; /* unit vectors: now, and half a step ago */
+    Control control;         /* the later of the step's two */
+    Vector2 heading, middle; /* unit vectors: now, and half a step ago */
 } Knot;
-
-static inline double vector_dot(Vector a, Vector b) {
-    return a.x * b.x + a.y * b.y;
-}
-
-static inline double vector_cross(Vector a, Vector b) {
-    return a.x * b.y - a.y * b.x;
-}
-
-static inline Vector vector_turned(Vector vector, Vector turn) {
-    return (Vector){vector.x * turn.x - vector.y * turn.y, vector.x * turn.y + vector.y * turn.x};
-}
-
-/* (cos, sin). Turns within one step are small, and there the series is exact to rounding. */
-static inline Vector direction_of(double angle) {
-    if (__builtin_expect(fabs(angle) > 0.25, 0))
-        return (Vector){cos(angle), sin(angle)};
-    double a2 = angle * angle, a4 = a2 * a2;
-    double even = (1 - a2 / 2) +
-                  a4 * ((1.0 / 24 - a2 * (1.0 / 720)) + a4 * (1.0 / 40320 - a2 * (1.0 / 3628800)));
-    double odd = (1 - a2 * (1.0 / 6)) + a4 * ((1.0 / 120 - a2 * (1.0 / 5040)) +
-                                              a4 * (1.0 / 362880 - a2 * (1.0 / 39916800)));
-    return (Vector){even, angle * odd};
-}
 
 static inline Control control_minus(Control a, Control b) {
     return (Control){a.v - b.v, a.omega - b.omega};
@@ -93,9 +65,9 @@ static inline Knot motion_advance(const Scheme *scheme, const Knot *from, Contro
 
     Knot to = {.pose = from->pose, .control = control};
     to.pose.theta += mix(whole, earlier, later);
-    to.middle = vector_turned(from->heading, direction_of(mix(first, earlier, later)));
-    to.heading = vector_turned(to.middle, direction_of(mix(second, earlier, later)));
-    const Vector headings[SAMPLES] = {from->heading, to.middle, to.heading};
+    to.middle = vector2_turned(from->heading, direction_of(mix(first, earlier, later)));
+    to.heading = vector2_turned(to.middle, direction_of(mix(second, earlier, later)));
+    const Vector2 headings[SAMPLES] = {from->heading, to.middle, to.heading};
     for (int i = 0; i < SAMPLES; i++) {
         double distance = mix(scheme->distance[i], dt * from->control.v, dt * control.v);
         to.pose.x += distance * headings[i].x;
@@ -117,18 +89,18 @@ static inline Knot motion_next_node(const NmpcProblem *problem, const Knot *node
 }
 
 /* H(e). Half the squared chord is 1 - cos e without its cancellation. */
-static inline double heading_cost(const NmpcWeights *weights, Vector heading, Vector wanted) {
+static inline double heading_cost(const NmpcWeights *weights, Vector2 heading, Vector2 wanted) {
     double chord = square(heading.x - wanted.x) + square(heading.y - wanted.y);
     return weights->heading_cos / 2 * chord +
-           weights->heading_sin * square(vector_cross(wanted, heading));
+           weights->heading_sin * square(vector2_cross(wanted, heading));
 }
 
 /* H'(e) and H''(e), from (cos e, sin e). */
-static inline double heading_slope(const NmpcWeights *weights, Vector error) {
+static inline double heading_slope(const NmpcWeights *weights, Vector2 error) {
     return error.y * (weights->heading_cos + 2 * weights->heading_sin * error.x);
 }
 
-static inline double heading_curvature(const NmpcWeights *weights, Vector error) {
+static inline double heading_curvature(const NmpcWeights *weights, Vector2 error) {
     return weights->heading_cos * error.x +
            2 * weights->heading_sin * (square(error.x) - square(error.y));
 }

@@ -1,13 +1,12 @@
 #include "solvers/nmpc/neural.h"
 
+#include "base/budget.h"
 #include "solvers/nmpc/motion.h"
-
-#include <stdlib.h>
 
 void neural_model_destroy(NeuralModel *model) {
     for (int role = 0; model && role < NET_COUNT; role++)
         network_destroy(model->networks[role]);
-    free(model);
+    budget_free(model);
 }
 
 NetworkShape neural_shape(NetRole role, size_t horizon) {
@@ -21,10 +20,10 @@ NetworkShape neural_shape(NetRole role, size_t horizon) {
     return shapes[role];
 }
 
-static void write_as_seen(PlanarPose robot, Vector heading, PlanarPose pose, float seen[3]) {
-    Vector offset = {pose.x - robot.x, pose.y - robot.y};
-    seen[0] = (float)vector_dot(heading, offset);
-    seen[1] = (float)vector_cross(heading, offset);
+static void write_as_seen(PlanarPose robot, Vector2 heading, PlanarPose pose, float seen[3]) {
+    Vector2 offset = {pose.x - robot.x, pose.y - robot.y};
+    seen[0] = (float)vector2_dot(heading, offset);
+    seen[1] = (float)vector2_cross(heading, offset);
     seen[2] = (float)wrap_angle(pose.theta - robot.theta);
 }
 
@@ -40,7 +39,7 @@ void neural_inputs(NetRole role, const NmpcProblem *problem, double noise, float
         nodes[1] = (config->horizon + 1) / 2;
         nodes[2] = config->horizon;
     }
-    Vector heading = direction_of(problem->state.theta);
+    Vector2 heading = direction_of(problem->state.theta);
     for (size_t i = 0; i < 3; i++)
         write_as_seen(problem->state, heading, problem->reference[nodes[i]], inputs + 3 * i);
     /* The last heading is left out of the warm start, and gives way to the noise here. */

@@ -35,7 +35,7 @@ void nmpc_predict(const NmpcProblem *problem, const Control *controls, PlanarPos
 static double node_cost(const NmpcProblem *problem, const Knot *node, size_t k) {
     const NmpcWeights *weights = &problem->config.weights;
     PlanarPose wanted = problem->reference[k];
-    Vector place = {wanted.x - problem->state.x, wanted.y - problem->state.y};
+    Vector2 place = {wanted.x - problem->state.x, wanted.y - problem->state.y};
     double weight = k < problem->config.horizon ? weights->position : weights->terminal;
     return weight * (square(node->pose.x - place.x) + square(node->pose.y - place.y)) +
            heading_cost(weights, node->heading, direction_of(wanted.theta));

@@ -11,16 +11,14 @@
  * when there is a previous control. Without feed-forward and v_rate, this is the paper's J. */
 #pragma once
 
+#include "solvers/geometry/planar_pose.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
 enum {
     NMPC_MAX_HORIZON = 500
 };
-
-typedef struct {
-    double x, y, theta;
-} PlanarPose;
 
 typedef struct {
     double v, omega;

@@ -53,15 +53,16 @@ static void load(Sweep *sweep, const NmpcProblem *problem) {
         start.control = problem->previous;
     sweep->path[0] = sweep->trial[0] = start;
 
-    Vector heading = direction_of(reference[0].theta);
+    Vector2 heading = direction_of(reference[0].theta);
     sweep->fixed_cost = 0;
     for (size_t node = 0; node <= config->horizon; node++) {
-        Vector place = {reference[node].x - problem->state.x, reference[node].y - problem->state.y};
+        Vector2 place = {reference[node].x - problem->state.x,
+                         reference[node].y - problem->state.y};
         if (node > 0) {
             double turn = reference[node].theta - reference[node - 1].theta;
-            heading = vector_turned(heading, direction_of(turn));
+            heading = vector2_turned(heading, direction_of(turn));
         } else if (!late) {
-            sweep->fixed_cost = config->weights.position * vector_dot(place, place) +
+            sweep->fixed_cost = config->weights.position * vector2_dot(place, place) +
                                 heading_cost(&config->weights, start.heading, heading);
             continue;
         }

@@ -24,10 +24,10 @@ static const Manoeuvre manoeuvres[START_COUNT] = {
 };
 
 /* Reference k as the robot sees it: x ahead, y to the left. */
-static Vector seen_from(const NmpcProblem *problem, const Knot *robot, size_t k) {
-    Vector offset = {problem->reference[k].x - problem->state.x - robot->pose.x,
-                     problem->reference[k].y - problem->state.y - robot->pose.y};
-    return (Vector){vector_dot(robot->heading, offset), vector_cross(robot->heading, offset)};
+static Vector2 seen_from(const NmpcProblem *problem, const Knot *robot, size_t k) {
+    Vector2 offset = {problem->reference[k].x - problem->state.x - robot->pose.x,
+                      problem->reference[k].y - problem->state.y - robot->pose.y};
+    return (Vector2){vector2_dot(robot->heading, offset), vector2_cross(robot->heading, offset)};
 }
 
 /* Errors are closed over about this many seconds. */
@@ -38,9 +38,9 @@ static double settling_time(const NmpcConfig *config) {
 static Control follow(const NmpcProblem *problem, const Knot *robot, size_t k) {
     const PlanarPose *reference = &problem->reference[k];
     double dt = problem->config.dt, settling = settling_time(&problem->config);
-    Vector error = seen_from(problem, robot, k);
-    Vector move = {reference[1].x - reference[0].x, reference[1].y - reference[0].y};
-    double v = vector_dot(robot->heading, move) / dt;
+    Vector2 error = seen_from(problem, robot, k);
+    Vector2 move = {reference[1].x - reference[0].x, reference[1].y - reference[0].y};
+    double v = vector2_dot(robot->heading, move) / dt;
     double approach = clamp(error.y * v / (2 * settling * v * v + 1e-3), -0.7, 0.7);
     return (Control){v + error.x / settling,
                      wrap_angle(reference[1].theta - reference[0].theta) / dt +
@@ -51,7 +51,7 @@ static Control chase(const NmpcProblem *problem, const Knot *robot, size_t k, do
     const NmpcConfig *config = &problem->config;
     double settling = settling_time(config);
     size_t ahead = k + (size_t)ceil(settling / config->dt);
-    Vector goal = seen_from(problem, robot, ahead < config->horizon ? ahead : config->horizon);
+    Vector2 goal = seen_from(problem, robot, ahead < config->horizon ? ahead : config->horizon);
     return (Control){goal.x / settling,
                      2 * atan2(direction * goal.y, direction * goal.x) / settling};
 }
@@ -104,8 +104,8 @@ bool start_suffices(const NmpcProblem *problem, const Control *controls) {
         node = motion_next_node(problem, &node, controls, k);
         if (fabs(wrap_angle(node.pose.theta - problem->reference[k + 1].theta)) > 1.2)
             return false;
-        Vector error = seen_from(problem, &node, k + 1);
-        farthest = fmax(farthest, vector_dot(error, error));
+        Vector2 error = seen_from(problem, &node, k + 1);
+        farthest = fmax(farthest, vector2_dot(error, error));
         standing += fabs(controls[k].v) < 0.1 * config->limits.v_max;
     }
     double pull = farthest * fmax(weights->position, weights->terminal / 2);

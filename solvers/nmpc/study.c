@@ -1,9 +1,9 @@
 #include "solvers/nmpc/study.h"
 
+#include "base/budget.h"
 #include "solvers/statistics.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* Metres. Mean errors this close differ by the solver's tolerance, not by the controller. */
 #define SAME_ERROR 1e-6
@@ -19,7 +19,7 @@ static void run_one(void *argument, size_t index) {
     const Study *study = batch->study;
     size_t row = index / study->seed_count;
     const ControllerChoice *choice = &study->controllers[row % study->controller_count];
-    void *memory = malloc(controller_size(choice));
+    void *memory = budget_malloc(controller_size(choice));
     if (!memory)
         return;
     Simulation simulation = study->experiments[row / study->controller_count];
@@ -32,7 +32,7 @@ static void run_one(void *argument, size_t index) {
     SimulationSummary summary;
     if (simulation_run(&simulation, &batch->cancel_only, &summary))
         batch->runs[index] = summary;
-    free(memory);
+    budget_free(memory);
 }
 
 static double compare(const SimulationSummary *runs, const SimulationSummary *baseline,
@@ -73,7 +73,8 @@ bool study_run(const Study *study, const Task *task, StudyRow *rows) {
 
     if (!row_count || !seeds)
         return true;
-    Batch batch = {study, task_part(task, 0, 0), calloc(row_count * seeds, sizeof *batch.runs)};
+    Batch batch = {study, task_part(task, 0, 0),
+                   budget_calloc(row_count * seeds, sizeof *batch.runs)};
     bool ok = batch.runs && task_for_each(task, row_count * seeds, run_one, &batch);
     for (size_t i = 0; ok && i < row_count * seeds; i++)
         ok = batch.runs[i].steps > 0;
@@ -82,6 +83,6 @@ bool study_run(const Study *study, const Task *task, StudyRow *rows) {
             rk4 < controllers ? batch.runs + (row - row % controllers + rk4) * seeds : NULL;
         rows[row] = summarise(batch.runs + row * seeds, baseline, seeds);
     }
-    free(batch.runs);
+    budget_free(batch.runs);
     return ok;
 }

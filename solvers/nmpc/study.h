@@ -1,8 +1,8 @@
 /* Runs every controller on every experiment with every seed, and compares each with RK4. */
 #pragma once
 
+#include "solvers/drive/simulation.h"
 #include "solvers/nmpc/controllers.h"
-#include "solvers/nmpc/drive/simulation.h"
 #include "solvers/nmpc/wilcoxon.h"
 
 enum {

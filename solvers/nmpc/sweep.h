@@ -39,7 +39,7 @@ enum {
 
 typedef struct {
     double dt;
-    Vector place, heading; /* the reference at the stage's end */
+    Vector2 place, heading; /* the reference at the stage's end */
     double position_weight;
     double feedforward[CONTROLS];
 
@@ -85,7 +85,7 @@ static inline double control_part(Control control, int part) {
 
 typedef struct {
     double low, high;
-} Range;
+} ControlBounds;
 
 static inline double larger(double a, double b) {
     return a > b ? a : b;
@@ -103,9 +103,9 @@ static inline const double *earlier_feedforward(const Sweep *sweep, size_t k) {
     return k ? sweep->stages[k - 1].feedforward : sweep->previous_feedforward;
 }
 
-static inline Range allowed_range(const Channel *channel, double earlier) {
-    return (Range){larger(channel->low, earlier - channel->change),
-                   smaller(channel->high, earlier + channel->change)};
+static inline ControlBounds allowed_range(const Channel *channel, double earlier) {
+    return (ControlBounds){larger(channel->low, earlier - channel->change),
+                           smaller(channel->high, earlier + channel->change)};
 }
 
 /* A control with no room between its limits takes no part in the barrier. */

@@ -1,9 +1,9 @@
 #include "solvers/nmpc/training.h"
 
+#include "base/budget.h"
 #include "solvers/learn/trainer.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* Standard deviations. An input beyond anything seen in training is held here. */
 #define INPUT_CLIP 8
@@ -55,7 +55,7 @@ NeuralModel *neural_train(const Curriculum *curriculum, size_t epochs, const Tas
                           TrainingReport *report) {
     Demonstrations data;
     Task recording = task_part(task, 0, milestones[0]);
-    NeuralModel *model = calloc(1, sizeof *model);
+    NeuralModel *model = budget_calloc(1, sizeof *model);
     bool ok = demonstrations_record(&data, curriculum, &recording) && model;
     report->validation_samples = curriculum->runs / 10 * DEMONSTRATION_STEPS;
     report->training_samples = data.count - report->validation_samples;

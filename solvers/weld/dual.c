@@ -2,10 +2,11 @@
  * runs on a thread of its own, which a cancelled caller leaves behind to finish and clean up. */
 #include "solvers/weld/dual.h"
 
+#include "base/budget.h"
+
 #include <libsvm/svm.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -34,21 +35,21 @@ static void silence_libsvm(void) {
 
 static void destroy(Dual *dual) {
     svm_free_and_destroy_model(&dual->model);
-    free(dual->problem.y);
-    free(dual->problem.x);
-    free(dual->nodes);
-    free(dual);
+    budget_free(dual->problem.y);
+    budget_free(dual->problem.x);
+    budget_free(dual->nodes);
+    budget_free(dual);
 }
 
 Dual *dual_create(size_t count, const double *targets, double penalty, double epsilon) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, silence_libsvm);
-    Dual *dual = malloc(sizeof *dual);
+    Dual *dual = budget_malloc(sizeof *dual);
     if (!dual)
         return NULL;
     *dual = (Dual){.holders = 1,
-                   .problem = {(int)count, malloc(count * sizeof *targets),
-                               malloc(count * sizeof(struct svm_node *))},
+                   .problem = {(int)count, budget_malloc(count * sizeof *targets),
+                               budget_malloc(count * sizeof(struct svm_node *))},
                    .parameters = {.svm_type = EPSILON_SVR,
                                   .kernel_type = PRECOMPUTED,
                                   .cache_size = 64,
@@ -56,7 +57,7 @@ Dual *dual_create(size_t count, const double *targets, double penalty, double ep
                                   .C = penalty,
                                   .p = epsilon,
                                   .shrinking = count >= SHRINKING_FROM},
-                   .nodes = malloc(count * (count + 2) * sizeof(struct svm_node))};
+                   .nodes = budget_malloc(count * (count + 2) * sizeof(struct svm_node))};
     if (!dual->problem.y || !dual->problem.x || !dual->nodes) {
         destroy(dual); // NOLINT(clang-analyzer-unix.Malloc): it loses track of atomic members
         return NULL;

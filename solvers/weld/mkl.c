@@ -1,8 +1,8 @@
 #include "solvers/weld/mkl.h"
 
+#include "base/budget.h"
 #include "solvers/scalar.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -148,7 +148,7 @@ bool mkl_train(const SvrProblem *problem, Bank *bank, size_t max_steps, MklResul
     const size_t points = problem->points->count;
     SvrSolution solutions[2];
     solutions[0].bias = 0;
-    double *spare_beta = malloc(points * sizeof *spare_beta);
+    double *spare_beta = budget_malloc(points * sizeof *spare_beta);
     solutions[0].beta = result->beta;
     solutions[1].beta = spare_beta;
     Descent descent = {
@@ -165,6 +165,6 @@ bool mkl_train(const SvrProblem *problem, Bank *bank, size_t max_steps, MklResul
     }
 
     svr_destroy(descent.svr);
-    free(spare_beta);
+    budget_free(spare_beta);
     return ready && !task_cancelled(task);
 }

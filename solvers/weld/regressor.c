@@ -1,21 +1,20 @@
 #include "solvers/weld/regressor.h"
 
+#include "base/budget.h"
 #include "solvers/scalar.h"
-
-#include <stdlib.h>
 
 bool regressor_allocate(Regressor *regressor) {
     Points *support = &regressor->support;
-    regressor->kernels = calloc(regressor->kernel_count + 1, sizeof *regressor->kernels);
-    regressor->coefficients = calloc(support->count + 1, sizeof *regressor->coefficients);
-    support->values = calloc(support->count * support->inputs + 1, sizeof *support->values);
+    regressor->kernels = budget_calloc(regressor->kernel_count + 1, sizeof *regressor->kernels);
+    regressor->coefficients = budget_calloc(support->count + 1, sizeof *regressor->coefficients);
+    support->values = budget_calloc(support->count * support->inputs + 1, sizeof *support->values);
     return regressor->kernels && regressor->coefficients && support->values;
 }
 
 void regressor_free(Regressor *regressor) {
-    free(regressor->kernels);
-    free(regressor->coefficients);
-    free(regressor->support.values);
+    budget_free(regressor->kernels);
+    budget_free(regressor->coefficients);
+    budget_free(regressor->support.values);
     *regressor = (Regressor){0};
 }
 
@@ -67,7 +66,7 @@ bool regressor_fit(const Sample *sample, Recipe *recipe, Regressor *regressor, c
                              .support = {.inputs = inputs}};
     if (!recipe->bank.count || !rows)
         return true;
-    double *targets = malloc(rows * (inputs + 2) * sizeof *targets);
+    double *targets = budget_malloc(rows * (inputs + 2) * sizeof *targets);
     if (!targets)
         return false;
     MklResult result = {.beta = targets + rows};
@@ -83,7 +82,7 @@ bool regressor_fit(const Sample *sample, Recipe *recipe, Regressor *regressor, c
                           recipe->normalisation};
     bool fitted = mkl_train(&problem, &recipe->bank, recipe->max_steps, &result, task) &&
                   keep_solution(&recipe->bank, &points, &result, unit, regressor);
-    free(targets);
+    budget_free(targets);
     return fitted;
 }
 

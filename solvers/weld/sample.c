@@ -1,9 +1,9 @@
 #include "solvers/weld/sample.h"
 
+#include "base/budget.h"
 #include "solvers/random.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -57,8 +57,9 @@ void folds_assign(const Sample *sample, size_t most, uint64_t seed, Folds *folds
 }
 
 static bool begin_copy(const Sample *sample, Sample *copy) {
-    *copy = (Sample){.inputs = sample->inputs,
-                     .settings = malloc(sample->rows * (sample->inputs + 1) * sizeof(double))};
+    *copy =
+        (Sample){.inputs = sample->inputs,
+                 .settings = budget_malloc(sample->rows * (sample->inputs + 1) * sizeof(double))};
     if (copy->settings)
         copy->measured = copy->settings + sample->rows * sample->inputs;
     return copy->settings != NULL;
@@ -90,6 +91,6 @@ bool sample_draw(const Sample *sample, size_t rows, uint64_t seed, Sample *drawn
 }
 
 void sample_free(Sample *copy) {
-    free(copy->settings);
+    budget_free(copy->settings);
     *copy = (Sample){0};
 }

@@ -1,11 +1,11 @@
 #include "solvers/weld/svr.h"
 
+#include "base/budget.h"
 #include "solvers/dispatch.h"
 #include "solvers/weld/dual.h"
 #include "solvers/weld/sample.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -75,14 +75,14 @@ static void set_divisors(const SvrProblem *problem, Bank *bank) {
 
 Svr *svr_create(const SvrProblem *problem, Bank *bank) {
     const size_t count = problem->points->count, pairs = roundup(count * (count + 1) / 2, LANES);
-    Svr *svr = malloc(sizeof *svr);
+    Svr *svr = budget_malloc(sizeof *svr);
     if (!svr)
         return NULL;
     *svr = (Svr){.problem = problem,
                  .kernel_count = bank->count,
                  .pair_count = pairs,
-                 .matrices = calloc(bank->count * pairs, sizeof(float)),
-                 .scratch = malloc(pairs * sizeof(double)),
+                 .matrices = budget_calloc(bank->count * pairs, sizeof(float)),
+                 .scratch = budget_malloc(pairs * sizeof(double)),
                  .dual = dual_create(count, problem->targets, problem->penalty, problem->epsilon)};
     if (!svr->matrices || !svr->scratch || !svr->dual) {
         svr_destroy(svr);
@@ -96,10 +96,10 @@ Svr *svr_create(const SvrProblem *problem, Bank *bank) {
 void svr_destroy(Svr *svr) {
     if (!svr)
         return;
-    free(svr->matrices);
-    free(svr->scratch);
+    budget_free(svr->matrices);
+    budget_free(svr->scratch);
     dual_release(svr->dual);
-    free(svr);
+    budget_free(svr);
 }
 
 VECTORISED static void mix_kernels(Svr *svr, const double *weights) {

@@ -1,4 +1,4 @@
-#include "handlers/csv_reply.h"
+#include "handlers/requests/csv_reply.h"
 #include "tests/support/check.h"
 
 static void expect_csv(const char *json, const char *table, const char *wanted) {

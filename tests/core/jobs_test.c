@@ -45,7 +45,7 @@ static void busy_workers_hold_up_neither_steps_nor_cancellation(void **state) {
     assert_non_null(reply_header(&daemon->reply, "Retry-After"));
     start_run(daemon, STEP_PATH, NULL, STEP_BODY);
     expect_ok(http_get(daemon, "/healthz"));
-    assert_near(read_metric(daemon, "queue_depth{lane=\"long\"}"), 1, 0);
+    assert_near(read_metric(daemon, "queue_depth{pool=\"batch\"}"), 1, 0);
     for (int64_t since = 0; number_at(on_run(daemon, "GET", &running, "")->json, "progress") == 0;)
         wait_briefly(&since, "progress");
 

@@ -1,7 +1,7 @@
 #include "base/writer.h"
-#include "handlers/call.h"
-#include "handlers/json_reader.h"
-#include "handlers/memory.h"
+#include "handlers/requests/call.h"
+#include "handlers/requests/json_reader.h"
+#include "handlers/requests/memory.h"
 #include "solvers/random.h"
 #include "tests/support/check.h"
 
@@ -81,13 +81,14 @@ static void the_reader_agrees_with_jansson_on_damaged_text(void **state) {
     assert_in_range(accepted, 500, 10000);
 }
 
-static Problem problem_of_memory(const char *text, const char *label) {
+static Problem problem_of_memory(const char *text, MemoryLayout layout) {
     Buffer body = {0};
     buffer_printf(&body, "{\"memory\":\"%s\"}", text);
     Call call;
     call_open(&call, &(Request){body.data, body.size, "", ""}, BODY_JSON, &(Caller){.user = ""});
-    Memory memory = memory_read(&call, label);
+    Memory memory = memory_read(&call, &layout);
     if (call_ok(&call)) {
+        assert_int_equal(memory.version, 1);
         assert_int_equal(memory.size, 6);
         assert_memory_equal(memory.bytes, "state", 6);
     }
@@ -99,16 +100,19 @@ static Problem problem_of_memory(const char *text, const char *label) {
 
 static void memory_refuses_any_damage_and_other_operations(void **state) {
     Call *call = *state;
-    memory_write(call, "nmpc/step 1", "state", 6);
+    const MemoryLayout first = {"nmpc/step", 1};
+    memory_write(call, &first, "state", 6);
     write_object_end(&call->reply);
     char text[64];
     COPY_TEXT(text, text_at(json_loads(call->reply.data, 0, NULL), "memory"));
-    assert_int_equal(problem_of_memory(text, "nmpc/step 1").status, 0);
-    assert_int_equal(problem_of_memory(text, "follow/step 1").status, STATUS_INVALID);
+    assert_int_equal(problem_of_memory(text, first).status, 0);
+    assert_int_equal(problem_of_memory(text, (MemoryLayout){"nmpc/step", 3}).status, 0);
+    assert_int_equal(problem_of_memory(text, (MemoryLayout){"follow/step", 1}).status,
+                     STATUS_INVALID);
     for (size_t i = 0; text[i]; i++) {
         char kept = text[i];
         text[i] = kept == 'A' ? 'B' : 'A';
-        assert_int_equal(problem_of_memory(text, "nmpc/step 1").status, STATUS_INVALID);
+        assert_int_equal(problem_of_memory(text, first).status, STATUS_INVALID);
         text[i] = kept;
     }
 }

@@ -1,8 +1,10 @@
-#include "server/lane.h"
+#include "server/runs/pool.h"
 #include "tests/support/check.h"
 
 #include <semaphore.h>
 #include <stdatomic.h>
+
+static const JobClass wide = {SIZE_MAX};
 
 typedef struct {
     Job job;
@@ -22,7 +24,7 @@ static void leave_mark(Job *job) {
 
 static void users_take_turns_and_a_full_queue_refuses(void **state) {
     (void)state;
-    Lane *lane = lane_start("test", 1, 0);
+    Pool *pool = pool_start((PoolSettings){.name = "test", .most_threads = 1});
     Buffer order = {0};
     sem_t started, gate;
     sem_init(&started, 0, 0);
@@ -31,19 +33,19 @@ static void users_take_turns_and_a_full_queue_refuses(void **state) {
     for (int i = 0; i < 8; i++)
         markers[i] =
             (Marker){{leave_mark, NULL}, "0123abcx"[i], &order, &started, i ? NULL : &gate};
-    assert_true(lane_push(lane, &markers[0].job, "many", 3));
+    assert_true(pool_push(pool, &markers[0].job, &wide, "many", 3));
     sem_wait(&started);
     for (int i = 1; i < 7; i++)
-        assert_true(lane_push(lane, &markers[i].job, i < 4 ? "many" : "few", 3));
-    assert_false(lane_push(lane, &markers[7].job, "many", 3));
-    assert_true(lane_remove(lane, &markers[6].job));
-    assert_false(lane_remove(lane, &markers[0].job));
-    assert_int_equal(lane_load(lane, NULL).waiting, 5);
+        assert_true(pool_push(pool, &markers[i].job, &wide, i < 4 ? "many" : "few", 3));
+    assert_false(pool_push(pool, &markers[7].job, &wide, "many", 3));
+    assert_true(pool_remove(pool, &markers[6].job));
+    assert_false(pool_remove(pool, &markers[0].job));
+    assert_int_equal(pool_load(pool, NULL).waiting, 5);
     sem_post(&gate);
-    lane_stop(lane);
+    pool_stop(pool);
     assert_string_equal(order.data, "0a1b23");
-    assert_false(lane_push(lane, &markers[7].job, "few", 3));
-    lane_destroy(lane);
+    assert_false(pool_push(pool, &markers[7].job, &wide, "few", 3));
+    pool_destroy(pool);
     buffer_free(&order);
 }
 
@@ -53,7 +55,7 @@ enum {
 
 typedef struct {
     Job job;
-    Lane *lane;
+    Pool *pool;
     int visits[SIDE][SIDE];
 } Grid;
 
@@ -63,22 +65,22 @@ static void visit_cell(void *row, size_t column) {
 
 static void visit_row(void *argument, size_t row) {
     Grid *grid = argument;
-    lane_for_each(grid->lane, SIDE, visit_cell, grid->visits[row]);
+    pool_for_each(grid->pool, SIDE, visit_cell, grid->visits[row]);
 }
 
 static void visit_grid(Job *job) {
-    lane_for_each(((Grid *)job)->lane, SIDE, visit_row, job);
+    pool_for_each(((Grid *)job)->pool, SIDE, visit_row, job);
 }
 
 static void nested_loops_visit_every_item_once(void **state) {
     (void)state;
     static Grid grids[6];
-    Lane *lane = lane_start("test", 4, 0);
+    Pool *pool = pool_start((PoolSettings){.name = "test", .most_threads = 4});
     for (size_t i = 0; i < COUNT_OF(grids); i++) {
-        grids[i] = (Grid){.job = {visit_grid, NULL}, .lane = lane};
-        assert_true(lane_push(lane, &grids[i].job, "user", 100));
+        grids[i] = (Grid){.job = {visit_grid, NULL}, .pool = pool};
+        assert_true(pool_push(pool, &grids[i].job, &wide, "user", 100));
     }
-    lane_destroy(lane);
+    pool_destroy(pool);
     for (size_t i = 0; i < COUNT_OF(grids); i++)
         for (size_t cell = 0; cell < SIDE * SIDE; cell++)
             assert_int_equal(grids[i].visits[cell / SIDE][cell % SIDE], 1);
@@ -96,10 +98,10 @@ static void an_idle_thread_joins_a_loop(void **state) {
     sem_t arrived[2];
     sem_init(&arrived[0], 0, 0);
     sem_init(&arrived[1], 0, 0);
-    Lane *lane = lane_start("test", 1, 0);
-    lane_for_each(lane, 2, meet_the_other_item, arrived);
+    Pool *pool = pool_start((PoolSettings){.name = "test", .most_threads = 1});
+    pool_for_each(pool, 2, meet_the_other_item, arrived);
     assert_int_equal(sem_trywait(&arrived[0]) + sem_trywait(&arrived[1]), -2);
-    lane_destroy(lane);
+    pool_destroy(pool);
 }
 
 int main(void) {

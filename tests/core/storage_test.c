@@ -31,7 +31,7 @@ static void *log_runs(void *first) {
         Random random = random_stream(4, (uint64_t)(entry - entries));
         size_t kind = random_below(&random, 2);
         RunRecord *record = &entry->record;
-        *record = (RunRecord){.id = store_new_id(entry->store),
+        *record = (RunRecord){.id = ids_next(&entry->store->ids),
                               .status = RUN_SUCCEEDED + random_below(&random, 3),
                               .flags = kind ? RUN_PACKED : 0,
                               .shared = random_below(&random, 5) == 0};

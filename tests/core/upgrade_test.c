@@ -26,8 +26,10 @@ static void expect_whole_collection(Daemon *daemon, const char *collection) {
         uploads += json_is_false(json_at(list, "%zu.builtin", i));
         const Reply *first =
             http_get(daemon, "/v1/%s/%s@1", collection, text_at(list, "%zu.name", i));
+        char path[64];
+        snprintf(path, sizeof path, "/v1/models/imported_%zu", i);
         if (json_at(expect_ok(first), "model"))
-            expect_ok(send_text(daemon, "PUT", "/v1/models/imported", NULL, first->body.data));
+            expect_ok(send_text(daemon, "PUT", path, NULL, first->body.data));
     }
     assert_true(uploads > 0);
     json_decref(list);

@@ -94,7 +94,7 @@ static void no_training_window_overlaps_a_held_out_one(void **state) {
                                     new_set ? 0 : last.start + 1 + (Ticks)random_below(&random, 2)};
         }
         Corpus corpus = {.count = COUNT, .examples = examples};
-        Outcome outcomes[COUNT] = {0};
+        HeldOutResult outcomes[COUNT] = {0};
         size_t rows[COUNT], folds = validation_assign(&corpus, HOLD_OUT_BLOCKS, outcomes);
         for (size_t fold = 0; fold < folds; fold++) {
             size_t count = validation_training_rows(&corpus, &(Windowing){5, 1, 0}, outcomes, fold,

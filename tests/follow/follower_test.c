@@ -1,20 +1,20 @@
 /* Following in closed loop, with a simulated robot and synthetic people. */
 #include "tests/follow/walks.h"
 
-#include "handlers/call.h"
+#include "handlers/requests/call.h"
 #include "solvers/scalar.h"
 
-static const Point ahead = {1, 0};
+static const Vector2 ahead = {1, 0};
 
 static Chase usual_chase(void) {
     return chase_start(builtin_model(), 0.1, 0.02, 1);
 }
 
 /* The person moves on at that velocity for so long, in sight. */
-static void walk(Chase *chase, Point *person, Point velocity, double duration) {
+static void walk(Chase *chase, Vector2 *person, Vector2 velocity, double duration) {
     for (double end = chase->t + duration - 1e-6; chase->t < end;) {
         chase_step(chase, person);
-        *person = point_step(*person, chase->period, velocity);
+        *person = vector2_step(*person, chase->period, velocity);
     }
 }
 
@@ -24,11 +24,11 @@ static void assert_stopped(const Chase *chase, FollowStatus status) {
 }
 
 static void check_curve(Chase chase, double speed) {
-    Point person = {1.5, 0};
+    Vector2 person = {1.5, 0};
     double excess = 0, squared_change = 0, count = 0;
     while (chase.t < 20) {
         double before = chase.output.command.v;
-        walk(&chase, &person, vector_times(direction_of(0.2 * speed * chase.t), speed),
+        walk(&chase, &person, vector2_scale(direction_of(0.2 * speed * chase.t), speed),
              chase.period);
         if (chase.t < 6)
             continue;
@@ -57,7 +57,7 @@ static void a_clean_sensor_keeps_an_even_walker_at_the_distance(void **state) {
     for (size_t p = 0; p < COUNT_OF(periods); p++) {
         Chase chase = chase_start(builtin_model(), periods[p], 0, p);
         chase.settings.config.limits.accel_max = accelerations[p];
-        Point person = {2, 0};
+        Vector2 person = {2, 0};
         walk(&chase, &person, ahead, 12);
         assert_between(chase_range(&chase, person), 1.2, 1.225);
         assert_near(chase.output.command.v, 1, 0.01);
@@ -67,9 +67,9 @@ static void a_clean_sensor_keeps_an_even_walker_at_the_distance(void **state) {
 static void it_slows_with_the_person_and_never_halts(void **state) {
     (void)state;
     Chase chase = chase_start(builtin_model(), 0.1, 0, 1);
-    Point person = {2, 0};
+    Vector2 person = {2, 0};
     while (chase.t < 25) {
-        walk(&chase, &person, (Point){0.8 + 0.4 * cos(chase.t), 0}, chase.period);
+        walk(&chase, &person, (Vector2){0.8 + 0.4 * cos(chase.t), 0}, chase.period);
         assert_between(chase.output.command.v, 0.2, 1.5);
     }
 }
@@ -80,7 +80,7 @@ static void it_brakes_in_time_for_a_standing_person(void **state) {
     for (size_t i = 0; i < COUNT_OF(accelerations); i++) {
         Chase chase = chase_start(builtin_model(), 0.1, 0, 1);
         chase.settings.config.limits.accel_max = accelerations[i];
-        Point person = {7, 1};
+        Vector2 person = {7, 1};
         while (chase.t < 15) {
             double before = chase.output.command.v;
             chase_step(&chase, &person);
@@ -93,9 +93,9 @@ static void it_brakes_in_time_for_a_standing_person(void **state) {
 static void it_does_not_advance_on_a_stranger_who_drops_out_of_sight(void **state) {
     (void)state;
     Chase chase = usual_chase();
-    Point person = {4, 0};
+    Vector2 person = {4, 0};
     walk(&chase, &person, ahead, 2);
-    chase_step(&chase, &(Point){chase.robot.x + 0.6, 0});
+    chase_step(&chase, &(Vector2){chase.robot.x + 0.6, 0});
     assert_true(chase.output.refused_sighting);
     for (int k = 0; k < 12; k++) {
         assert_true(chase.output.command.v == 0);
@@ -107,7 +107,7 @@ static void it_starts_from_rest_once_a_command_has_expired(void **state) {
     (void)state;
     Chase chase = usual_chase();
     chase.settings.config.limits.accel_max = 0.5;
-    Point person = {3, 0};
+    Vector2 person = {3, 0};
     walk(&chase, &person, ahead, 6);
     assert_between(chase.output.command.v, 0.9, 1.5);
     chase.t += 0.5;
@@ -141,9 +141,9 @@ static void it_reaches_and_faces_a_standing_person_from_any_side(void **state) {
         chase.settings.config.limits.v_min = trial % 5 ? 0 : -0.5;
         double range = random_between(&chase.random, 1.3, 8);
         double side = trial < 4 ? M_PI : random_between(&chase.random, -M_PI, M_PI);
-        Point person =
-            point_step((Point){1e6, -1e6}, range, direction_of(chase.robot.theta + side));
-        walk(&chase, &person, (Point){0}, 15);
+        Vector2 person =
+            vector2_step((Vector2){1e6, -1e6}, range, direction_of(chase.robot.theta + side));
+        walk(&chase, &person, (Vector2){0}, 15);
         assert_int_equal(chase.output.status, FOLLOW_WAITING);
         assert_true(chase.output.command.v == 0);
         assert_between(chase_range(&chase, person), 1.17, 1.33);
@@ -155,8 +155,8 @@ static void it_only_turns_to_a_person_who_is_too_near(void **state) {
     (void)state;
     for (int side = -3; side <= 3; side++) {
         Chase chase = usual_chase();
-        Point person = vector_times(direction_of(side), 0.7);
-        walk(&chase, &person, (Point){0}, 6);
+        Vector2 person = vector2_scale(direction_of(side), 0.7);
+        walk(&chase, &person, (Vector2){0}, 6);
         assert_true(chase.robot.x == 0 && chase.robot.y == 0);
         assert_between(bearing_from(chase.robot, person), -0.06, 0.06);
     }
@@ -166,8 +166,8 @@ static void it_makes_room_where_it_may_reverse(void **state) {
     (void)state;
     Chase chase = usual_chase();
     chase.settings.config.limits.v_min = -0.6;
-    Point person = {1.3, 0};
-    walk(&chase, &person, (Point){-0.4, 0}, 6);
+    Vector2 person = {1.3, 0};
+    walk(&chase, &person, (Vector2){-0.4, 0}, 6);
     assert_between(chase_range(&chase, person), 1, 1.4);
     assert_between(bearing_from(chase.robot, person), -0.1, 0.1);
 }
@@ -177,10 +177,10 @@ static void it_stops_within_a_second_of_the_last_sighting(void **state) {
     static const double periods[] = {0.5, 0.4, 0.3, 0.1, 0.02};
     for (size_t p = 0; p < COUNT_OF(periods); p++) {
         Chase chase = chase_start(builtin_model(), periods[p], 0.02, p);
-        Point person = {1.5, 0};
-        walk(&chase, &person, (Point){1.2, 0}, 6);
+        Vector2 person = {1.5, 0};
+        walk(&chase, &person, (Vector2){1.2, 0}, 6);
         double seen_at = chase.t - chase.period;
-        Point halted = point_step(person, -1.2 * chase.period, ahead);
+        Vector2 halted = vector2_step(person, -1.2 * chase.period, ahead);
         while (chase.t - seen_at < 1.001) {
             double unseen = chase.t - seen_at;
             chase_step(&chase, NULL);
@@ -189,12 +189,12 @@ static void it_stops_within_a_second_of_the_last_sighting(void **state) {
         assert_true(chase.output.command.v == 0 && chase.output.command.omega == 0);
         assert_between(chase_range(&chase, halted), 0.55, 2);
 
-        walk(&chase, &person, (Point){0}, 2);
+        walk(&chase, &person, (Vector2){0}, 2);
         assert_stopped(&chase, FOLLOW_LOST);
         chase.reacquire = true;
         chase_step(&chase, NULL);
         assert_stopped(&chase, FOLLOW_LOST);
-        chase_step(&chase, &(Point){chase.robot.x + 3, 1});
+        chase_step(&chase, &(Vector2){chase.robot.x + 3, 1});
         assert_int_equal(chase.output.status, FOLLOW_FOLLOWING);
         assert_true(chase.output.command.v > 0);
     }
@@ -203,7 +203,7 @@ static void it_stops_within_a_second_of_the_last_sighting(void **state) {
 static void it_rides_out_a_short_occlusion(void **state) {
     (void)state;
     Chase chase = usual_chase();
-    Point person = {1.5, 0};
+    Vector2 person = {1.5, 0};
     walk(&chase, &person, ahead, 5);
     for (int k = 0; k < 7; k++, person.x += 0.1) {
         chase_step(&chase, NULL);
@@ -221,7 +221,7 @@ static void it_waits_for_a_first_sighting(void **state) {
         chase_step(&chase, NULL);
         assert_stopped(&chase, FOLLOW_WAITING);
     }
-    chase_step(&chase, &(Point){3, 0});
+    chase_step(&chase, &(Vector2){3, 0});
     assert_int_equal(chase.output.status, FOLLOW_FOLLOWING);
 }
 
@@ -230,12 +230,12 @@ static void it_does_not_adopt_a_bystander(void **state) {
     static const double offsets[] = {1, 2, 3, 10};
     for (size_t i = 0; i < 2 * COUNT_OF(offsets); i++) {
         Chase chase = usual_chase();
-        Point person = {1.5, 0};
+        Vector2 person = {1.5, 0};
         walk(&chase, &person, ahead, 5);
-        Point bystander = {person.x, offsets[i / 2]};
+        Vector2 bystander = {person.x, offsets[i / 2]};
         walk(&chase, &bystander, ahead, 0.1);
         assert_true(chase.output.refused_sighting);
-        walk(&chase, &bystander, (Point){(double)(i % 2), 0}, 2);
+        walk(&chase, &bystander, (Vector2){(double)(i % 2), 0}, 2);
         assert_stopped(&chase, FOLLOW_LOST);
         assert_near(chase.robot.y, 0, 0.1);
     }
@@ -244,9 +244,9 @@ static void it_does_not_adopt_a_bystander(void **state) {
 static void one_false_sighting_changes_nothing(void **state) {
     (void)state;
     Chase chase = usual_chase();
-    Point person = {1.5, 0};
+    Vector2 person = {1.5, 0};
     walk(&chase, &person, ahead, 5);
-    chase_step(&chase, &(Point){person.x, 2});
+    chase_step(&chase, &(Vector2){person.x, 2});
     assert_near(chase.output.command.omega, 0, 0.15);
     person.x += 0.1;
     walk(&chase, &person, ahead, 2);
@@ -259,8 +259,8 @@ static void a_faster_person_is_reported(void **state) {
     static const double speeds[] = {1.75, 3.5};
     for (size_t i = 0; i < COUNT_OF(speeds); i++) {
         Chase chase = usual_chase();
-        Point person = {1.5, 0};
-        walk(&chase, &person, (Point){speeds[i], 0}, 2);
+        Vector2 person = {1.5, 0};
+        walk(&chase, &person, (Vector2){speeds[i], 0}, 2);
         assert_true(chase.output.outpaced);
         assert_near(chase.output.command.v, 1.5, 1e-6);
     }
@@ -272,7 +272,7 @@ static void acceleration_limits_hold_through_a_start_and_a_loss(void **state) {
     NmpcLimits *limits = &chase.settings.config.limits;
     limits->accel_max = 1.5;
     limits->alpha_max = 3;
-    Point person = {2, 1};
+    Vector2 person = {2, 1};
     chase_step(&chase, &person);
     assert_between(chase.output.command.v, 0, 1.5 * 0.02 + 1e-9);
     for (; chase.t < 9; person.x += 0.05) {
@@ -293,14 +293,14 @@ static void erratic_people_and_clocks_never_break_the_rules(void **state) {
         chase.settings.config.horizon = 1 + random_below(random, 40);
         chase.settings.config.limits.v_min = trial % 2 * -0.5;
         chase.settings.config.limits.accel_max = trial % 3 ? INFINITY : 0.5;
-        Point person = {0}, velocity = {0};
+        Vector2 person = {0}, velocity = {0};
         for (int k = 0; k < 200; k++) {
             chase.period = k % 17 == 0 ? 0 : random_between(random, 0.01, 0.3);
             chase.reacquire = k % 20 == 0;
             if (k % 8 == 7)
-                velocity = with_noise((Point){0}, 1, random);
+                velocity = with_noise((Vector2){0}, 1, random);
             chase_step(&chase, random_unit(random) < 0.8 ? &person : NULL);
-            person = point_step(person, chase.period, velocity);
+            person = vector2_step(person, chase.period, velocity);
         }
     }
 }

@@ -1,7 +1,7 @@
 /* The tracker and the built-in model, on synthetic walkers at many rates and noise levels. */
 #include "tests/follow/walks.h"
 
-#include "handlers/call.h"
+#include "handlers/requests/call.h"
 #include "solvers/scalar.h"
 
 enum {
@@ -12,7 +12,7 @@ static const double periods[] = {0.5, 0.4, 0.1, 0.02};
 static const double noises[] = {0, 0.02, 0.05};
 
 typedef struct {
-    Point start, velocity;
+    Vector2 start, velocity;
     double t, period, noise;
 } Walk;
 
@@ -24,7 +24,7 @@ static void watch(Tracker *tracker, Walk *walk, double duration, bool starts, Ra
     for (double end = walk->t + duration; walk->t < end;) {
         double dt = walk->period * random_between(random, 0.6, 1.4);
         walk->t += dt;
-        walk->start = point_step(walk->start, dt, walk->velocity);
+        walk->start = vector2_step(walk->start, dt, walk->velocity);
         tracker_update(tracker, settings, walk->t, with_noise(walk->start, walk->noise, random));
     }
 }
@@ -39,8 +39,8 @@ static void the_filter_takes_a_known_first_step(void **state) {
     (void)state;
     Tracker tracker;
     TrackerSettings settings = {.agility = 0.3, .noise = 0.1};
-    tracker_start(&tracker, settings, 10, (Point){1, 2});
-    tracker_update(&tracker, settings, 10.5, (Point){2, 2});
+    tracker_start(&tracker, settings, 10, (Vector2){1, 2});
+    tracker_update(&tracker, settings, 10.5, (Vector2){2, 2});
     /* Predicted: pp = 0.01 + 1 + 0.0125 and pv = 2 + 0.0375. */
     assert_near(tracker_position(&tracker, FILTER_MAIN).x, 1 + 1.0225 / 1.0325, 1e-6);
     assert_near(tracker_velocity(&tracker, FILTER_MAIN).x, 2.0375 / 1.0325, 1e-6);
@@ -51,17 +51,17 @@ static void check_walkers(double period, double noise) {
     double squared_error = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
         Random random = random_stream(1, trial);
-        Point velocity = vector_times(direction_of(trial), random_between(&random, 0.5, 1.8));
+        Vector2 velocity = vector2_scale(direction_of(trial), random_between(&random, 0.5, 1.8));
         Walk walk = {{3, -4}, velocity, 0, period, noise};
         Tracker tracker;
         watch(&tracker, &walk, 4, true, &random);
         Forecast forecast = predict(&tracker);
         assert_false(forecast.standing);
-        squared_error += square(point_distance(forecast_position(&forecast, 1.2),
-                                               point_step(walk.start, 1.2, velocity)));
+        squared_error += square(vector2_distance(forecast_position(&forecast, 1.2),
+                                                 vector2_step(walk.start, 1.2, velocity)));
         for (int k = 1; k <= 30; k++) {
-            assert_between(point_distance(forecast_position(&forecast, 0.1 * k),
-                                          forecast_position(&forecast, 0.1 * (k - 1))),
+            assert_between(vector2_distance(forecast_position(&forecast, 0.1 * k),
+                                            forecast_position(&forecast, 0.1 * (k - 1))),
                            0, 0.25);
             assert_true(forecast_radius(builtin_model(), &forecast, 0.1 * k) >
                         forecast_radius(builtin_model(), &forecast, 0.1 * (k - 1)));
@@ -78,8 +78,8 @@ static void a_short_even_walk_is_continued_exactly(void **state) {
         Tracker tracker;
         watch(&tracker, &walk, 1.5, true, &random);
         Forecast forecast = predict(&tracker);
-        assert_between(point_distance(forecast_position(&forecast, 3),
-                                      point_step(walk.start, 3, walk.velocity)),
+        assert_between(vector2_distance(forecast_position(&forecast, 3),
+                                        vector2_step(walk.start, 3, walk.velocity)),
                        0, 0.01);
     }
 }
@@ -93,8 +93,8 @@ static void the_radius_allows_for_the_noise_in_a_new_track(void **state) {
         Tracker tracker;
         watch(&tracker, &walk, 0.05 + 0.1 * (trial % 2), true, &random);
         Forecast forecast = predict(&tracker);
-        held += point_distance(forecast_position(&forecast, 1.2),
-                               point_step(walk.start, 1.2, walk.velocity)) <
+        held += vector2_distance(forecast_position(&forecast, 1.2),
+                                 vector2_step(walk.start, 1.2, walk.velocity)) <
                 forecast_radius(builtin_model(), &forecast, 1.2);
     }
     assert_between(held / (10.0 * TRIALS), 0.85, 0.97);
@@ -107,15 +107,15 @@ static void check_standers(double period, double noise) {
         Walk walk = {{3, -4}, {trial % 2 * 1.2, 0}, 0, period, noise};
         Tracker tracker;
         watch(&tracker, &walk, 3, true, &random);
-        walk.velocity = (Point){0};
+        walk.velocity = (Vector2){0};
         watch(&tracker, &walk, 2.5, false, &random);
         Forecast forecast = predict(&tracker);
         if (!forecast.standing)
             continue;
         standing++;
-        Point soon = forecast_position(&forecast, 0.1), later = forecast_position(&forecast, 3);
+        Vector2 soon = forecast_position(&forecast, 0.1), later = forecast_position(&forecast, 3);
         assert_true(soon.x == later.x && soon.y == later.y);
-        assert_between(point_distance(later, walk.start), 0, 0.03 + 2.5 * noise);
+        assert_between(vector2_distance(later, walk.start), 0, 0.03 + 2.5 * noise);
     }
     assert_between(standing, 0.95 * TRIALS, TRIALS);
 }
@@ -139,10 +139,10 @@ static void people_who_stand_or_have_stopped_do_not_drift(void **state) {
 static void a_swaying_person_stands(void **state) {
     (void)state;
     Tracker tracker;
-    tracker_start(&tracker, builtin_model()->tracker, 0, (Point){0});
+    tracker_start(&tracker, builtin_model()->tracker, 0, (Vector2){0});
     for (int k = 1; k < 500; k++) {
         double t = 0.02 * k;
-        tracker_update(&tracker, builtin_model()->tracker, t, (Point){0.02 * sin(2.5 * t), 0});
+        tracker_update(&tracker, builtin_model()->tracker, t, (Vector2){0.02 * sin(2.5 * t), 0});
         assert_true(t < 1 || tracker_is_standing(&tracker));
     }
 }
@@ -161,7 +161,7 @@ static void the_sensor_noise_is_learned(void **state) {
 
 static void the_frame_and_the_clock_do_not_matter(void **state) {
     (void)state;
-    const Point origin = {5e6, -3e6}, axis = direction_of(3.1);
+    const Vector2 origin = {5e6, -3e6}, axis = direction_of(3.1);
     Scene scene = scene_of_turners(50, 20, 4);
     for (const Track *track = scene.tracks; track < scene.tracks + scene.count; track++) {
         Tracker near, far;
@@ -170,10 +170,11 @@ static void the_frame_and_the_clock_do_not_matter(void **state) {
         for (size_t i = 0; i < track->count; i++)
             (i == 0 ? tracker_start : tracker_update)(
                 &far, settings, 1.8e9 + track->t[i],
-                point_step(origin, 1, vector_turned(track_point(track, i), axis)));
+                vector2_step(origin, 1, vector2_turned(track_point(track, i), axis)));
         Forecast expected = predict(&near), forecast = predict(&far);
-        Point back = point_into(vector_minus(forecast_position(&forecast, 2), origin), axis);
-        assert_between(point_distance(back, forecast_position(&expected, 2)), 0, 1e-4);
+        Vector2 back =
+            vector2_into(vector2_subtract(forecast_position(&forecast, 2), origin), axis);
+        assert_between(vector2_distance(back, forecast_position(&expected, 2)), 0, 1e-4);
     }
     scene_free(&scene);
 }
@@ -186,7 +187,7 @@ static void a_long_gap_starts_afresh(void **state) {
     watch(&tracker, &walk, 3, true, &random);
     walk = (Walk){{-20, 0}, {0, 1}, walk.t + 5, 0.1, 0};
     watch(&tracker, &walk, 0.6, false, &random);
-    assert_between(point_distance(predict(&tracker).velocity, walk.velocity), 0, 0.05);
+    assert_between(vector2_distance(predict(&tracker).velocity, walk.velocity), 0, 0.05);
 }
 
 static void wild_tracks_give_finite_predictions(void **state) {
@@ -196,13 +197,13 @@ static void wild_tracks_give_finite_predictions(void **state) {
         TrackerSettings settings = {pow(10, random_between(&random, -6, 3)), TRACKER_LEAST_NOISE};
         double t = 0, size = pow(10, random_between(&random, -6, 8));
         Tracker tracker;
-        tracker_start(&tracker, settings, t, (Point){0});
+        tracker_start(&tracker, settings, t, (Vector2){0});
         for (int k = 0; k < 30; k++) {
             t += pow(10, random_between(&random, -12, 0.4));
-            tracker_update(&tracker, settings, t, with_noise((Point){0}, size, &random));
+            tracker_update(&tracker, settings, t, with_noise((Vector2){0}, size, &random));
             Forecast forecast = predict(&tracker);
             assert_true(tracker_is_sound(&tracker));
-            assert_true(isfinite(vector_length(forecast_position(&forecast, 4)) +
+            assert_true(isfinite(vector2_length(forecast_position(&forecast, 4)) +
                                  forecast_radius(builtin_model(), &forecast, 4)));
         }
     }
@@ -211,7 +212,7 @@ static void wild_tracks_give_finite_predictions(void **state) {
 static void bearings_are_wrapped(void **state) {
     (void)state;
     assert_near(bearing_from((PlanarPose){0, 0, 3.1}, direction_of(-3.1)), 2 * M_PI - 6.2, 1e-12);
-    assert_near(bearing_from((PlanarPose){1, 1, 20 * M_PI}, (Point){1, 0}), -M_PI / 2, 1e-12);
+    assert_near(bearing_from((PlanarPose){1, 1, 20 * M_PI}, (Vector2){1, 0}), -M_PI / 2, 1e-12);
 }
 
 int main(void) {

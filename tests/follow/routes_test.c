@@ -130,10 +130,10 @@ static PlanarPose drive(Daemon *daemon, bool in_robot_frame, int restart_at,
     memory[0] = '\0';
     for (int k = 0; k < 60; k++) {
         double t = 0.1 * k;
-        Point seen = {2 + t, sin(t / 2)};
+        Vector2 seen = {2 + t, sin(t / 2)};
         if (in_robot_frame)
-            seen = point_into(vector_minus(seen, (Point){robot.x, robot.y}),
-                              direction_of(robot.theta));
+            seen = vector2_into(vector2_subtract(seen, (Vector2){robot.x, robot.y}),
+                                direction_of(robot.theta));
         if (k == restart_at)
             daemon_restart(daemon);
         json_t *reply =

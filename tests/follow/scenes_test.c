@@ -64,20 +64,22 @@ typedef struct {
 static Errors score(const FollowModel *model, const Scene *scene) {
     Errors sums = {0};
     double count = 0;
-    Sample *samples = calloc(scene->points, sizeof *samples);
+    FollowSample *samples = calloc(scene->points, sizeof *samples);
     Replay replay = {.noise = NOISE, .stride = 1, .random = random_stream(2020, 0)};
     for (int draw = 0; draw < NOISE_DRAWS; draw++)
         for (const Track *track = scene->tracks; track < scene->tracks + scene->count; track++) {
             size_t found = track_replay(track, model, &replay, samples);
             assert_int_equal(found, track->count > 6 ? track->count - 6 : 0);
             for (size_t s = 0; s < found; s++, count++) {
-                Sample *sample = &samples[s];
-                Point truth = track_point(track, 3 + s + STEPS_AHEAD);
-                Point filtered = point_step(sample->filtered, HORIZON, sample->filtered_velocity);
+                FollowSample *sample = &samples[s];
+                Vector2 truth = track_point(track, 3 + s + STEPS_AHEAD);
+                Vector2 filtered =
+                    vector2_step(sample->filtered, HORIZON, sample->filtered_velocity);
                 forecast_correct(model, &sample->forecast);
-                double miss = point_distance(forecast_position(&sample->forecast, HORIZON), truth);
-                sums.persistence += square(point_distance(sample->seen, truth));
-                sums.kalman += square(point_distance(filtered, truth));
+                double miss =
+                    vector2_distance(forecast_position(&sample->forecast, HORIZON), truth);
+                sums.persistence += square(vector2_distance(sample->seen, truth));
+                sums.kalman += square(vector2_distance(filtered, truth));
                 sums.model += square(miss);
                 sums.coverage += miss <= forecast_radius(model, &sample->forecast, HORIZON);
             }
@@ -159,13 +161,13 @@ typedef struct {
 static void follow_track(const Track *track, bool predicts, Pursuits *pursuits) {
     Chase chase = chase_start(builtin_model(), 0.1, NOISE, pursuits->tracks);
     chase.settings.predicts = predicts;
-    Point first = track_point(track, 0);
-    Point ahead = point_direction(vector_minus(track_point(track, 1), first), (Point){1, 0});
-    Point start = point_step(first, -chase.settings.distance, ahead);
-    chase.robot = (PlanarPose){start.x, start.y, vector_angle(ahead)};
+    Vector2 first = track_point(track, 0);
+    Vector2 ahead = vector2_unit(vector2_subtract(track_point(track, 1), first), (Vector2){1, 0});
+    Vector2 start = vector2_step(first, -chase.settings.distance, ahead);
+    chase.robot = (PlanarPose){start.x, start.y, vector2_angle(ahead)};
     double closest = INFINITY;
     while (chase.t <= track->t[track->count - 1] && chase.output.status != FOLLOW_LOST) {
-        Point person = track_at(track, chase.t);
+        Vector2 person = track_at(track, chase.t);
         double range = chase_range(&chase, person);
         closest = fmin(closest, range);
         pursuits->error += chase.t < 2 ? 0 : fabs(range - chase.settings.distance);

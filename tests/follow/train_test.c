@@ -1,7 +1,7 @@
 /* Training, on synthetic tracks whose best predictor is known. */
 #include "tests/follow/walks.h"
 
-#include "handlers/call.h"
+#include "handlers/requests/call.h"
 #include "solvers/follow/train.h"
 
 #include <stdlib.h>
@@ -33,8 +33,8 @@ static double coverage_on(Scene scene, double noise) {
                                       with_noise(track_point(track, i), noise, &random));
             Forecast forecast = forecast_from(&model, &tracker, NULL);
             forecast_correct(&model, &forecast);
-            double miss = point_distance(forecast_position(&forecast, 1.6),
-                                         track_point(track, i + steps_ahead));
+            double miss = vector2_distance(forecast_position(&forecast, 1.6),
+                                           track_point(track, i + steps_ahead));
             held += i >= 3 && miss <= forecast_radius(&model, &forecast, 1.6);
             count += i >= 3;
         }
@@ -79,7 +79,7 @@ static void a_lone_noisy_track_of_somebody_standing_trains(void **state) {
     Scene scene = scene_create();
     scene_begin_track(&scene);
     for (int k = 0; k < 3000; k++)
-        scene_add(&scene, 0.02 * k, with_noise((Point){0}, 0.1, &random));
+        scene_add(&scene, 0.02 * k, with_noise((Vector2){0}, 0.1, &random));
     FollowReport report = train_on(scene, FORM_WORLD, 0);
     assert_false(model.corrects);
     assert_near(model.tracker.noise, 0.1, 0.01);
@@ -92,8 +92,8 @@ static void samples_do_not_reach_across_a_gap(void **state) {
     Scene scene = scene_create();
     scene_begin_track(&scene);
     for (int k = 0; k < 20; k++)
-        scene_add(&scene, 0.4 * k + (k >= 10) * 5, (Point){0.4 * k + (k >= 10) * 100, 0});
-    Sample samples[20];
+        scene_add(&scene, 0.4 * k + (k >= 10) * 5, (Vector2){0.4 * k + (k >= 10) * 100, 0});
+    FollowSample samples[20];
     assert_int_equal(track_moments(scene.tracks), 8);
     assert_int_equal(track_replay(scene.tracks, builtin_model(), &(Replay){.stride = 1}, samples),
                      8);

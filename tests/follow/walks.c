@@ -47,7 +47,7 @@ void scene_begin_track(Scene *scene) {
     scene->tracks[scene->count++] = (Track){scene->t + at, scene->x + at, scene->y + at, 0};
 }
 
-void scene_add(Scene *scene, double t, Point point) {
+void scene_add(Scene *scene, double t, Vector2 point) {
     assert_true(scene->points < MOST_POINTS);
     scene->t[scene->points] = t;
     scene->x[scene->points] = point.x;
@@ -73,14 +73,14 @@ Scene scene_of_turners(size_t tracks, size_t points, uint64_t seed) {
         Random random = random_stream(seed, i);
         double heading = random_between(&random, -M_PI, M_PI), turn_rate = 0;
         double speed = random_between(&random, 0.6, 1.5);
-        Point place = {0};
+        Vector2 place = {0};
         scene_begin_track(&scene);
         for (size_t k = 0; k < points; k++) {
             scene_add(&scene, STEP * (double)k, place);
             if (k == 0 || random_unit(&random) < 0.05)
                 turn_rate = random_between(&random, -0.6, 0.6);
             heading += STEP * turn_rate;
-            place = point_step(place, STEP * speed, direction_of(heading));
+            place = vector2_step(place, STEP * speed, direction_of(heading));
         }
     }
     return scene;
@@ -92,32 +92,32 @@ Scene scene_of_drifters(size_t tracks, size_t points, double agility, uint64_t s
     Scene scene = scene_create();
     for (size_t i = 0; i < tracks; i++) {
         Random random = random_stream(seed, i);
-        Point place = {0}, velocity = with_noise(place, 2, &random);
+        Vector2 place = {0}, velocity = with_noise(place, 2, &random);
         scene_begin_track(&scene);
         for (size_t k = 0; k < points; k++) {
             scene_add(&scene, STEP * (double)k, place);
             for (int s = 0; s < substeps; s++) {
                 velocity = with_noise(velocity, sqrt(agility * dt), &random);
-                place = point_step(place, dt, velocity);
+                place = vector2_step(place, dt, velocity);
             }
         }
     }
     return scene;
 }
 
-Point with_noise(Point point, double noise, Random *random) {
+Vector2 with_noise(Vector2 point, double noise, Random *random) {
     point.x += noise * random_normal(random);
     point.y += noise * random_normal(random);
     return point;
 }
 
-Point track_at(const Track *track, double t) {
+Vector2 track_at(const Track *track, double t) {
     size_t after = 1;
     while (after + 1 < track->count && track->t[after] < t)
         after++;
     double share = (t - track->t[after - 1]) / (track->t[after] - track->t[after - 1]);
-    return point_between(track_point(track, after - 1), track_point(track, after),
-                         clamp(share, 0, 1));
+    return vector2_between(track_point(track, after - 1), track_point(track, after),
+                           clamp(share, 0, 1));
 }
 
 Chase chase_start(const FollowModel *model, double period, double noise, uint64_t seed) {
@@ -129,10 +129,10 @@ Chase chase_start(const FollowModel *model, double period, double noise, uint64_
     return chase;
 }
 
-void chase_step(Chase *chase, const Point *person) {
+void chase_step(Chase *chase, const Vector2 *person) {
     static double workspace[4096];
     assert_true(follower_workspace_size(chase->settings.config.horizon) <= sizeof workspace);
-    Point seen = person ? with_noise(*person, chase->noise, &chase->random) : (Point){0};
+    Vector2 seen = person ? with_noise(*person, chase->noise, &chase->random) : (Vector2){0};
     FollowInput input = {chase->t, chase->robot, person ? &seen : NULL, chase->reacquire};
     chase->output = follower_step(&chase->follower, &chase->settings, &input, workspace);
 
@@ -149,6 +149,6 @@ void chase_step(Chase *chase, const Point *person) {
     chase->t += chase->period;
 }
 
-double chase_range(const Chase *chase, Point person) {
-    return point_distance(person, (Point){chase->robot.x, chase->robot.y});
+double chase_range(const Chase *chase, Vector2 person) {
+    return vector2_distance(person, (Vector2){chase->robot.x, chase->robot.y});
 }

@@ -19,7 +19,7 @@ typedef struct {
 Scene scene_create(void);
 void scene_free(Scene *scene);
 void scene_begin_track(Scene *scene);
-void scene_add(Scene *scene, double t, Point point);
+void scene_add(Scene *scene, double t, Vector2 point);
 /* As track,t,x,y; the caller frees it. */
 Buffer scene_csv(const Scene *scene);
 
@@ -28,10 +28,10 @@ Buffer scene_csv(const Scene *scene);
 Scene scene_of_turners(size_t tracks, size_t points, uint64_t seed);
 Scene scene_of_drifters(size_t tracks, size_t points, double agility, uint64_t seed);
 
-Point with_noise(Point point, double noise, Random *random);
+Vector2 with_noise(Vector2 point, double noise, Random *random);
 
 /* Interpolated linearly, and held beyond the ends. */
-Point track_at(const Track *track, double t);
+Vector2 track_at(const Track *track, double t);
 
 /* A robot with exact odometry under follower_step. */
 typedef struct {
@@ -49,6 +49,6 @@ Chase chase_start(const FollowModel *model, double period, double noise, uint64_
 
 /* One period, with the person there or unseen (NULL). It asserts what holds of every command: it is
  * within the limits, and does not advance on a sighting inside the wanted distance. */
-void chase_step(Chase *chase, const Point *person);
+void chase_step(Chase *chase, const Vector2 *person);
 
-double chase_range(const Chase *chase, Point person);
+double chase_range(const Chase *chase, Vector2 person);

@@ -11,8 +11,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         if (resource_types[i]->bodies & BODY_CSV)
             harness_upload(resource_types[i], &request);
     for (size_t i = 0; i < OPERATION_COUNT; i++) {
-        request.query = strstr(operations[i].name, "/train") ? "{\"name\":\"trained\"}" : "";
-        if (operations[i].handler && (operations[i].bodies & BODY_CSV))
+        request.query = operations[i].trains ? "{\"name\":\"trained\"}" : "";
+        if (operations[i].bodies & BODY_CSV)
             harness_run(&operations[i], &request, NULL);
     }
     buffer_free(&body);

@@ -1,8 +1,9 @@
 #include "tests/fuzz/harness.h"
 
+#include "base/budget.h"
 #include "base/clock.h"
 #include "base/embedded.h"
-#include "handlers/csv_reply.h"
+#include "handlers/requests/csv_reply.h"
 
 #include <glob.h>
 #include <stdio.h>
@@ -15,7 +16,7 @@ enum {
     MAX_EXAMPLES = 128
 };
 
-static Catalog *catalog;
+static ResourceIndex *resources;
 static Example examples[MAX_EXAMPLES + 1];
 
 static void require(bool holds, const char *complaint, const char *evidence) {
@@ -25,18 +26,13 @@ static void require(bool holds, const char *complaint, const char *evidence) {
     abort();
 }
 
-static bool admit_cheap(void *context, double cost_us) {
-    (void)context;
-    return cost_us <= MAX_COST_US;
-}
-
 static Caller fuzzing_caller(void) {
-    return (Caller){.catalog = catalog, .user = "", .admit = admit_cheap};
+    return (Caller){.resources = resources, .user = ""};
 }
 
 Buffer harness_copy(const uint8_t *data, size_t size) {
     /* No spare capacity, which would hide a read past the end. */
-    Buffer copy = {.data = malloc(size + 1), .size = size, .capacity = size + 1};
+    Buffer copy = {.data = budget_malloc(size + 1), .size = size, .capacity = size + 1};
     *(char *)mempcpy(copy.data, data, size) = '\0';
     return copy;
 }
@@ -87,10 +83,13 @@ static void check_answer(const Operation *operation, Outcome *outcome) {
 }
 
 void harness_run(const Operation *operation, const Request *request, Buffer *reply) {
-    Outcome outcome;
+    Execution execution = {.supervision.time_limit_us = MICROSECONDS};
     Caller caller = fuzzing_caller();
-    outcome_execute(&outcome, operation, request, &caller,
-                    &(Supervision){.time_limit_us = MICROSECONDS});
+    if (execution_prepare(&execution, operation, request, &caller) &&
+        execution.call.cost_us <= MAX_COST_US)
+        execution_run(&execution);
+    execution_drop_job(&execution);
+    Outcome outcome = execution.outcome;
     require(outcome.problem.status != STATUS_INTERNAL, operation->name, outcome.problem.detail);
     if (outcome.succeeded && !outcome.binary)
         check_answer(operation, &outcome);
@@ -131,13 +130,13 @@ void harness_upload(const ResourceType *type, const Request *request) {
     void *value = load(type, request);
     if (!value)
         return;
-    Resource *slot = catalog_acquire(catalog, type, UPLOAD_NAME, 1, &(ResourceInfo){0});
-    catalog_keep(catalog, slot, value);
-    catalog_each(catalog, type, UPLOAD_NAME, toggle_deleted, NULL);
+    Resource *slot = resource_acquire(resources, type, UPLOAD_NAME, 1, &(ResourceInfo){0});
+    resource_keep(resources, slot, value);
+    resource_index_each(resources, type, UPLOAD_NAME, toggle_deleted, NULL);
     for (const Example *example = examples; example->operation; example++)
         run_with_upload(example, type, value, request->size);
-    catalog_each(catalog, type, UPLOAD_NAME, toggle_deleted, NULL);
-    catalog_release(catalog, slot); /* which frees a deleted version's value */
+    resource_index_each(resources, type, UPLOAD_NAME, toggle_deleted, NULL);
+    resource_release(resources, slot); /* which frees a deleted version's value */
 }
 
 static void add_resource(const EmbeddedFile *file) {
@@ -149,7 +148,7 @@ static void add_resource(const EmbeddedFile *file) {
     void *value =
         load(info.type, &(Request){file->data, file->size, embedded_media_type(file), ""});
     require(value, "a resource does not load", file->path);
-    catalog_add(catalog, &info, value);
+    resource_index_add(resources, &info, value);
 }
 
 static void add_examples(void) {
@@ -181,14 +180,14 @@ const Example *harness_examples(void) {
 int LLVMFuzzerInitialize(int *count, char ***arguments) {
     (void)count, (void)arguments;
     require(call_library_init(), "cannot start", "libsodium");
-    catalog = catalog_create(NULL, NULL);
+    resources = resource_index_create(NULL, NULL);
     for (const EmbeddedFile *file = embedded_files; file->path; file++)
         if (strncmp(file->path, "builtin/", 8) == 0)
             add_resource(file);
     add_examples();
     for (size_t i = 0; i < RESOURCE_TYPE_COUNT; i++)
-        catalog_add(
-            catalog,
+        resource_index_add(
+            resources,
             &(ResourceInfo){
                 .type = resource_types[i], .name = UPLOAD_NAME, .version = 1, .deleted = true},
             NULL);

@@ -5,7 +5,7 @@
  * and a trained model that does not load all abort. */
 #pragma once
 
-#include "server/outcome.h"
+#include "server/runs/execution.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int LLVMFuzzerInitialize(int *count, char ***arguments);

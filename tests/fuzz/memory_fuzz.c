@@ -1,12 +1,11 @@
 /* An input is the bytes inside a `memory`, after a Head. They are sealed with a valid checksum, as
  * a forger could, so that the handlers' own checks are what is tried. The mutator brings the seeds:
  * the memories that the examples answer with. */
-#include "handlers/memory.h"
+#include "handlers/requests/memory.h"
 #include "tests/fuzz/harness.h"
 #include "tests/fuzz/mutate.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -16,24 +15,21 @@ typedef struct {
 
 typedef struct {
     const Example *example;
-    char label[48];
+    MemoryLayout layout;
     Buffer genuine;
 } Loop;
 
 static Loop loops[64];
 static size_t loop_count;
 
-/* A label is the operation's name and the number of its layout. */
 static bool unseal(Loop *loop, const Buffer *reply) {
-    for (int layout = 1; layout < 100 && !loop->genuine.size; layout++) {
-        snprintf(loop->label, sizeof loop->label, "%s %d", loop->example->operation->name, layout);
-        Call call;
-        harness_open(&call, reply->data, reply->size);
-        Memory memory = memory_read(&call, loop->label);
-        if (memory.bytes)
-            buffer_append(&loop->genuine, memory.bytes, memory.size);
-        call_close(&call);
-    }
+    loop->layout = (MemoryLayout){loop->example->operation->name, 99};
+    Call call;
+    harness_open(&call, reply->data, reply->size);
+    Memory memory = memory_read(&call, &loop->layout);
+    loop->layout.version = memory.version;
+    buffer_append(&loop->genuine, memory.bytes, memory.size);
+    call_close(&call);
     return loop->genuine.size;
 }
 
@@ -79,7 +75,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const Loop *loop = loop_at(head.loop);
     Call call;
     harness_open(&call, loop->example->body.data, loop->example->body.size);
-    memory_write(&call, loop->label, data + sizeof head, size - sizeof head);
+    memory_write(&call, &loop->layout, data + sizeof head, size - sizeof head);
     write_object_end(&call.reply);
     json_object_update(call.root.json, json_loads(call.reply.data, 0, NULL));
     advance_clock(call.root.json, 0.1 * head.tenths_later);

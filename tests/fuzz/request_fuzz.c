@@ -1,6 +1,6 @@
 /* An input is four parts with newlines between: an operation or a collection, the Content-Type, the
  * query string as a JSON object of strings, and the body. */
-#include "handlers/json_reader.h"
+#include "handlers/requests/json_reader.h"
 #include "tests/fuzz/harness.h"
 #include "tests/fuzz/mutate.h"
 

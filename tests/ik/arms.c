@@ -11,8 +11,8 @@ Arm arm_from_rows(const Row *rows, size_t count) {
     chain_init(&arm.chain);
     for (const Row *row = rows; row < rows + count; row++) {
         size_t joint = chain_add_joint(&arm.chain, (Range){row->lower, row->upper}, row->prismatic);
-        chain_add_axis(&arm.chain, (Vector){0, 0, 1}, row->prismatic, joint, 1, 0);
-        Frame link = frame_from_rpy((Vector){row->a, 0, row->d}, (double[]){row->alpha, 0, 0});
+        chain_add_axis(&arm.chain, (Vector3){0, 0, 1}, row->prismatic, joint, 1, 0);
+        Frame link = frame_from_rpy((Vector3){row->a, 0, row->d}, (double[]){row->alpha, 0, 0});
         chain_add_frame(&arm.chain, &link);
     }
     assert_true(arm_prepare(&arm));
@@ -93,11 +93,11 @@ void assert_reaches(const IkProblem *problem, const IkTarget *target, const doub
     for (size_t j = 0; j < problem->arm->chain.joint_count; j++)
         assert_between(joints[j], problem->bounds[j].lower, problem->bounds[j].upper);
     Frame miss = miss_of(problem, target, joints);
-    assert_between(vector_length(miss.origin), 0, 1e-6);
+    assert_between(vector3_length(miss.origin), 0, 1e-6);
     if (target->oriented && problem->free_tool_axis)
-        assert_between(vector_distance(miss.z, (Vector){0, 0, 1}), 0, 1e-6);
+        assert_between(vector3_distance(miss.z, (Vector3){0, 0, 1}), 0, 1e-6);
     else if (target->oriented)
-        assert_between(vector_length(frame_rotation_vector(&miss)), 0, 1e-6);
+        assert_between(vector3_length(frame_rotation_vector(&miss)), 0, 1e-6);
 }
 
 double angle_distance(const double *a, const double *b, size_t count) {
@@ -118,10 +118,10 @@ Frame pose_of(const json_t *pose) {
     double position[3] = {0}, quaternion[4] = {0};
     numbers_of(json_at(pose, "position"), position);
     numbers_of(json_at(pose, "quaternion_xyzw"), quaternion);
-    return frame_from_quaternion((Vector){position[0], position[1], position[2]}, quaternion);
+    return frame_from_quaternion((Vector3){position[0], position[1], position[2]}, quaternion);
 }
 
 void assert_same_pose(const Frame *a, const Frame *b, double tolerance) {
-    assert_between(vector_distance(a->origin, b->origin), 0, tolerance);
-    assert_between(vector_distance(a->x, b->x) + vector_distance(a->z, b->z), 0, tolerance);
+    assert_between(vector3_distance(a->origin, b->origin), 0, tolerance);
+    assert_between(vector3_distance(a->x, b->x) + vector3_distance(a->z, b->z), 0, tolerance);
 }

@@ -1,20 +1,20 @@
 #include "solvers/ik/lanes.h"
 #include "tests/ik/arms.h"
 
-static Vector random_vector(Random *random) {
-    return (Vector){random_normal(random), random_normal(random), random_normal(random)};
+static Vector3 random_vector(Random *random) {
+    return (Vector3){random_normal(random), random_normal(random), random_normal(random)};
 }
 
 static Frame random_frame(Random *random) {
-    Vector angles = random_vector(random);
+    Vector3 angles = random_vector(random);
     return frame_from_rpy(random_vector(random), (double[]){3 * angles.x, angles.y, 3 * angles.z});
 }
 
 static void rpy_turns_about_fixed_axes(void **state) {
     (void)state;
-    Frame frame = frame_from_rpy((Vector){1, 2, 3}, (double[]){M_PI_2, 0, M_PI_2});
+    Frame frame = frame_from_rpy((Vector3){1, 2, 3}, (double[]){M_PI_2, 0, M_PI_2});
     assert_same_pose(&frame, &(Frame){{0, 1, 0}, {0, 0, 1}, {1, 0, 0}, {1, 2, 3}}, 1e-15);
-    frame = frame_from_rpy((Vector){0, 0, 0}, (double[]){0, M_PI_2, 0});
+    frame = frame_from_rpy((Vector3){0, 0, 0}, (double[]){0, M_PI_2, 0});
     assert_same_pose(&frame, &(Frame){{0, 0, -1}, {0, 1, 0}, {1, 0, 0}, {0, 0, 0}}, 1e-15);
 }
 
@@ -37,31 +37,31 @@ static void the_puma_at_zero_is_where_its_table_says(void **state) {
     (void)state;
     Arm arm = puma560();
     Frame pose = chain_forward(&arm.chain, (double[6]){0}, NULL), wanted = FRAME_IDENTITY;
-    wanted.origin = (Vector){0.4521, -0.15005, 0.4318};
+    wanted.origin = (Vector3){0.4521, -0.15005, 0.4318};
     assert_same_pose(&pose, &wanted, 1e-14);
     assert_near(arm.reach.radius, hypot(0.15005, 0.4318 + hypot(0.4318, 0.0203)), 2e-3);
     arm_release(&arm);
 }
 
-static Frame screw(Vector direction, double amount, bool prismatic) {
+static Frame screw(Vector3 direction, double amount, bool prismatic) {
     if (prismatic)
-        return frame_from_quaternion(vector_scale(direction, amount), (double[]){0, 0, 0, 1});
-    Vector v = vector_scale(direction, sin(amount / 2));
-    return frame_from_quaternion((Vector){0, 0, 0}, (double[]){v.x, v.y, v.z, cos(amount / 2)});
+        return frame_from_quaternion(vector3_scale(direction, amount), (double[]){0, 0, 0, 1});
+    Vector3 v = vector3_scale(direction, sin(amount / 2));
+    return frame_from_quaternion((Vector3){0, 0, 0}, (double[]){v.x, v.y, v.z, cos(amount / 2)});
 }
 
 /* Some axes are parallel, opposed or 1e-9 off parallel to the one before. Three mimic others. */
 static Frame build_chain(Random *random, const double *joints, Chain *chain) {
     Frame pose = FRAME_IDENTITY;
-    Vector direction = {0, 0, 1};
+    Vector3 direction = {0, 0, 1};
     chain_init(chain);
     for (size_t i = 0; i < 8; i++) {
         size_t kind = random_below(random, 4);
         Frame link = kind ? screw(random_vector(random), 1, true) : random_frame(random);
-        direction = vector_add(vector_scale(direction, kind == 1 ? -1 : 1),
-                               vector_scale(random_vector(random), kind == 2 ? 1e-9 : 0));
+        direction = vector3_add(vector3_scale(direction, kind == 1 ? -1 : 1),
+                                vector3_scale(random_vector(random), kind == 2 ? 1e-9 : 0));
         direction = kind ? direction : random_vector(random);
-        direction = vector_scale(direction, 1 / vector_length(direction));
+        direction = vector3_scale(direction, 1 / vector3_length(direction));
         bool prismatic = random_below(random, 4) == 0;
         size_t joint = i < 5 ? chain_add_joint(chain, (Range){-3, 3}, prismatic) : i - 5;
         double rate = i < 5 ? 1 : random_normal(random), offset = random_normal(random);

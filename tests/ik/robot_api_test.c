@@ -79,7 +79,7 @@ static void public_robots_and_the_built_in_ones_match_their_references(void **st
 }
 
 static void assert_at(Frame pose, double x, double y, double z) {
-    assert_between(vector_distance(pose.origin, (Vector){x, y, z}), 0, 1e-12);
+    assert_between(vector3_distance(pose.origin, (Vector3){x, y, z}), 0, 1e-12);
 }
 
 static void both_dh_conventions_and_tools_place_the_tip(void **state) {

@@ -129,7 +129,7 @@ static void a_far_target_gets_the_closest_pose(void **state) {
     for (size_t i = 0; i < 50; i++) {
         double distance = 0.8001 + 0.01 * square((double)i);
         IkQuery query = {{FRAME_IDENTITY, false}, NULL, i};
-        query.target.pose.origin = (Vector){0.6 * distance, 0.8 * distance, 0};
+        query.target.pose.origin = (Vector3){0.6 * distance, 0.8 * distance, 0};
         Frame view = ik_view(&problem, &query.target), wrist = ik_wrist(&problem, &view);
         assert_true(ik_beyond_reach(&problem, &query.target, &wrist));
         IkFit fit = search_one(&problem, &query);
@@ -156,8 +156,8 @@ static void errors_are_those_of_a_forward_pass(void **state) {
         IkFit fit = descent_judge(&problem, &query.target, joints);
         Frame miss = miss_of(&problem, &query.target, joints);
         assert_false(fit.solved);
-        assert_near(fit.position_error, vector_length(miss.origin), 1e-12);
-        assert_near(fit.rotation_error, vector_length(frame_rotation_vector(&miss)), 1e-6);
+        assert_near(fit.position_error, vector3_length(miss.origin), 1e-12);
+        assert_near(fit.rotation_error, vector3_length(frame_rotation_vector(&miss)), 1e-6);
     }
     arm_release(&arm);
 }
@@ -179,11 +179,11 @@ static void wide_axes_give_way_to_tight_ones(void **state) {
         random_joints(&problem, &random, joints);
         IkQuery query = query_for(&problem, joints, i);
         frame_turn_x(&query.target.pose, random_between(&random, -0.29, 0.29));
-        frame_shift(&query.target.pose, (Vector){0, 0, random_between(&random, -0.0195, 0.0195)});
+        frame_shift(&query.target.pose, (Vector3){0, 0, random_between(&random, -0.0195, 0.0195)});
         IkFit fit = search_one(&problem, &query);
         assert_true(fit.solved);
         Frame miss = miss_of(&problem, &query.target, fit.joints);
-        Vector turn = frame_rotation_vector(&miss), shift = miss.origin;
+        Vector3 turn = frame_rotation_vector(&miss), shift = miss.origin;
         const double errors[] = {shift.x, shift.y, shift.z, turn.x, turn.y, turn.z};
         for (size_t k = 0; k < POSE_AXES; k++)
             assert_near(errors[k], 0, problem.tolerance.axes[k]);
@@ -196,8 +196,8 @@ static void wide_axes_give_way_to_tight_ones(void **state) {
         fit = search_one(&by_length, &query);
         assert_true(fit.solved);
         miss = miss_of(&problem, &query.target, fit.joints);
-        assert_between(vector_length(miss.origin), 0, 1e-6);
-        assert_between(vector_length(frame_rotation_vector(&miss)), 0, 0.3);
+        assert_between(vector3_length(miss.origin), 0, 1e-6);
+        assert_between(vector3_length(frame_rotation_vector(&miss)), 0, 0.3);
     }
     arm_release(&arm);
 }

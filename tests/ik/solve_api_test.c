@@ -134,9 +134,9 @@ static void a_torch_reaches_its_point_along_its_axis(void **state) {
         double answer[6];
         numbers_of(json_at(reply, "results.%zu.joints", i), answer);
         Frame pose = chain_forward(&puma.chain, answer, NULL);
-        frame_shift(&pose, (Vector){0, 0, 0.2});
-        assert_between(vector_distance(pose.origin, (Vector){0.6, 0, 0.3}), 0, 1e-6);
-        assert_between(i ? 0 : vector_distance(pose.z, (Vector){1, 0, 0}), 0, 1e-6);
+        frame_shift(&pose, (Vector3){0, 0, 0.2});
+        assert_between(vector3_distance(pose.origin, (Vector3){0.6, 0, 0.3}), 0, 1e-6);
+        assert_between(i ? 0 : vector3_distance(pose.z, (Vector3){1, 0, 0}), 0, 1e-6);
     }
 }
 

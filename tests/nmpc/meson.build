@@ -1,3 +1,2 @@
-tests += ['nmpc/program', 'nmpc/solve', 'nmpc/solver', 'nmpc/study', 'nmpc/train', 'nmpc/wilcoxon']
+tests += ['nmpc/nlp', 'nmpc/solve', 'nmpc/solver', 'nmpc/study', 'nmpc/train', 'nmpc/wilcoxon']
 test_helpers += {'nmpc': files('problems.c')}
-subdir('drive')

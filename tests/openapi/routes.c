@@ -1,5 +1,5 @@
 /* Prints the daemon's routes, one "METHOD path" a line, for check.py. */
-#include "server/router.h"
+#include "server/routes/router.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 #include "tests/remote/cluster.h"
 
-#include "server/tokens.h"
+#include "server/http/tokens.h"
 
 #include <fcntl.h>
 #include <signal.h>

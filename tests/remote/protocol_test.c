@@ -93,7 +93,7 @@ static void an_outcome_counts_once_and_needs_its_lease(void **state) {
 static void a_malformed_outcome_is_replaced_by_a_local_one(void **state) {
     Cluster *cluster = *state;
     const char *const outcomes[][2] = {{"{\"rows\":[\"open", ""},
-                                       {"{ \"rows\":[]", ""},
+                                       {"{\"rows\":[],", ""},
                                        {"", ""},
                                        {"{\"rows\":[]", "{\"a model\":\"from no training\"}"}};
     for (size_t i = 0; i < COUNT_OF(outcomes); i++) {

@@ -1,9 +1,9 @@
 #include "tests/support/daemon.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 
 #include <fcntl.h>
-#include <ftw.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,15 +44,10 @@ static void clear_reply(Reply *reply) {
     *reply = (Reply){0};
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
-    (void)status, (void)type, (void)walk;
-    return remove(path);
-}
-
 void daemon_destroy(Daemon *daemon) {
     if (daemon->pid)
         daemon_stop(daemon, SIGKILL);
-    nftw(daemon->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    folder_remove(daemon->folder);
     clear_reply(&daemon->reply);
     curl_easy_cleanup(daemon->curl);
     free(daemon);

@@ -1,0 +1,152 @@
+/* nmpc/step: one command for a real robot. */
+#include "handlers/drive/readers.h"
+#include "handlers/drive/setup.h"
+#include "handlers/drive/trajectory.h"
+#include "handlers/nmpc/config.h"
+#include "handlers/nmpc/controllers.h"
+#include "handlers/operations.h"
+#include "handlers/requests/memory.h"
+#include "handlers/requests/planar.h"
+
+#include <string.h>
+
+static const MemoryLayout memory_layout = {"nmpc/step", 1};
+
+static const double probe_cost_us = 200;
+static const double long_wait = 60; /* s */
+
+/* `memory` is this, then the loop's bytes. */
+typedef struct {
+    double time, start_time; /* on the client's clock */
+    uint64_t probed;         /* the trajectory and limits that the client has been warned of */
+} Clock;
+
+static bool restore(Call *call, Memory memory, Clock *clock, ControlLoop *loop) {
+    if (memory.size < sizeof *clock)
+        return memory_refuse(call);
+    memcpy(clock, memory.bytes, sizeof *clock);
+    bool sane = fabs(clock->time) <= TIME_LIMIT && fabs(clock->start_time) <= TIME_LIMIT &&
+                control_loop_restore(loop, (const char *)memory.bytes + sizeof *clock,
+                                     memory.size - sizeof *clock);
+    return sane || memory_refuse(call);
+}
+
+static void save(Call *call, const Clock *clock, const ControlLoop *loop) {
+    char bytes[sizeof *clock + LOOP_SAVED_MAX];
+    size_t size = control_loop_save(loop, mempcpy(bytes, clock, sizeof *clock));
+    memory_write(call, &memory_layout, bytes, sizeof *clock + size);
+}
+
+static uint64_t probe_key(const Drive *drive) {
+    const NmpcLimits *limits = &drive->config.limits;
+    const double values[] = {limits->v_min, limits->v_max, limits->omega_max, limits->accel_max,
+                             limits->alpha_max};
+    uint64_t key = drive->trajectory->fingerprint;
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        key = fingerprint_with(key, values[i]);
+    return key;
+}
+
+static void warn_of_trajectory(Call *call, const Drive *drive, double time) {
+    const Trajectory *trajectory = drive->trajectory;
+    Excess excesses[DEMAND_KINDS];
+    feasibility_probe(trajectory, &drive->config, excesses);
+    warn_of_excesses(call, excesses, false);
+    bool over = trajectory->kind == TRAJECTORY_TIMED && trajectory->end > trajectory->start &&
+                time > trajectory->end;
+    if (trajectory->kind != TRAJECTORY_UNTIMED && (over || trajectory->start - time > long_wait))
+        call_warn(call,
+                  "the trajectory %s: its times count from start_time, which is the first call's t "
+                  "unless given, and by that count it is now %.1f s",
+                  over ? "is over, so the robot drives straight to its end"
+                       : "starts more than a minute from now",
+                  time);
+}
+
+static void write_result(Buffer *out, const DriveResult *result) {
+    PlanarPose reference = result->reference;
+    reference.theta = wrap_angle(reference.theta);
+    write_number(out, "v", result->command.v + 0.0); /* never -0 */
+    write_number(out, "omega", result->command.omega + 0.0);
+    write_number(out, "valid_for", round(1000 * result->valid_for) / 1000);
+    write_text(out, "status", drive_status_names[result->status]);
+    write_planar_pose(out, "reference", reference);
+}
+
+/* Far from the reference, the solver's iterations grow with the horizon too. The adaptive
+ * controller is only given a reference that is near. */
+static double hardest_step_cost_us(const ControllerChoice *choice, const Drive *drive) {
+    double factor = choice->kind == CONTROLLER_ADAPTIVE ? 0.05 : 1.5;
+    return controller_step_cost_us(choice) + factor * square((double)choice->config.horizon) +
+           path_step_cost_us(drive) + probe_cost_us;
+}
+
+typedef struct {
+    ControllerChoice choice;
+    Drive drive;
+    PlanarPose measured;
+    Clock clock;
+    double elapsed; /* s since the last call */
+    ControlLoop *loop;
+} StepJob;
+
+static void read_clock(const Field *request, double time, StepJob *job) {
+    Clock *clock = &job->clock;
+    job->elapsed = time - clock->time;
+    if (job->elapsed < 0)
+        field_fail(field_at(request, "t"),
+                   "must not go back: it is %.15g, and the call that gave this memory had %.15g",
+                   time, clock->time);
+    clock->time = time;
+    clock->start_time = field_number_or(field_at(request, "start_time"), clock->start_time,
+                                        -TIME_LIMIT, TIME_LIMIT);
+}
+
+static void *prepare(Call *call) {
+    const Field *request = call_fields(
+        call, "trajectory t state memory start_time controller config solver model noise delay");
+    Memory memory = memory_read(call, &memory_layout);
+    double time = field_number(field_at(request, "t"), -TIME_LIMIT, TIME_LIMIT);
+    StepJob job = {.measured = read_planar_pose(field_at(request, "state")),
+                   .clock = {time, time, 0}};
+    job.choice = read_controller(request);
+    Drive *drive = &job.drive;
+    drive->config = job.choice.config;
+    drive->noise = field_number_or(field_at(request, "noise"), NOISE_UNKNOWN, 0, NOISE_LIMIT);
+    drive->delay = field_number_or(field_at(request, "delay"), 0, 0, LOOP_MAX_DELAY);
+    drive->trajectory = read_trajectory(field_at(request, "trajectory"), NULL);
+    if (!drive->trajectory ||
+        !check_drivable(field_at(request, "config"), &drive->config.limits, drive->trajectory))
+        return NULL;
+    /* Most of it is scratch space, which need not be zeroed. */
+    if (!(job.loop = arena_alloc(&call->arena, sizeof *job.loop))) {
+        call_out_of_memory(call);
+        return NULL;
+    }
+    memset(&job.loop->state, 0, sizeof job.loop->state);
+    if (memory.bytes && !restore(call, memory, &job.clock, job.loop))
+        return NULL;
+    read_clock(request, time, &job);
+    return call_estimate(call, call_copy(call, &job, sizeof job),
+                         hardest_step_cost_us(&job.choice, drive));
+}
+
+static bool run(Call *call, void *prepared) {
+    StepJob *job = prepared;
+    if (!open_controller(call, &job->choice, &job->drive.controller))
+        return false;
+    double time = job->clock.time - job->clock.start_time;
+    uint64_t key = probe_key(&job->drive);
+    if (key != job->clock.probed)
+        warn_of_trajectory(call, &job->drive, time);
+    job->clock.probed = key;
+    DriveResult result =
+        control_loop_step(job->loop, &job->drive, time, job->elapsed, job->measured);
+    if (result.failed)
+        call_warn(call, "the solver failed, so this command brakes; the next call starts afresh");
+    write_result(&call->reply, &result);
+    save(call, &job->clock, job->loop);
+    return call_ok(call);
+}
+
+const Handler nmpc_step_handler = {prepare, run};

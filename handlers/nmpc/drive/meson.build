@@ -1,5 +1,0 @@
-sources += files('points.c', 'setup.c', 'shape.c', 'simulate.c', 'simulation.c', 'step.c',
-  'trajectory.c')
-foreach name : ['circle', 'figure_eight', 'lemniscate', 's_curve', 'waypoints']
-  embedded += files('../../../builtin/trajectories' / name + '.json')
-endforeach

@@ -1,0 +1,1 @@
+sources += files('index.c', 'model.c', 'network_json.c', 'resource.c')

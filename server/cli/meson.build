@@ -1,0 +1,1 @@
+sources += files('machine.c', 'options.c', 'serve.c', 'token_command.c')

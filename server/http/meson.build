@@ -1,0 +1,2 @@
+sources += files('access.c', 'connection.c', 'exchange.c', 'http.c', 'linger.c', 'listener.c',
+  'tokens.c')

@@ -1,0 +1,610 @@
+#include "server/runs/states.h"
+
+#include "base/budget.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "handlers/resources/resource.h"
+#include "server/problem.h"
+#include "server/runs/idempotency.h"
+#include "server/runs/journal.h"
+
+#include <sys/param.h>
+#include <unistd.h>
+
+enum {
+    QUICK_COST_US = 2000,
+    SMALL_BODY = 64 * 1024,     /* about a millisecond of parsing */
+    CONTROL_BODY = 1024 * 1024, /* a step with a long inline path still must not wait */
+    STEP_COMMIT_WAIT_US = 8000, /* with the timer's rounding, under 10 ms */
+    MOST_WAITING = 4096,        /* of one user's requests in one class */
+    MOST_THREADS = 256,
+    MAX_ATTEMPTS = 5,
+    SUSPECT_ATTEMPTS = 2,
+    SUSPECT_POLL_US = 20000,
+    ASYNC_MEMORY_PATIENCE_S = 30,
+    /* The parts of the memory budget that queued runs, and steps awaiting the disk, may hold. */
+    QUEUE_SHARE = 2,
+    BACKLOG_SHARE = 16,
+};
+
+static const JobClass small_requests = {2}, large_requests = {2}, costly_steps = {2};
+static const JobClass lendable_runs = {SIZE_MAX}, local_runs = {SIZE_MAX};
+
+static const char server_stopped_detail[] = "the server stopped first; send it again";
+
+static bool is_async(const Run *run) {
+    return run->record.flags & RUN_ASYNC;
+}
+
+static bool is_step(const Run *run) {
+    return run->operation && run->operation->control && !is_async(run);
+}
+
+static StopReason stop_of(const Run *run) {
+    return run->execution.supervision.stop;
+}
+
+/* Answering. */
+
+static RunClient take_client_locked(Run *run) {
+    RunClient client = run->client;
+    run->client = (RunClient){0};
+    Run **link = &run->runs->steps;
+    while (run->due_us && *link != run)
+        link = &(*link)->next_step;
+    if (run->due_us)
+        *link = run->next_step;
+    run->due_us = 0;
+    if (client.answer && is_step(run))
+        run->runs->unanswered_steps--;
+    return client;
+}
+
+static RunClient take_client(Run *run) {
+    pthread_mutex_lock(&run->runs->lock);
+    RunClient client = take_client_locked(run);
+    pthread_mutex_unlock(&run->runs->lock);
+    return client;
+}
+
+static void tell(RunClient client, RunAnswer answer) {
+    if (client.answer)
+        client.answer(client.context, &answer);
+    buffer_free(&answer.result);
+    buffer_free(&answer.warnings);
+}
+
+static void dispatch(Run *run);
+
+/* The repeats go round again, now that the first run has a row or has ended. */
+static void release_repeats(Run *run) {
+    if (!*run->key)
+        return;
+    pthread_mutex_lock(&run->runs->lock);
+    Run *repeat = run->repeats;
+    run->repeats = NULL;
+    pthread_mutex_unlock(&run->runs->lock);
+    for (Run *next; repeat; repeat = next) {
+        next = (Run *)repeat->job.next;
+        dispatch(repeat);
+    }
+}
+
+/* The run is gone before its client hears of it, so that the client's next request cannot meet it.
+ */
+static void retire(Run *run, RunStatus status, RunClient client, RunAnswer answer) {
+    execution_drop_job(&run->execution);
+    run_unregister(run, status);
+    release_repeats(run);
+    tell(client, answer);
+    run_release(run);
+}
+
+static void turn_away(Run *run, Status status, const char *detail) {
+    retire(run, RUN_FAILED, take_client(run), journal_refusal(status, detail));
+}
+
+/* `obstacle` is why it has no row, or NULL. */
+static void finish(Run *run, const char *obstacle) {
+    RunClient client = take_client(run);
+    run_count(run);
+    RunAnswer answer =
+        obstacle ? journal_unlogged_answer(run, obstacle, true) : journal_answer(&run->record);
+    if (!obstacle)
+        answer.warnings = buffer_take(&run->execution.outcome.warnings);
+    retire(run, run->record.status, client, answer);
+}
+
+int64_t runs_answer_late_steps(Runs *runs) {
+    while (runs->unanswered_steps) {
+        pthread_mutex_lock(&runs->lock);
+        Run *run = runs->steps;
+        int64_t left_us = run ? run->due_us - clock_steady_us() : STEP_COMMIT_WAIT_US;
+        if (left_us > 0) {
+            pthread_mutex_unlock(&runs->lock);
+            return left_us;
+        }
+        runs->counts[run->operation - operations].late++;
+        RunClient client = take_client_locked(run);
+        RunAnswer answer = journal_unlogged_answer(
+            run, "the server's disk is slow; it will be once the disk catches up", false);
+        pthread_mutex_unlock(&runs->lock);
+        tell(client, answer);
+    }
+    return -1;
+}
+
+/* Ending. */
+
+static RunStatus explain(Run *run, RunStatus status, Status reply_status, const char *detail) {
+    Outcome *outcome = &run->execution.outcome;
+    outcome->succeeded = false;
+    outcome->problem = (Problem){.status = reply_status};
+    COPY_TEXT(outcome->problem.detail, detail);
+    return status;
+}
+
+static RunStatus judge(Run *run) {
+    StopReason stop = stop_of(run);
+    if (stop == STOP_CANCELLED)
+        return explain(run, RUN_CANCELLED, STATUS_CONFLICT, "the run was cancelled");
+    if (run->execution.outcome.succeeded)
+        return RUN_SUCCEEDED;
+    if (stop == STOP_CLIENT_LEFT)
+        return explain(run, RUN_CANCELLED, STATUS_CONFLICT,
+                       "the run was cancelled because its client hung up; send the header Prefer: "
+                       "respond-async for a run that outlives its connection");
+    if (stop == STOP_TIME_LIMIT)
+        return explain(run, RUN_FAILED, STATUS_INVALID,
+                       "the run passed its time limit (time_limit, or the server's --time-limit)");
+    if (stop == STOP_SHUTDOWN)
+        return explain(run, RUN_FAILED, STATUS_BUSY, server_stopped_detail);
+    return RUN_FAILED;
+}
+
+static void after_insert(void *context, bool committed) {
+    Run *run = context;
+    run->runs->backlog_bytes -= run->weight;
+    run->has_row = committed;
+    if (!committed)
+        payloads_discard(&run->runs->store->payloads, run->record.id);
+    finish(run, committed ? NULL : disk_full_detail);
+}
+
+/* Starts the step's wait for the disk. False if too many are waiting already. */
+static bool join_backlog(Run *run) {
+    Runs *runs = run->runs;
+    if (runs->backlog_bytes > budget_limit() / BACKLOG_SHARE)
+        return false;
+    run->weight = sizeof *run + run->record.request.capacity + run->record.result.capacity;
+    runs->backlog_bytes += run->weight;
+    pthread_mutex_lock(&runs->lock);
+    Run **link = &runs->steps;
+    while (*link)
+        link = &(*link)->next_step;
+    *link = run;
+    run->due_us = clock_steady_us() + STEP_COMMIT_WAIT_US;
+    pthread_mutex_unlock(&runs->lock);
+    return true;
+}
+
+static void end_without_row(Run *run) {
+    Runs *runs = run->runs;
+    const char *obstacle = journal_obstacle(run);
+    if (!obstacle && is_step(run) && !join_backlog(run))
+        obstacle = "the server's disk is too far behind";
+    if (obstacle) {
+        finish(run, obstacle);
+        return;
+    }
+    if (run->record.request.size + run->record.result.size > PAYLOAD_INLINE_LIMIT)
+        pool_step_aside();
+    if (!journal_save_payloads(run)) {
+        after_insert(run, false);
+        return;
+    }
+    run->commit = (Commit){journal_write_row, after_insert, run, .outwaits_locks = is_step(run)};
+    /* A batch thread's priority is too low for it to commit on behalf of robots. */
+    Pool *pool = is_step(run) ? runs->control : runs->requests;
+    bool has_time = !run->record.wait_us && !pool_load(pool, NULL).waiting;
+    committer_submit(runs->store->committer, &run->commit, has_time);
+}
+
+static void park(Run *run) {
+    pthread_mutex_lock(&run->runs->lock);
+    run->job.next = run->runs->parked;
+    run->runs->parked = &run->job;
+    pthread_mutex_unlock(&run->runs->lock);
+}
+
+/* A result that cannot be stored still goes to a client that waits for it, and the row then says
+ * so. A row that cannot be written now is left for runs_tend, so that no pool waits. */
+static void end_with_row(Run *run) {
+    const char *obstacle = journal_obstacle(run);
+    if (!obstacle && !journal_save_payloads(run))
+        obstacle = disk_full_detail;
+    if (!obstacle && journal_update(run)) {
+        finish(run, NULL);
+        return;
+    }
+    RunClient client = take_client(run);
+    const char *cause = obstacle ? obstacle : disk_full_detail;
+    RunAnswer answer = client.answer ? journal_unlogged_answer(run, cause, true) : (RunAnswer){0};
+    if (client.answer || obstacle)
+        journal_set_result(run, explain(run, RUN_FAILED, STATUS_DISK_FULL, cause));
+    tell(client, answer);
+    if (journal_update(run))
+        finish(run, NULL);
+    else
+        park(run);
+}
+
+/* A stop is not the run's fault, so the attempt is not held against it. */
+static void leave_for_next_start(Run *run) {
+    if (run->record.status == RUN_RUNNING) {
+        run->record.status = RUN_QUEUED;
+        run->record.attempts--;
+        journal_update(run);
+    }
+    retire(run, RUN_QUEUED, (RunClient){0}, (RunAnswer){0});
+}
+
+static void leave_queue(Run *run) {
+    run->runs->queued_bytes -= run->weight;
+    run->weight = 0;
+}
+
+void run_end(Run *run) {
+    RunRecord *record = &run->record;
+    Outcome *outcome = &run->execution.outcome;
+    leave_queue(run);
+    execution_drop_job(&run->execution);
+    bool accepted = is_async(run) && run->has_row && !run->client.answer;
+    if (accepted && !outcome->succeeded && stop_of(run) == STOP_SHUTDOWN) {
+        leave_for_next_start(run);
+        return;
+    }
+    if (accepted && outcome->problem.status == STATUS_BUSY && !stop_of(run) &&
+        record->attempts < MAX_ATTEMPTS) {
+        run_requeue(run, true); /* memory was short */
+        return;
+    }
+    record->compute_us = outcome->compute_us;
+    record->total_us = clock_steady_us() - run->created_us;
+    if (!*record->build)
+        COPY_TEXT(record->build, build_name());
+    journal_set_result(run, judge(run));
+    if (record->http_status == STATUS_INTERNAL)
+        log_error("run %lld (%s): %s", (long long)record->id, record->operation,
+                  outcome->problem.detail);
+
+    if (record->status == RUN_SUCCEEDED && run->operation->trains && run->has_row &&
+        journal_store_model(run))
+        finish(run, NULL);
+    else if (run->has_row)
+        end_with_row(run);
+    else
+        end_without_row(run);
+}
+
+static void fail(Run *run, Status status, const char *detail) {
+    explain(run, RUN_FAILED, status, detail);
+    run_end(run);
+}
+
+/* Preparing and running. */
+
+/* Once a run has a row, its owner's right to the pinned versions has been checked. They then stay
+ * open to it, even if they are deleted or made private. */
+static bool prepare(Run *run) {
+    RunRecord *record = &run->record;
+    Outcome *outcome = &run->execution.outcome;
+    bool admin = record->flags & RUN_BY_ADMIN, replays = record->flags & RUN_REPLAY;
+    Caller caller = {.resources = run->runs->resources->index,
+                     .user = record->owner,
+                     .reads_all = admin,
+                     .writes_all = admin,
+                     .pins = record->pins.size ? record->pins.data : NULL,
+                     .queued = run->has_row,
+                     .is_robot = is_step(run),
+                     .replays = replays,
+                     .before_waiting = pool_step_aside};
+    Request request = {buffer_text(&record->request), record->request.size,
+                       buffer_text(&record->content_type), buffer_text(&record->query)};
+    bool prepared = execution_prepare(&run->execution, run->operation, &request, &caller);
+    if (prepared || !record->pins.size) {
+        buffer_free(&record->pins);
+        record->pins = buffer_take(&outcome->pins);
+    }
+    if (!run->has_row)
+        run->shared = !replays && outcome->sharing == SHARING_SHARED;
+    return prepared;
+}
+
+bool run_begin_attempt(Run *run) {
+    RunRecord *record = &run->record;
+    leave_queue(run);
+    run->status = record->status = RUN_RUNNING;
+    record->attempts++;
+    record->wait_us = clock_steady_us() - run->created_us;
+    /* The attempt is counted before it begins, in case the process does not survive it. */
+    if (run->has_row)
+        journal_update(run);
+    if (run->execution.job)
+        return true;
+    if (record->request.size || runs_load(run->runs->store, record, PAYLOAD_REQUEST))
+        return prepare(run);
+    explain(run, RUN_FAILED, record->request.failed ? STATUS_BUSY : STATUS_INTERNAL,
+            "the stored request could not be read");
+    buffer_free(&record->request);
+    return false;
+}
+
+static void attempt(Run *run) {
+    Supervision *supervision = &run->execution.supervision;
+    supervision->helpers = run->runs->batch;
+    supervision->last_step_us = &run->runs->last_step_us;
+    if (is_async(run))
+        budget_set_thread(ASYNC_MEMORY_PATIENCE_S * MICROSECONDS, false);
+    if (run_begin_attempt(run))
+        execution_run(&run->execution);
+}
+
+/* Runs that were under way at two crashes go one at a time, so that the one at fault does not use
+ * up the attempts of the others. */
+static void run_queued(Job *job) {
+    Run *run = (Run *)job;
+    pthread_mutex_t *turn = run->record.attempts >= SUSPECT_ATTEMPTS ? &run->runs->suspects : NULL;
+    bool has_turn = !turn;
+    while (!has_turn && !stop_of(run) && !(has_turn = pthread_mutex_trylock(turn) == 0))
+        usleep(SUSPECT_POLL_US);
+    if (has_turn && !stop_of(run))
+        attempt(run);
+    if (has_turn && turn)
+        pthread_mutex_unlock(turn);
+    run_end(run);
+}
+
+static void push_to_batch(Run *run) {
+    Runs *runs = run->runs;
+    if (runs->stopping && is_async(run))
+        supervision_stop(&run->execution.supervision, STOP_SHUTDOWN);
+    const JobClass *class = run->has_row && !run->stays_local ? &lendable_runs : &local_runs;
+    run->job.run = run_queued;
+    if (stop_of(run) || !pool_push(runs->batch, &run->job, class, run->record.owner, SIZE_MAX)) {
+        supervision_stop(&run->execution.supervision, STOP_SHUTDOWN);
+        run_end(run);
+    } else if (runs->tell_remote) {
+        runs->tell_remote(runs->remote, NULL);
+    }
+}
+
+void run_requeue(Run *run, bool counted) {
+    RunRecord *record = &run->record;
+    bool was_running = record->status == RUN_RUNNING;
+    record->attempts -= was_running && !counted;
+    if (record->attempts >= MAX_ATTEMPTS) {
+        fail(run, STATUS_INTERNAL,
+             "the server or worker went down during each attempt at this run, so it is given up");
+        return;
+    }
+    run->status = record->status = RUN_QUEUED;
+    run->execution.supervision.progress = 0;
+    run->execution.outcome.problem.status = 0;
+    *record->worker = *record->build = '\0';
+    if (was_running)
+        journal_update(run);
+    push_to_batch(run);
+}
+
+/* Why the queue cannot take the run, or NULL. */
+static const char *join_queue(Run *run) {
+    Runs *runs = run->runs;
+    PoolLoad load = pool_load(runs->batch, run->record.owner);
+    if (load.waiting >= (size_t)runs->settings->queue_limit)
+        return "too many of your runs are waiting (--queue-limit); try again";
+    size_t weight = run->record.request.capacity + call_size(&run->execution.call);
+    if (runs->queued_bytes && runs->queued_bytes + weight > budget_limit() / QUEUE_SHARE)
+        return "the runs that are waiting hold all the memory that they may (--memory); try again";
+    runs->queued_bytes += run->weight = weight;
+    return NULL;
+}
+
+static void enqueue(Run *run) {
+    const char *obstacle = join_queue(run);
+    if (obstacle) {
+        turn_away(run, STATUS_BUSY, obstacle);
+        return;
+    }
+    pool_step_aside();
+    run_register(run);
+    obstacle = journal_obstacle(run);
+    WriteResult written = obstacle ? WRITE_FAILED : journal_accept(run);
+    if (written == WRITE_UNFLUSHED) {
+        fail(run, STATUS_DISK_FULL, disk_full_detail);
+    } else if (written == WRITE_FAILED && (is_async(run) || run->operation->trains)) {
+        leave_queue(run);
+        turn_away(run, STATUS_DISK_FULL, obstacle ? obstacle : disk_full_detail);
+    } else if (is_async(run) && call_holds_deleted(&run->execution.call)) {
+        /* Only a committed row keeps a deletion from purging what a restart would need. */
+        fail(run, STATUS_NOT_FOUND, "a resource that the request names was just deleted");
+    } else {
+        RunClient client = is_async(run) ? take_client(run) : (RunClient){0};
+        RunAnswer accepted = {
+            .id = run->record.id, .status = RUN_QUEUED, .reply_status = STATUS_ACCEPTED};
+        release_repeats(run);
+        push_to_batch(run);
+        tell(client, accepted);
+    }
+}
+
+static void run_at_once(Job *job) {
+    Run *run = (Run *)job;
+    run->record.attempts = 1;
+    if (run->execution.job && !stop_of(run))
+        execution_run(&run->execution);
+    run_end(run);
+}
+
+static void receive(Job *job) {
+    Run *run = (Run *)job;
+    Runs *runs = run->runs;
+    run->record.id = ids_next(&runs->store->ids);
+    RunAnswer answer;
+    KeyVerdict verdict = *run->key ? idempotency_claim(run, &answer) : KEY_IS_NEW;
+    if (verdict == KEY_ANSWERS)
+        retire(run, RUN_FAILED, take_client(run), answer);
+    if (verdict != KEY_IS_NEW)
+        return;
+
+    if (!prepare(run) || (!is_async(run) && !run->operation->trains &&
+                          run->execution.call.cost_us <= QUICK_COST_US)) {
+        run_at_once(job);
+    } else if (is_step(run)) { /* it must neither hold up other robots nor wait behind trainings */
+        run_register(run);
+        job->run = run_at_once;
+        if (!pool_push(runs->requests, job, &costly_steps, run->record.owner, MOST_WAITING))
+            turn_away(run, STATUS_BUSY, "the server is busy or stopping; try again");
+    } else {
+        enqueue(run);
+    }
+}
+
+static void dispatch(Run *run) {
+    size_t size = run->record.request.size;
+    Pool *pool = is_step(run) && size <= CONTROL_BODY ? run->runs->control : run->runs->requests;
+    const JobClass *class = size <= SMALL_BODY ? &small_requests : &large_requests;
+    run->job.run = receive;
+    if (!pool_push(pool, &run->job, class, run->record.owner, MOST_WAITING))
+        turn_away(run, STATUS_BUSY, "the server is busy or stopping; try again");
+}
+
+void runs_submit(Runs *runs, const Operation *operation, RunRecord *record, RunClient client) {
+    COPY_TEXT(record->operation, operation->name);
+    bool whole = !record->request.failed && !record->query.failed && !record->content_type.failed;
+    Run *run = run_create(runs, operation, record);
+    if (!run || !whole) {
+        run_release(run);
+        tell(client, journal_refusal(STATUS_BUSY, "the server is out of memory; try again"));
+        return;
+    }
+    run->client = client;
+    if (is_step(run)) {
+        runs->last_step_us = run->created_us;
+        runs->unanswered_steps++;
+    }
+    dispatch(run);
+}
+
+/* Stopping, lending and recovery. */
+
+void run_stop(Run *run, StopReason reason) {
+    Runs *runs = run->runs;
+    supervision_stop(&run->execution.supervision, reason);
+    if (pool_remove(runs->batch, &run->job))
+        run_end(run);
+    else if (runs->tell_remote)
+        runs->tell_remote(runs->remote, run);
+}
+
+static void stop_each(Runs *runs, bool (*picks)(const Run *, const void *), const void *context,
+                      StopReason reason) {
+    for (Run *run; (run = run_pick(runs, picks, context)); run_release(run))
+        run_stop(run, reason);
+}
+
+static bool is_drained(const Run *run, const void *all) {
+    return !stop_of(run) && (*(const bool *)all || !run->client.answer);
+}
+
+void runs_drain(Runs *runs, bool all) {
+    runs->stopping = true;
+    stop_each(runs, is_drained, &all, STOP_SHUTDOWN);
+}
+
+/* A client with an Idempotency-Key is expected to come back for the answer. */
+static bool is_abandoned(const Run *run, const void *context) {
+    (void)context;
+    return !stop_of(run) && run->client.answer && *run->client.has_left && !*run->key;
+}
+
+void runs_tend(Runs *runs) {
+    stop_each(runs, is_abandoned, NULL, STOP_CLIENT_LEFT);
+    pthread_mutex_lock(&runs->lock);
+    Job *parked = runs->parked;
+    runs->parked = NULL;
+    pthread_mutex_unlock(&runs->lock);
+    for (Job *next; parked; parked = next) {
+        next = parked->next;
+        if (journal_update((Run *)parked) || runs->stopping)
+            finish((Run *)parked, NULL);
+        else
+            park((Run *)parked);
+    }
+}
+
+void runs_lend(Runs *runs, bool lent) {
+    pool_lend(runs->batch, lent ? &lendable_runs : NULL);
+}
+
+Run *runs_borrow(Runs *runs) {
+    return (Run *)pool_take(runs->batch);
+}
+
+static bool recover(Runs *runs, int64_t id) {
+    RunRecord record;
+    bool found = runs_find(runs->store, id, &record) == LOOKUP_FOUND;
+    Run *run = run_create(runs, operation_find(record.operation), &record);
+    if (!run || !found) {
+        run_release(run);
+        return log_error("cannot resume run %lld", (long long)id);
+    }
+    run->created_us -= MAX(0, clock_epoch_us() - ids_time_of(&runs->store->ids, id));
+    run->has_row = true;
+    run_register(run);
+    if (!run->operation)
+        fail(run, STATUS_CONFLICT, "this version of robosolve does not have the run's operation");
+    else if (is_async(run))
+        run_requeue(run, true);
+    else
+        fail(run, STATUS_BUSY, server_stopped_detail);
+    return true;
+}
+
+bool runs_recover(Runs *runs) {
+    int64_t ids[256], after = 0;
+    long count, total = 0;
+    while ((count = runs_list_unfinished(runs->store, after, ids, COUNT_OF(ids))) > 0) {
+        for (long i = 0; i < count; i++)
+            total += recover(runs, ids[i]);
+        after = ids[count - 1];
+    }
+    if (total)
+        log_event("runs taken up from the last start: %ld", total);
+    return count == 0;
+}
+
+bool runs_start(Runs *runs) {
+    pthread_mutex_init(&runs->lock, NULL);
+    pthread_mutex_init(&runs->suspects, NULL);
+    pthread_cond_init(&runs->run_ended, NULL);
+    runs->control = pool_start((PoolSettings){"control", MOST_THREADS, 0, 0, true});
+    runs->requests =
+        pool_start((PoolSettings){"requests", MOST_THREADS, 3, 5 * MICROSECONDS, false});
+    runs->batch = pool_start(
+        (PoolSettings){"batch", (size_t)runs->settings->workers, 8, 5 * MICROSECONDS, false});
+    return (runs->control && runs->requests && runs->batch) ||
+           log_error("cannot start the threads");
+}
+
+void runs_stop(Runs *runs) {
+    pool_stop(runs->control);
+    pool_stop(runs->requests);
+    pool_stop(runs->batch);
+}
+
+void runs_destroy(Runs *runs) {
+    pool_destroy(runs->control);
+    pool_destroy(runs->requests);
+    pool_destroy(runs->batch);
+}
