@@ -1,14 +1,12 @@
 /* weld/predict: the bead that each setting gives. */
 #include "handlers/operations.h"
-#include "handlers/weld/document.h"
+#include "handlers/weld/setting.h"
 
 enum {
     MAX_SETTINGS = 1000000
 };
 
 static const double reply_us_per_output = 0.4, read_us_per_input = 0.1;
-static const char must_be_positive[] = "must be above 0, as the model follows a power law";
-static const char too_far[] = "lies too far outside the measured beads for any prediction";
 
 /* The settings of a request: the rows of a table, or else a JSON list. */
 typedef struct {
@@ -52,40 +50,22 @@ static bool open_settings(const Field *request, Settings *settings) {
     return call_ok(call);
 }
 
-/* An input that never varied may be left out. */
-static void read_setting(const Settings *settings, size_t index, double *setting) {
-    const Names *names = &settings->named->inputs;
-    const Ranges *ranges = &settings->named->model.region.ranges;
-    if (settings->table) {
-        for (size_t i = 0; i < names->count; i++)
-            setting[i] = settings->values[i] ? settings->values[i][index] : ranges->low[i];
-        return;
-    }
-    Field item = field_item(&settings->list, index);
-    names_check_members(names, item);
-    for (size_t i = 0; i < names->count; i++) {
-        Field field = field_at(&item, names->names[i]);
-        setting[i] = field_given(field) || ranges_varied(ranges, i)
-                         ? field_number(field, -WELD_VALUE_LIMIT, WELD_VALUE_LIMIT)
-                         : ranges->low[i];
-    }
-}
-
-static bool refuse_setting(Call *call, const Settings *settings, size_t index,
-                           const double *setting) {
+static bool predict_row(Call *call, const Settings *settings, size_t row,
+                        WeldPrediction *prediction) {
     const NamedModel *named = settings->named;
-    Field item = field_item(&settings->list, index);
-    for (size_t i = 0; i < named->inputs.count; i++) {
-        if (setting[i] > 0 || !weld_needs_positive(&named->model, i))
-            continue;
-        if (settings->table)
-            return table_fail(call, settings->table, index, settings->columns[i], must_be_positive);
-        return field_fail(field_at(&item, named->inputs.names[i]), must_be_positive);
-    }
-    if (settings->table)
-        return call_fail(call, STATUS_INVALID, "line %zu %s", table_line(settings->table, index),
-                         too_far);
-    return field_fail(item, too_far);
+    double setting[WELD_MAX_INPUTS] = {0};
+    if (!settings->table)
+        return weld_predict_setting(field_item(&settings->list, row), named, setting, prediction);
+    for (size_t i = 0; i < named->inputs.count; i++)
+        setting[i] =
+            settings->values[i] ? settings->values[i][row] : named->model.region.ranges.low[i];
+    if (weld_predict(&named->model, setting, prediction))
+        return true;
+    size_t input;
+    const char *reason = weld_refusal(named, setting, &input);
+    if (input < named->inputs.count)
+        return table_fail(call, settings->table, row, settings->columns[input], "%s", reason);
+    return call_fail(call, STATUS_INVALID, "line %zu %s", table_line(settings->table, row), reason);
 }
 
 static void *prepare(Call *call) {
@@ -110,11 +90,9 @@ static bool run(Call *call, void *job) {
         if (i % 64 == 63 &&
             (out->failed || !task_report(&call->task, (double)i / (double)settings->count)))
             return false;
-        double setting[WELD_MAX_INPUTS] = {0};
         WeldPrediction prediction;
-        read_setting(settings, i, setting);
-        if (!call_ok(call) || !weld_predict(&named->model, setting, &prediction))
-            return refuse_setting(call, settings, i, setting);
+        if (!predict_row(call, settings, i, &prediction))
+            return false;
         write_object(out, NULL);
         names_write_values(&named->outputs, prediction.values, out);
         names_write_trust(&named->outputs, &prediction, out);
