@@ -21,6 +21,7 @@ libraries = [
   dependency('ipopt', include_type: 'system'),
   dependency('jansson', version: '>=2.14'),
   dependency('lapacke'),
+  dependency('libarchive'),
   dependency('libcurl'),
   dependency('libmicrohttpd'),
   dependency('libnats'),
@@ -29,6 +30,7 @@ libraries = [
   dependency('libzstd'),
   dependency('openblas', include_type: 'system'),
   dependency('sqlite3'),
+  dependency('zlib'),
 ]
 
 # Each folder adds its C files to `sources`, and files that the executable carries to `embedded`.

@@ -1,6 +1,7 @@
 sources += files('operations.c')
 subdir('requests')
 subdir('resources')
+subdir('archive')
 subdir('table')
 subdir('nmpc')
 subdir('drive')

@@ -10,7 +10,7 @@ endif
 support = declare_dependency(
   link_with: static_library('support', 'support/check.c', 'support/daemon.c',
     c_args: '-DROBOSOLVE_PROGRAM="@0@"'.format(meson.project_build_root() / 'robosolve'),
-    dependencies: [libraries, cmocka, dependency('zlib')], include_directories: root,
+    dependencies: [libraries, cmocka], include_directories: root,
     build_by_default: false),
   dependencies: [core, cmocka])
 

@@ -122,7 +122,16 @@ BodyType body_type_of(const char *content_type) {
                  {"/tab-separated-values", BODY_CSV},
                  {"/xml", BODY_XML},
                  {"+xml", BODY_XML},
-                 {"/octet-stream", BODY_BINARY}};
+                 {"/octet-stream", BODY_BINARY},
+                 {"zip", BODY_ARCHIVE},
+                 {"/x-zip-compressed", BODY_ARCHIVE},
+                 {"tar", BODY_ARCHIVE},
+                 {"/png", BODY_IMAGE},
+                 {"/x-portable-graymap", BODY_IMAGE},
+                 {"/x-portable-greymap", BODY_IMAGE},
+                 {"/x-portable-anymap", BODY_IMAGE},
+                 {"pgm", BODY_IMAGE},
+                 {".spreadsheetml.sheet", BODY_XLSX}};
     size_t length = strcspn(content_type, "; \t");
     for (size_t i = 0; i < COUNT_OF(types); i++) {
         size_t tail = strlen(types[i].ending);
@@ -137,6 +146,8 @@ static const char *other_bodies_advice(unsigned accepted) {
         return "send a CSV file with -H 'Content-Type: text/csv' --data-binary @FILE";
     if (accepted & BODY_XML)
         return "send a URDF file with -H 'Content-Type: application/xml' --data-binary @FILE";
+    if (accepted & BODY_ARCHIVE)
+        return "send a zip with -H 'Content-Type: application/zip' --data-binary @FILE";
     if (accepted & BODY_BINARY)
         return "send the bulk form with -H 'Content-Type: application/octet-stream'";
     return "this route takes a JSON object";

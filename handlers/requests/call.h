@@ -43,7 +43,10 @@ typedef enum {
     BODY_JSON = 1,
     BODY_CSV = 2,
     BODY_XML = 4,
-    BODY_BINARY = 8
+    BODY_BINARY = 8,
+    BODY_ARCHIVE = 16, /* zip, tar or gzip */
+    BODY_IMAGE = 32,
+    BODY_XLSX = 64
 } BodyType;
 
 /* Borrowed for the length of the call. */
@@ -72,10 +75,11 @@ typedef struct {
     ResourceIndex *resources;
     const char *user;
     bool reads_all, writes_all; /* other users' resources too */
-    const char *pins; /* versions that names must resolve to, as call_write_pins gives them */
-    bool queued;      /* pinned versions outlive their deletion */
-    bool is_robot;    /* what it uses stays loaded while it goes on calling */
-    bool replays;     /* it stores nothing, and so needs no right to a model's name */
+    const char *pins;  /* versions that names must resolve to, as call_write_pins gives them */
+    bool queued;       /* pinned versions outlive their deletion */
+    size_t body_limit; /* on what an archive unpacks to; 0 for one that was accepted before */
+    bool is_robot;     /* what it uses stays loaded while it goes on calling */
+    bool replays;      /* it stores nothing, and so needs no right to a model's name */
     void (*before_waiting)(void); /* told when a resource has to be loaded first; may be NULL */
 } Caller;
 

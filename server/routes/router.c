@@ -143,6 +143,7 @@ static Caller exchange_caller(const Exchange *exchange) {
                     .user = exchange->who.user,
                     .reads_all = role == ROLE_ADMIN || role == ROLE_VIEWER,
                     .writes_all = role == ROLE_ADMIN,
+                    .body_limit = (size_t)exchange->service->settings->max_body,
                     .before_waiting = pool_step_aside};
 }
 

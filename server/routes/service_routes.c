@@ -67,13 +67,28 @@ bool route_identity(Exchange *exchange, Call *call) {
     return true;
 }
 
+/* Only a bare type is repeated from the upload, and only for a format that no browser runs. */
+static const char *download_type(const char *content_type) {
+    static const char *const repeated[] = {
+        "application/zip",
+        "application/gzip",
+        "application/x-tar",
+        "image/png",
+        "image/x-portable-graymap",
+        "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"};
+    for (size_t i = 0; i < COUNT_OF(repeated); i++)
+        if (strcmp(content_type, repeated[i]) == 0)
+            return repeated[i];
+    BodyType type = body_type_of(content_type);
+    return type == BODY_JSON  ? JSON_TYPE
+           : type == BODY_CSV ? "text/csv"
+           : type == BODY_XML ? "application/xml"
+                              : BINARY_TYPE;
+}
+
 bool respond_upload(Exchange *exchange, const char *content_type, Buffer *body) {
-    static const char *const types[] = {[BODY_JSON] = JSON_TYPE,
-                                        [BODY_CSV] = "text/csv",
-                                        [BODY_XML] = "application/xml",
-                                        [BODY_BINARY] = BINARY_TYPE};
     respond_header(exchange, "Content-Security-Policy", "sandbox; default-src 'none'");
-    respond_header(exchange, "X-Content-Type-Settings", "nosniff");
+    respond_header(exchange, "X-Content-Type-Options", "nosniff");
     respond_header(exchange, "Content-Disposition", "attachment");
-    return respond(exchange, STATUS_OK, types[body_type_of(content_type)], body);
+    return respond(exchange, STATUS_OK, download_type(content_type), body);
 }

@@ -306,6 +306,7 @@ static bool prepare(Run *run) {
                      .writes_all = admin,
                      .pins = record->pins.size ? record->pins.data : NULL,
                      .queued = run->has_row,
+                     .body_limit = run->has_row ? 0 : (size_t)run->runs->settings->max_body,
                      .is_robot = is_step(run),
                      .replays = replays,
                      .before_waiting = pool_step_aside};

@@ -1,4 +1,5 @@
-tests += ['core/access', 'core/csv_reply', 'core/durability', 'core/examples', 'core/jobs',
+tests += ['core/access', 'core/archive',
+ 'core/csv_reply', 'core/durability', 'core/examples', 'core/jobs',
   'core/json', 'core/limits', 'core/pool', 'core/resources', 'core/runs', 'core/storage',
   'core/upgrade']
 test_helpers += {'core': files('requests.c')}

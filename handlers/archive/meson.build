@@ -1,0 +1,1 @@
+sources += files('archive.c', 'sandbox.c')
