@@ -1798,6 +1798,46 @@ components:
           maximum: 1000000000
           default: 5
           description: Weight of the squared change of omega from step to step.
+    LoopConfig:
+      description: An NmpcConfig, and the further limits that a control loop keeps.
+      type: object
+      additionalProperties: false
+      properties:
+        horizon: {$ref: '#/components/schemas/NmpcConfig/properties/horizon'}
+        dt: {$ref: '#/components/schemas/NmpcConfig/properties/dt'}
+        v_min: {$ref: '#/components/schemas/NmpcConfig/properties/v_min'}
+        v_max: {$ref: '#/components/schemas/NmpcConfig/properties/v_max'}
+        omega_max: {$ref: '#/components/schemas/NmpcConfig/properties/omega_max'}
+        accel_max: {$ref: '#/components/schemas/NmpcConfig/properties/accel_max'}
+        alpha_max: {$ref: '#/components/schemas/NmpcConfig/properties/alpha_max'}
+        q_position: {$ref: '#/components/schemas/NmpcConfig/properties/q_position'}
+        q_terminal: {$ref: '#/components/schemas/NmpcConfig/properties/q_terminal'}
+        q_heading_cos: {$ref: '#/components/schemas/NmpcConfig/properties/q_heading_cos'}
+        q_heading_sin: {$ref: '#/components/schemas/NmpcConfig/properties/q_heading_sin'}
+        r_v: {$ref: '#/components/schemas/NmpcConfig/properties/r_v'}
+        r_omega: {$ref: '#/components/schemas/NmpcConfig/properties/r_omega'}
+        r_v_rate: {$ref: '#/components/schemas/NmpcConfig/properties/r_v_rate'}
+        r_omega_rate: {$ref: '#/components/schemas/NmpcConfig/properties/r_omega_rate'}
+        decel_max:
+          type: number
+          minimum: 0.001
+          maximum: 1000000
+          description: m/s^2 when braking; accel_max if absent.
+        lateral_accel_max:
+          type: number
+          minimum: 0.001
+          maximum: 1000000
+          description: The most that v times omega may be, in m/s^2. No limit if absent.
+        wheel_track:
+          type: number
+          minimum: 0.001
+          maximum: 100
+          description: Metres between the wheels, as the base's driver takes it.
+        wheel_speed_max:
+          type: number
+          minimum: 0.001
+          maximum: 100
+          description: m/s at either wheel's rim; needs wheel_track. No limit if absent.
     NmpcSolveRequest:
       type: object
       required: [state, reference]
@@ -1897,7 +1937,7 @@ components:
           oneOf:
             - {type: integer, minimum: 1, maximum: 100}
             - {type: array, items: {type: integer, minimum: 0}, minItems: 1, maxItems: 100, uniqueItems: true}
-        config: {$ref: '#/components/schemas/NmpcConfig'}
+        config: {$ref: '#/components/schemas/LoopConfig'}
         solver: {$ref: '#/components/schemas/NmpcSolver'}
         model:
           type: string
@@ -2151,7 +2191,7 @@ components:
             The t from which shapes and times count. If absent, the last one given, or the first call's
             t.
         controller: {$ref: '#/components/schemas/NmpcController', default: adaptive}
-        config: {$ref: '#/components/schemas/NmpcConfig'}
+        config: {$ref: '#/components/schemas/LoopConfig'}
         solver: {$ref: '#/components/schemas/NmpcSolver'}
         model: {type: string, description: For the neural controllers; the built-in one if absent.}
         noise:
@@ -2190,7 +2230,7 @@ components:
       properties:
         trajectory: {$ref: '#/components/schemas/Trajectory'}
         controller: {$ref: '#/components/schemas/NmpcController', default: adaptive}
-        config: {$ref: '#/components/schemas/NmpcConfig'}
+        config: {$ref: '#/components/schemas/LoopConfig'}
         solver: {$ref: '#/components/schemas/NmpcSolver'}
         model: {type: string, description: For the neural controllers; the built-in one if absent.}
         plant: {$ref: '#/components/schemas/NmpcPlant'}

@@ -4,8 +4,18 @@
 
 static const double piece_cost_us = 0.3;
 
-const char *const drive_status_names[] = {
-    [DRIVE_TRACKING] = "tracking", [DRIVE_ARRIVED] = "arrived", [DRIVE_BLOCKED] = "blocked"};
+const char *const drive_status_names[DRIVE_STATUSES] = {
+    [DRIVE_TRACKING] = "tracking",   [DRIVE_ARRIVED] = "arrived",
+    [DRIVE_NEAR_GOAL] = "near_goal", [DRIVE_BLOCKED] = "blocked",
+    [DRIVE_STALE] = "stale",         [DRIVE_PAUSED] = "paused",
+    [DRIVE_OFF_PATH] = "off_path",   [DRIVE_OBSTRUCTED] = "obstructed"};
+
+Control read_velocity(Field field) {
+    double values[2] = {0, 0};
+    if (field_given(field))
+        field_numbers(field, values, 2, -100, 100);
+    return (Control){values[0], values[1]};
+}
 
 bool check_drivable(Field config, const NmpcLimits *limits, const Trajectory *trajectory) {
     if (limits->v_max < 1e-3)

@@ -7,7 +7,10 @@
 
 #define NOISE_LIMIT 10.0 /* m and rad */
 
-extern const char *const drive_status_names[];
+extern const char *const drive_status_names[DRIVE_STATUSES];
+
+/* A measured [v, omega]; zeros if absent. */
+Control read_velocity(Field field);
 
 /* False, with a problem on `config`, if a robot with these limits could not drive the trajectory.
  */

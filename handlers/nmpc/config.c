@@ -27,17 +27,18 @@ static const Setting settings[] = {
     {"r_omega_rate", offsetof(NmpcConfig, weights.omega_rate), 0, MAX_WEIGHT},
 };
 
-static const char setting_names[] =
-    "horizon dt v_min v_max omega_max accel_max alpha_max q_position q_heading_cos q_heading_sin "
-    "q_terminal r_v r_omega r_v_rate r_omega_rate";
+#define SETTING_NAMES                                                                              \
+    "horizon dt v_min v_max omega_max accel_max alpha_max q_position q_heading_cos q_heading_sin " \
+    "q_terminal r_v r_omega r_v_rate r_omega_rate"
+#define LOOP_NAMES SETTING_NAMES " decel_max lateral_accel_max wheel_track wheel_speed_max"
 
 static double setting_value(const NmpcConfig *config, const Setting *setting) {
     return *(const double *)((const char *)config + setting->offset);
 }
 
-NmpcConfig read_nmpc_config(Field field, const NmpcConfig *defaults) {
+static NmpcConfig read_settings(Field field, const char *names, const NmpcConfig *defaults) {
     NmpcConfig config = *defaults;
-    if (!field_given(field) || !field_object(field, setting_names))
+    if (!field_given(field) || !field_object(field, names))
         return config;
     config.horizon = (size_t)field_integer_or(field_at(&field, "horizon"), (int64_t)config.horizon,
                                               1, NMPC_MAX_HORIZON);
@@ -52,6 +53,24 @@ NmpcConfig read_nmpc_config(Field field, const NmpcConfig *defaults) {
                    config.limits.v_max, config.limits.v_min);
         return *defaults;
     }
+    return config;
+}
+
+NmpcConfig read_nmpc_config(Field field, const NmpcConfig *defaults) {
+    return read_settings(field, SETTING_NAMES, defaults);
+}
+
+NmpcConfig read_loop_config(Field field, const NmpcConfig *defaults) {
+    NmpcConfig config = read_settings(field, LOOP_NAMES, defaults);
+    NmpcLimits *limits = &config.limits;
+    Field track = field_at(&field, "wheel_track"), speed = field_at(&field, "wheel_speed_max");
+    limits->decel_max = field_number_or(field_at(&field, "decel_max"), 0, 1e-3, 1e6);
+    limits->lateral_accel_max =
+        field_number_or(field_at(&field, "lateral_accel_max"), 0, 1e-3, 1e6);
+    limits->wheel_track = field_number_or(track, 0, 1e-3, 100);
+    limits->wheel_speed_max = field_number_or(speed, 0, 1e-3, 100);
+    if (field_given(speed) && !field_given(track))
+        field_fail(track, "is missing: wheel_speed_max needs the distance between the wheels");
     return config;
 }
 

@@ -7,6 +7,9 @@
 /* A `config` object. Members that are absent, or all if it is, come from `defaults`. */
 NmpcConfig read_nmpc_config(Field field, const NmpcConfig *defaults);
 
+/* Likewise for a control loop, which also keeps the further limits of NmpcLimits. */
+NmpcConfig read_loop_config(Field field, const NmpcConfig *defaults);
+
 /* Writes an object that read_nmpc_config reads back. */
 void write_nmpc_config(Buffer *out, const char *key, const NmpcConfig *config);
 

@@ -19,7 +19,7 @@ ControllerChoice read_controller_choice(const Field *request, ControllerKind kin
     NmpcConfig defaults =
         kind == CONTROLLER_ADAPTIVE ? adaptive_default_config() : nmpc_paper_config;
     ControllerChoice choice = {.kind = kind};
-    choice.config = read_nmpc_config(field_at(request, "config"), &defaults);
+    choice.config = read_loop_config(field_at(request, "config"), &defaults);
     choice.solver = read_solver_kind(field_at(request, "solver"));
     if (controller_needs_model(kind)) {
         Field model = field_at(request, "model");

@@ -1,5 +1,6 @@
 #include "solvers/drive/adaptive.h"
 
+#include "solvers/drive/limits.h"
 #include "solvers/drive/unicycle.h"
 
 /* The start is so good, and the problem so nearly quadratic, that one Newton step usually does. */
@@ -24,14 +25,6 @@ NmpcConfig adaptive_default_config(void) {
                                    .v_rate = 100,
                                    .omega_rate = 10};
     return config;
-}
-
-/* The problem is posed in the robot's real speeds, so its limits are the commands' times the gains.
- */
-static NmpcLimits real_limits(const NmpcLimits *limits, Control gain) {
-    return (NmpcLimits){limits->v_min * gain.v, limits->v_max * gain.v,
-                        limits->omega_max * gain.omega, limits->accel_max * gain.v,
-                        limits->alpha_max * gain.omega};
 }
 
 static Control within_speeds(const NmpcLimits *limits, Control control) {
@@ -109,7 +102,8 @@ static bool command(void *context, const ControlRequest *request, ControlAnswer 
                            .previous = response_motion(&request->response, request->previous),
                            .tolerance = solve_tolerance};
     const NmpcLimits *limits = &problem.config.limits;
-    problem.config.limits = real_limits(limits, request->response.gain);
+    /* The problem is posed in the robot's real speeds. */
+    problem.config.limits = limits_scaled(limits, request->response.gain);
     problem.previous_feedforward = within_speeds(limits, request->previous_feedforward);
     double fastest = fill_feedforward(adaptive->feedforward, request->reference, &problem.config);
     scale_weights(&problem.config.weights, fmax(fastest, fabs(problem.previous.v)),

@@ -1,5 +1,6 @@
 #include "solvers/drive/control_loop.h"
 
+#include "solvers/drive/limits.h"
 #include "solvers/drive/manoeuvre.h"
 #include "solvers/drive/observer.h"
 
@@ -21,8 +22,7 @@ static Situation assess(const LoopState *state, const Drive *drive, double time,
     const NmpcLimits *limits = &drive->config.limits;
     /* A path is timed for weak wheels as they are, and for strong ones as they should be. */
     double v = fmin(response.gain.v, 1), omega = fmin(response.gain.omega, 1);
-    NmpcLimits able = {v * limits->v_min, v * limits->v_max, omega * limits->omega_max,
-                       v * limits->accel_max, omega * limits->alpha_max};
+    NmpcLimits able = limits_scaled(limits, (Control){v, omega});
     double ramp = ramp_time(state, elapsed);
     return (Situation){
         .trajectory = drive->trajectory,
@@ -160,10 +160,7 @@ static void decide(ControlLoop *loop, const Drive *drive, const Situation *situa
     state->valid_for = (float)command_longest_validity(&drive->config);
     if (isfinite(outlook->remaining))
         guard_end(state, situation, outlook, &wanted);
-    /* A limit would turn NaN into full speed astern. */
-    if (!isfinite(wanted.v + wanted.omega))
-        wanted = (Control){0, 0};
-    state->command = nmpc_limit(limits, wanted, &state->command, ramp);
+    state->command = limits_command(limits, wanted, state->command, ramp);
     history_add(&state->history, state->command, 0);
     history_trim(&state->history, drive->delay);
 }
@@ -181,7 +178,6 @@ static Drive with_planning_step(Drive drive) {
 DriveResult control_loop_step(ControlLoop *loop, const Drive *drive, double time, double elapsed,
                               PlanarPose measured) {
     LoopState *state = &loop->state;
-    const NmpcLimits *limits = &drive->config.limits;
     bool repeated = state->calls && elapsed == 0;
     if (!repeated)
         observer_update(state, drive, elapsed, measured);
@@ -198,7 +194,7 @@ DriveResult control_loop_step(ControlLoop *loop, const Drive *drive, double time
         decide(loop, &planned, &situation, &outlook, measured, &result);
         state->calls += state->calls < 2 && !repeated;
     }
-    result.command = nmpc_limit(limits, state->command, NULL, 0);
+    result.command = state->command;
     result.valid_for = state->valid_for;
     result.status = status_of(state);
     return result;

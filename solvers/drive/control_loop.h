@@ -6,6 +6,7 @@
 #include "solvers/drive/history.h"
 #include "solvers/drive/reference.h"
 #include "solvers/drive/stall.h"
+#include "solvers/drive/status.h"
 
 #define LOOP_MAX_DELAY 2.0 /* s */
 
@@ -40,12 +41,6 @@ typedef struct {
     PlanarPose reference[NMPC_MAX_HORIZON + 1];
     Control controls[NMPC_MAX_HORIZON];
 } ControlLoop;
-
-typedef enum {
-    DRIVE_TRACKING,
-    DRIVE_ARRIVED,
-    DRIVE_BLOCKED
-} DriveStatus;
 
 typedef struct {
     Control command;  /* always finite and within the limits */

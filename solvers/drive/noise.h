@@ -4,6 +4,7 @@
  * robot gives a steady difference, and so is not mistaken for noise. */
 #pragma once
 
+#include "base/codec.h"
 #include "solvers/nmpc/problem.h"
 
 /* Standard deviations. */
@@ -25,3 +26,5 @@ void noise_observe(NoiseEstimate *estimate, PlanarPose expected, PlanarPose meas
 
 /* What a filter should assume, given `told` or NOISE_UNKNOWN. Never less than half a millimetre. */
 Noise noise_assumed(const NoiseEstimate *estimate, double told);
+
+void noise_lay_out(Codec *codec, NoiseEstimate *estimate);

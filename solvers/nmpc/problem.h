@@ -27,6 +27,9 @@ typedef struct {
 typedef struct {
     double v_min, v_max, omega_max;
     double accel_max, alpha_max; /* m/s^2 and rad/s^2, above 0; INFINITY for none */
+    /* The solver ignores these; a control loop keeps them (drive/limits.h). 0 for none. */
+    double decel_max, lateral_accel_max; /* m/s^2; without the first, accel_max bounds braking */
+    double wheel_track, wheel_speed_max; /* m and m/s; the second needs the first */
 } NmpcLimits;
 
 /* None is negative. */

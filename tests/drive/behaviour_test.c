@@ -250,7 +250,7 @@ static void a_short_dt_does_not_shorten_the_look_ahead(void **state) {
 static void a_robot_ten_times_faster_is_as_exact(void **state) {
     Rig *rig = *state;
     static const double hall[][2] = {{0, 0}, {10, 0}, {10, 10}, {4, 8}};
-    const NmpcLimits limits = {0, 2.2, 3, 1.5, 6};
+    const NmpcLimits limits = {.v_max = 2.2, .omega_max = 3, .accel_max = 1.5, .alpha_max = 6};
     rig->drive.config.limits = limits;
     rig->gain.v = 1.05;
     rig->motor_time = 0.1;

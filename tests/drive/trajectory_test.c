@@ -68,7 +68,11 @@ static void a_path_is_timed_within_the_limits_and_the_tolerance(void **state) {
     for (uint64_t seed = 0; seed < 12; seed++) {
         rig_reset(rig, seed);
         follow_random_walk(rig, points);
-        NmpcLimits limits = {seed % 2 ? -0.1 : 0, 0.2 + 0.1 * (double)seed, 1.5, 0.3, INFINITY};
+        NmpcLimits limits = {.v_min = seed % 2 ? -0.1 : 0,
+                             .v_max = 0.2 + 0.1 * (double)seed,
+                             .omega_max = 1.5,
+                             .accel_max = 0.3,
+                             .alpha_max = INFINITY};
         const Path *path = trajectory_path(&rig->trajectory, &limits);
         SpeedProfile profile = speed_profile_within(&limits, 0);
         Cursor cursor = {0};

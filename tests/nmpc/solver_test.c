@@ -100,7 +100,8 @@ static void converges_quadratically(void **state) {
         Random random = random_stream(4, seed);
         RandomProblem drawn;
         random_problem(&drawn, &random, 20, 0.1);
-        drawn.problem.config.limits = (NmpcLimits){-9, 9, 9, INFINITY, INFINITY};
+        drawn.problem.config.limits = (NmpcLimits){
+            .v_min = -9, .v_max = 9, .omega_max = 9, .accel_max = INFINITY, .alpha_max = INFINITY};
         Control optimum[20], controls[20];
         best_cost(SOLVER_RICCATI, &drawn.problem, optimum);
         for (size_t k = 0; k < 20; k++)

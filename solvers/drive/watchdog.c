@@ -1,0 +1,137 @@
+#include "solvers/drive/watchdog.h"
+
+#include "solvers/drive/limits.h"
+
+static const double patience = 0.7;    /* s; longer than a motor takes to start */
+static const double longest_stale = 1; /* s of braking */
+static const double creep = 0.1;       /* of what was asked: less is no movement */
+
+/* Wheels ignore small commands, so only this much (m and rad) is worth judging, or else what
+ * `least_time` at full speed gives. */
+static const double least_distance = 0.05, least_turn = 0.3, least_time = 0.5;
+
+/* In standard deviations of the pose. Noise alone hardly ever moves it by the first, and a robot
+ * with half its gain that is asked for the second is all but sure to. */
+static const double beyond_noise = 5, telling = 20;
+
+/* False if the pose has moved or nothing is asked of it, which ends the standstill. */
+static bool goes_on(Standstill *standstill, double speed, double elapsed, double moved,
+                    double noise) {
+    double asked = standstill->asked + speed * elapsed;
+    if (speed == 0 || moved > beyond_noise * noise + creep * fabs(asked)) {
+        *standstill = (Standstill){0};
+        return false;
+    }
+    /* No one call decides, and time spent on far smaller commands than this one does not count. */
+    double waited = standstill->waited + fmin(elapsed, patience / 2);
+    *standstill = (Standstill){(float)asked, (float)fmin(waited, 2 * fabs(asked / speed))};
+    return true;
+}
+
+static bool is_too_long(Standstill standstill, double least, double noise) {
+    return standstill.waited > patience - 1e-3 &&
+           fabsf(standstill.asked) > fmax(least, telling * noise);
+}
+
+static void forget_standstills(Watchdog *watchdog) {
+    watchdog->driving = watchdog->turning = (Standstill){0};
+    watchdog->moved[0] = watchdog->moved[1] = watchdog->moved[2] = 0;
+}
+
+static bool is_stuck(Watchdog *watchdog, const WatchdogInput *input, Vector2 move, double turn) {
+    Noise noise = noise_assumed(&watchdog->noise, input->noise);
+    float *moved = watchdog->moved;
+    Vector2 shift = {moved[0] + move.x, moved[1] + move.y};
+    double distance = vector2_length(shift), angle = moved[2] + turn;
+    bool stands =
+        goes_on(&watchdog->driving, input->acting.v, input->elapsed, distance, noise.position);
+    /* A robot that drives may well be steered and go straight, as when its wheels are unequal. */
+    bool drives = !stands && fabs(input->acting.v) > least_distance / patience;
+    bool faces = goes_on(&watchdog->turning, drives ? 0 : input->acting.omega, input->elapsed,
+                         fabs(angle), noise.heading);
+    moved[0] = stands ? (float)shift.x : 0;
+    moved[1] = stands ? (float)shift.y : 0;
+    moved[2] = faces ? (float)angle : 0;
+
+    /* A sensor that repeats itself has no noise to hide behind. */
+    if (distance == 0 && angle == 0)
+        noise = (Noise){0, 0};
+    const NmpcLimits *limits = input->limits;
+    return is_too_long(watchdog->driving, fmin(least_distance, least_time * limits->v_max),
+                       noise.position) ||
+           is_too_long(watchdog->turning, fmin(least_turn, least_time * limits->omega_max),
+                       noise.heading);
+}
+
+static void watch_pose(Watchdog *watchdog, const WatchdogInput *input) {
+    /* What the robot did while its client was away is not known. */
+    if (input->elapsed > fmax(0.5, 3 * input->period)) {
+        forget_standstills(watchdog);
+        return;
+    }
+    PlanarPose last = watchdog->measured;
+    PlanarPose expected = {input->acting.v * input->elapsed, 0,
+                           input->acting.omega * input->elapsed};
+    Vector2 move = pose_offset(last, input->measured);
+    Vector2 heading = direction_of(last.theta + expected.theta / 2);
+    double turn = pose_turn(last, input->measured);
+    noise_observe(&watchdog->noise, expected,
+                  (PlanarPose){vector2_dot(heading, move), vector2_cross(heading, move), turn});
+    watchdog->blocked |= is_stuck(watchdog, input, move, turn);
+}
+
+DriveStatus watchdog_update(Watchdog *watchdog, const WatchdogInput *input) {
+    if (watchdog->blocked) {
+        forget_standstills(watchdog);
+        watchdog->blocked = !input->resume;
+    }
+    if (watchdog->started && input->elapsed == 0) {
+        watchdog->repeats += watchdog->repeats <= WATCHDOG_MOST_REPEATS;
+    } else {
+        if (watchdog->started)
+            watch_pose(watchdog, input);
+        watchdog->measured = input->measured;
+        watchdog->repeats = 0;
+        watchdog->started = true;
+    }
+    bool stale = input->stale || watchdog->repeats > WATCHDOG_MOST_REPEATS;
+    double passed = input->elapsed > 0 ? input->elapsed : input->period;
+    watchdog->stale_for = stale ? (float)fmin(watchdog->stale_for + passed, longest_stale) : 0;
+    if (watchdog->blocked)
+        return DRIVE_BLOCKED;
+    return stale ? DRIVE_STALE : input->pause ? DRIVE_PAUSED : DRIVE_TRACKING;
+}
+
+Control watchdog_brake(const Watchdog *watchdog, const WatchdogInput *input, DriveStatus status,
+                       Control previous) {
+    if (status == DRIVE_BLOCKED)
+        return (Control){0, 0};
+    /* Times since 1970 are rounded to 0.2 us, so a little less than `elapsed` may have passed. */
+    if (status != DRIVE_STALE)
+        return limits_brake(input->limits, previous, 0.9999 * input->elapsed);
+    /* With the clock frozen, each call counts for the usual period. */
+    double passed = input->elapsed > 0 ? input->elapsed : input->period;
+    double left = longest_stale - watchdog->stale_for, kept = left / (left + passed);
+    Control gentle = limits_brake(input->limits, previous, 0.9999 * passed);
+    Control urgent = {kept * previous.v, kept * previous.omega};
+    return fabs(urgent.v) + fabs(urgent.omega) < fabs(gentle.v) + fabs(gentle.omega) ? urgent
+                                                                                     : gentle;
+}
+
+void watchdog_lay_out(Codec *codec, Watchdog *watchdog) {
+    const double largest = 1e30;
+    codec_doubles(codec, &watchdog->measured.x, 1, -largest, largest);
+    codec_doubles(codec, &watchdog->measured.y, 1, -largest, largest);
+    codec_doubles(codec, &watchdog->measured.theta, 1, -largest, largest);
+    noise_lay_out(codec, &watchdog->noise);
+    codec_floats(codec, watchdog->moved, 3, -largest, largest);
+    Standstill *standstills[] = {&watchdog->driving, &watchdog->turning};
+    for (int i = 0; i < 2; i++) {
+        codec_floats(codec, &standstills[i]->asked, 1, -largest, largest);
+        codec_floats(codec, &standstills[i]->waited, 1, 0, largest);
+    }
+    codec_floats(codec, &watchdog->stale_for, 1, 0, longest_stale);
+    CODEC_UNSIGNED(codec, &watchdog->repeats, WATCHDOG_MOST_REPEATS + 1);
+    CODEC_UNSIGNED(codec, &watchdog->started, 1);
+    CODEC_UNSIGNED(codec, &watchdog->blocked, 1);
+}
