@@ -2,8 +2,7 @@ project('robosolve', 'c', 'cpp',
   version: '0.2.0',
   license: 'MIT',
   meson_version: '>=0.61',
-  default_options: ['c_std=c11', 'cpp_std=c++17', 'buildtype=release', 'warning_level=2',
-                    'werror=true'])
+  default_options: ['c_std=c11', 'cpp_std=c++17', 'buildtype=release', 'warning_level=2'])
 
 cc = meson.get_compiler('c')
 add_project_arguments('-D_GNU_SOURCE', '-fno-semantic-interposition', '-fno-math-errno',

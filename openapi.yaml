@@ -1,7 +1,7 @@
 openapi: '3.1.0'
 info:
   title: robosolve
-  version: '0.1.0'
+  version: '0.2.0'
   license:
     name: MIT
     identifier: MIT
@@ -871,6 +871,7 @@ paths:
         '5XX': {$ref: '#/components/responses/Unavailable'}
     delete:
       operationId: deleteRobot
+      parameters: [{$ref: '#/components/parameters/IfMatch'}]
       tags: [Resources]
       summary: Delete a robot
       description: A bare name stands for all its versions. Queued runs keep theirs.
@@ -968,6 +969,7 @@ paths:
         '5XX': {$ref: '#/components/responses/Unavailable'}
     delete:
       operationId: deleteTrajectory
+      parameters: [{$ref: '#/components/parameters/IfMatch'}]
       tags: [Resources]
       summary: Delete a trajectory
       description: A bare name stands for all its versions. Queued runs keep theirs.
@@ -1055,6 +1057,7 @@ paths:
         '5XX': {$ref: '#/components/responses/Unavailable'}
     delete:
       operationId: deleteDataset
+      parameters: [{$ref: '#/components/parameters/IfMatch'}]
       tags: [Resources]
       summary: Delete a dataset
       description: A bare name stands for all its versions. Queued runs keep theirs.
@@ -1137,6 +1140,7 @@ paths:
         '5XX': {$ref: '#/components/responses/Unavailable'}
     delete:
       operationId: deleteModel
+      parameters: [{$ref: '#/components/parameters/IfMatch'}]
       tags: [Resources]
       summary: Delete a model
       description: A bare name stands for all its versions. Queued runs keep theirs.
@@ -1236,6 +1240,7 @@ paths:
       operationId: deleteRun
       tags: [Runs]
       summary: Delete a run that has ended
+      parameters: [{$ref: '#/components/parameters/IfMatch'}]
       responses:
         '204': {description: Deleted.}
         '4XX': {$ref: '#/components/responses/Refused'}
@@ -1271,11 +1276,12 @@ paths:
       summary: Follow a run's progress
       responses:
         '200':
-          description: Server-sent events, up to ten a second, until the run ends.
+          description: Server-sent events, up to twenty a second, until the run ends or the token is revoked.
           content:
             text/event-stream:
               schema: {type: string}
               example: "data: {\"id\":\"1798870137582607\",\"status\":\"running\",\"progress\":0.4}\n\n"
+        '204': {description: '`Last-Event-ID` is `ended`, which tells a browser not to reconnect.'}
         '4XX': {$ref: '#/components/responses/Refused'}
         '5XX': {$ref: '#/components/responses/Unavailable'}
   /v1/runs/{id}/cancel:
@@ -1299,8 +1305,8 @@ paths:
       tags: [Runs]
       summary: Run it again
       description: >-
-        Makes a new run of the same request, on the same resource versions. It is a 410 if one of those
-        has been deleted.
+        Makes a new, private run of the same request, on the same resource versions. It is a 410 if one
+        of those has been deleted. The replay of a training answers as that did, and stores no model.
       parameters: [{$ref: '#/components/parameters/Prefer'}, {$ref: '#/components/parameters/IdempotencyKey'}]
       responses:
         '200': {$ref: '#/components/responses/Body'}
@@ -1485,6 +1491,11 @@ components:
       in: header
       description: A repeat by the same user gives the first run's answer, or a 422 if the request differs.
       schema: {type: string, maxLength: 255}
+    IfMatch:
+      name: If-Match
+      in: header
+      description: Makes the change only if the ETag that GET gave still holds; otherwise 412.
+      schema: {type: string}
     Operation:
       name: operation
       in: query
@@ -1556,8 +1567,8 @@ components:
       description: >-
         400 unreadable; 401 no valid token; 403 not allowed for this role, user, Host or Origin; 404 no
         such thing, or private; 405 wrong method; 409 the name is taken or built in, or the run is in
-        the wrong state or was cancelled; 410 a pinned input has been deleted; 413 too large; 422
-        invalid, or past the time limit.
+        the wrong state or was cancelled; 410 a pinned input has been deleted; 412 If-Match or
+        If-None-Match does not hold; 413 too large; 422 invalid, or past the time limit.
       content:
         application/problem+json:
           schema: {$ref: '#/components/schemas/Problem'}
@@ -1570,7 +1581,8 @@ components:
             run_id: '1798870137619039'
     Unavailable:
       description: >-
-        500 a fault in the server; 503 full or stopping, so try again; 507 the disk is nearly full.
+        500 a fault in the server; 503 busy, short of memory or stopping, so try again; 507 the disk is
+        nearly full, or cannot be written or flushed.
       headers: {Retry-After: {description: 'With a 503, seconds to wait.', schema: {type: integer}}}
       content: {application/problem+json: {schema: {$ref: '#/components/schemas/Problem'}}}
   schemas:
@@ -1649,7 +1661,12 @@ components:
               type: integer
               description: Starts so far. The fifth that a crash cuts short fails the run.
             build: {type: string, description: 'The version that computed it, once it has ended.'}
-            instruction_set: {type: string, description: 'With `build`, it fixes the answer.'}
+            instruction_set: {type: string, description: 'Such as x86-64-v3, x86_64 or aarch64.'}
+            blas_kernel: {type: string, description: 'OpenBLAS''s. With the two above, it fixes the answer.'}
+            replay: {type: boolean, description: Whether it is the replay of another run.}
+            request_cut:
+              type: boolean
+              description: The request was refused unread, and only its first 64 KiB were kept.
             resources:
               type: array
               items: {type: string}

@@ -18,6 +18,7 @@ support = declare_dependency(
 # that a folder's programs share go in `test_helpers`, under the folder's name.
 tests = []
 test_helpers = {}
+test_needs = [robosolve]
 subdir('core')
 subdir('nmpc')
 subdir('drive')
@@ -32,6 +33,6 @@ foreach name : tests
   parts = name.split('/')
   program = executable(name.underscorify() + '_test', name + '_test.c',
     test_helpers.get(parts[-2], []), dependencies: support, build_by_default: false)
-  test(name, program, suite: parts[0], depends: robosolve,
+  test(name, program, suite: parts[0], depends: test_needs,
     timeout: 600, workdir: meson.project_source_root())
 endforeach

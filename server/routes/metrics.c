@@ -90,6 +90,8 @@ static void metrics_write(Service *service, Buffer *out) {
     write_gauge(out, "step_log_seconds_left",
                 "Until control steps go unlogged at their present rate; 0 if they do not grow.",
                 service->maintenance.retention.step_seconds_left);
+    write_gauge(out, "step_backlog_bytes", "Control steps that wait in memory for the disk.",
+                (int64_t)runs->backlog_bytes);
     write_gauge(out, "step_log_bytes", "What control steps take on the disk.",
                 service->store->steps.bytes);
 }

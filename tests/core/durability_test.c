@@ -166,16 +166,6 @@ static void a_backup_taken_under_load_restores(void **state) {
     buffer_free(&batch);
 }
 
-static void expect_refusal_to_start(const Daemon *daemon, const char *cause) {
-    Buffer output = {0};
-    assert_int_equal(
-        run_shell(&output, "timeout 60 \"$ROBOSOLVE\" serve --listen 127.0.0.1:0 --data %s 2>&1",
-                  daemon->data),
-        1);
-    assert_contains(output.data, cause);
-    buffer_free(&output);
-}
-
 static void a_second_daemon_and_a_newer_database_are_refused(void **state) {
     Daemon *daemon = *state;
     expect_refusal_to_start(daemon, "in use");

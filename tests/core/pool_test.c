@@ -49,6 +49,36 @@ static void users_take_turns_and_a_full_queue_refuses(void **state) {
     buffer_free(&order);
 }
 
+static void wait_aside(Job *job) {
+    pool_step_aside();
+    leave_mark(job);
+}
+
+/* Each wait for `started` would never end if that job could not get a thread. */
+static void one_user_cannot_occupy_a_pool(void **state) {
+    (void)state;
+    static const JobClass narrow = {1};
+    Pool *pool = pool_start((PoolSettings){.name = "test", .most_threads = 8});
+    sem_t started, gate;
+    sem_init(&started, 0, 0);
+    sem_init(&gate, 0, 0);
+    Buffer marks[10] = {0};
+    Marker markers[10];
+    for (int i = 0; i < 10; i++) {
+        markers[i] = (Marker){{i ? leave_mark : wait_aside, NULL}, 'x', &marks[i], &started, &gate};
+        assert_true(pool_push(pool, &markers[i].job, &narrow, i < 9 ? "greedy" : "other", 100));
+    }
+    for (int i = 0; i < 3; i++)
+        sem_wait(&started);
+    assert_int_equal(pool_load(pool, "greedy").running, 2);
+    assert_int_equal(pool_load(pool, "other").running, 1);
+    for (int i = 0; i < 10; i++)
+        sem_post(&gate);
+    pool_destroy(pool);
+    for (int i = 0; i < 10; i++)
+        buffer_free(&marks[i]);
+}
+
 enum {
     SIDE = 40
 };
@@ -107,6 +137,7 @@ static void an_idle_thread_joins_a_loop(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(users_take_turns_and_a_full_queue_refuses),
+        cmocka_unit_test(one_user_cannot_occupy_a_pool),
         cmocka_unit_test(nested_loops_visit_every_item_once),
         cmocka_unit_test(an_idle_thread_joins_a_loop),
     };

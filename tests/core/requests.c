@@ -14,9 +14,14 @@ const Reply *send_text(Daemon *daemon, const char *method, const char *path, con
 }
 
 Text start_run(Daemon *daemon, const char *path, const char *headers, const char *body) {
+    json_t *reply = expect_ok(send_text(daemon, "POST", path, headers, body));
+    const char *warning = json_string_value(json_at(reply, "warnings.0"));
+    bool late = warning && strstr(warning, "not logged yet");
+    for (int64_t since = 0; late && read_metric(daemon, "step_backlog_bytes") > 0;)
+        wait_briefly(&since, "a step's commit");
     Text id;
-    COPY_TEXT(id.text,
-              text_at(expect_ok(send_text(daemon, "POST", path, headers, body)), "run_id"));
+    COPY_TEXT(id.text, late ? text_at(expect_ok(http_get(daemon, "/v1/runs?limit=1")), "runs.0.id")
+                            : text_at(reply, "run_id"));
     return id;
 }
 
@@ -128,4 +133,14 @@ Buffer weld_batch(size_t count) {
                       i ? "," : "", 4 + (double)i / (double)count);
     buffer_append_text(&body, "]}");
     return body;
+}
+
+void expect_refusal_to_start(const Daemon *daemon, const char *cause) {
+    Buffer output = {0};
+    assert_int_equal(
+        run_shell(&output, "timeout 60 \"$ROBOSOLVE\" serve --listen 127.0.0.1:0 --data %s 2>&1",
+                  daemon->data),
+        1);
+    assert_contains(output.data, cause);
+    buffer_free(&output);
 }

@@ -52,3 +52,6 @@ double read_metric(Daemon *daemon, const char *name);
 
 /* A weld/predict request of `count` rows; the caller frees it. */
 Buffer weld_batch(size_t count);
+
+/* Asserts that `serve` exits with 1 on the daemon's directory, and names the cause. */
+void expect_refusal_to_start(const Daemon *daemon, const char *cause);

@@ -9,45 +9,30 @@ import tempfile
 import unittest
 from pathlib import Path
 
-import jsonschema
-import yaml
+from schemas import (ROOT, SPEC, branches, places, probes, resolve, undocumented, validator,
+                     with_defaults, with_value)
 
-ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(sys.argv.pop(1)).resolve()
-SPEC = yaml.safe_load((ROOT / "openapi.yaml").read_text(encoding="utf-8"))
-RESOLVER = jsonschema.RefResolver.from_schema(SPEC)
 OPERATIONS = [path for path, item in SPEC["paths"].items()
               if "requestBody" in item.get("post", {}) and "Workers" not in item["post"]["tags"]]
 COMMON_FIELDS = set(SPEC["components"]["schemas"]["RunRequest"]["properties"])
 
 
-def resolve(node):
-    return resolve(RESOLVER.resolve(node["$ref"])[1]) if "$ref" in node else node
+def request_schema(path):
+    return SPEC["paths"][path]["post"]["requestBody"]["content"]["application/json"]["schema"]
 
 
-def branches(schema):
-    """The schema, and all that it combines."""
-    schema = resolve(schema)
-    yield schema
-    for word in ("allOf", "oneOf", "anyOf"):
-        for part in schema.get(word, []):
-            yield from branches(part)
+def example_requests(path):
+    body = SPEC["paths"][path]["post"]["requestBody"]["content"]["application/json"]
+    stem = path.removeprefix("/v1/").replace("/", "-")
+    requests = [json.loads(file.read_text()) for file in sorted(ROOT.glob(f"examples/{stem}.*json"))]
+    return requests + [example["value"] for example in body["examples"].values()
+                       if example["value"] not in requests]
 
 
-def undocumented(value, schemas, path=""):
-    parts = [part for schema in schemas for part in branches(schema)]
-    if isinstance(value, list):
-        inner = [part["items"] for part in parts if isinstance(part.get("items"), dict)]
-        for item in value[:20] if inner else []:
-            yield from undocumented(item, inner, path + "[]")
-    elif isinstance(value, dict):
-        others = list(filter(None, (part.get("additionalProperties") for part in parts)))
-        for key, member in value.items():
-            named = [part["properties"][key] for part in parts if key in part.get("properties", {})]
-            if not named and not others:
-                yield f"{path}.{key}"
-            elif named or True not in others:
-                yield from undocumented(member, named or others, f"{path}.{key}")
+def answer_of(reply):
+    return {key: value for key, value in reply.items()
+            if key not in ("run_id", "compute_us", "warnings", "model", "version")}
 
 
 class Reference(unittest.TestCase):
@@ -64,7 +49,7 @@ class Reference(unittest.TestCase):
         cls.address = cls.address.strip()
 
     def conforms(self, value, schema):
-        jsonschema.Draft202012Validator(schema, resolver=RESOLVER).validate(value)
+        validator(schema).validate(value)
         self.assertEqual(sorted(set(undocumented(value, [schema]))), [])
 
     def call(self, method, route, body=None, headers=None, status=200, query="", **parameters):
@@ -113,21 +98,47 @@ class Reference(unittest.TestCase):
         self.upload_examples()
         for path in OPERATIONS:
             operation = SPEC["paths"][path]["post"]
-            body = operation["requestBody"]["content"]["application/json"]
-            stem = path.removeprefix("/v1/").replace("/", "-")
-            requests = [json.loads(file.read_text())
-                        for file in ROOT.glob(f"examples/{stem}.*json")]
-            requests += [example["value"] for example in body["examples"].values()
-                         if example["value"] not in requests]
-            for request in requests:
+            for request in example_requests(path):
                 with self.subTest(path, request=str(request)[:80]):
-                    self.conforms(request, body["schema"])
-                    run_id = self.call("POST", path, json.dumps(request))["run_id"]
+                    self.conforms(request, request_schema(path))
+                    reply = self.call("POST", path, json.dumps(request))
+                    spelled_out = with_defaults(request, request_schema(path))
+                    self.assertEqual(answer_of(self.call("POST", path, json.dumps(spelled_out))),
+                                     answer_of(reply))
+                    if not (run_id := reply["run_id"]):
+                        continue  # a step that the disk held up
                     self.call("GET", "/v1/runs/{id}", id=run_id)
                     if "text/csv" in operation["responses"]["200"]["content"]:
                         table = self.call("GET", "/v1/runs/{id}/result", None,
                                           {"Accept": "text/csv"}, id=run_id)
                         self.assertIsInstance(table, bytes)
+
+    def probe(self, path, request, place, value, allowed):
+        """Another field may still rule an allowed value out, but its own range may not."""
+        connection = http.client.HTTPConnection(self.address)
+        brief = {"time_limit": 0.001, **request}
+        connection.request("POST", path, json.dumps(with_value(brief, place, value)))
+        problem = json.load(connection.getresponse())
+        connection.close()
+        field = "".join("[0]" if step == 0 else "." + step for step in place)[1:]
+        if allowed:
+            self.assertNotEqual(problem.get("status"), 500, problem)
+            self.assertNotRegex(problem.get("detail", ""),
+                                re.escape(field) + " must be a (whole )?number from")
+        else:
+            self.assertIn(problem.get("status"), (413, 422))
+            self.assertNotIn("its time limit", problem["detail"])
+
+    def test_each_documented_bound_is_the_daemons(self):
+        self.upload_examples()
+        for path in OPERATIONS:
+            tried = set()
+            for request in example_requests(path):
+                for place, schema in places(request, request_schema(path)):
+                    for value, allowed in probes(schema) if place not in tried else ():
+                        with self.subTest(path, place=place, value=str(value)[:40]):
+                            self.probe(path, request, place, value, allowed)
+                    tried.add(place)
 
     def test_resource_replies_conform(self):
         self.upload_examples()

@@ -6,6 +6,19 @@
 #include <string.h>
 #include <zlib.h>
 
+static bool skipped;
+
+void note_skip(void) {
+    skipped = true;
+}
+
+int exit_status_of(int failures) {
+    enum {
+        EXIT_SKIPPED = 77
+    };
+    return failures ? EXIT_FAILURE : skipped ? EXIT_SKIPPED : EXIT_SUCCESS;
+}
+
 void check_between(double value, double low, double high, const char *what, const char *file,
                    int line) {
     if (value >= low && value <= high)

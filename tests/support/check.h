@@ -12,6 +12,15 @@
 
 #include <jansson.h>
 
+/* cmocka exits with 0 when tests were skipped. These make the program tell meson of them. */
+#undef skip
+#define skip() (note_skip(), _skip(__FILE__, __LINE__))
+#undef cmocka_run_group_tests
+#define cmocka_run_group_tests(tests, setup, teardown)                                             \
+    exit_status_of(cmocka_run_group_tests_name(#tests, tests, setup, teardown))
+void note_skip(void);
+int exit_status_of(int failures);
+
 /* Unlike cmocka's float assertion, these work in double and fail on NaN. */
 #define assert_near(value, wanted, tolerance)                                                      \
     check_between(value, (wanted) - (tolerance), (wanted) + (tolerance), #value, __FILE__, __LINE__)

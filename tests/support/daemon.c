@@ -75,6 +75,10 @@ void daemon_start(Daemon *daemon) {
     if (daemon->pid == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         dup2(log, STDERR_FILENO);
+        setenv("ROBOSOLVE_MIN_FREE", "64M",
+               false); /* steps are logged on a nearly full laptop too */
+        for (size_t i = 0; daemon->environment && daemon->environment[i]; i++)
+            putenv((char *)daemon->environment[i]);
         execv(arguments[0], (char *const *)arguments);
         _exit(127);
     }

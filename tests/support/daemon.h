@@ -18,8 +18,9 @@ typedef struct {
     int port;
     char folder[64]; /* scratch space that holds `data` and the log */
     char data[96];
-    const char *const *flags; /* further flags for `serve`, ending with NULL; or NULL */
-    const char *token;        /* sent with each request unless NULL */
+    const char *const *flags;       /* further flags for `serve`, ending with NULL; or NULL */
+    const char *const *environment; /* further NAME=VALUE for it, ending with NULL; or NULL */
+    const char *token;              /* sent with each request unless NULL */
     CURL *curl;
     Reply reply;
 } Daemon;

@@ -1,0 +1,157 @@
+/* The memory budget. */
+#include "base/budget.h"
+#include "tests/core/requests.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#define LARGE_REPLY "{\"trajectory\":\"circle\",\"duration\":3000}" /* about 6 MB */
+
+static void expect_within_budget(Daemon *daemon) {
+    double limit = read_metric(daemon, "memory_limit_bytes");
+    assert_between(read_metric(daemon, "memory_bytes"), 0, limit);
+    expect_ok(send_text(daemon, "POST", STEP_PATH, NULL, STEP_BODY));
+}
+
+static bool free_cached(void *block) {
+    bool had_any = *(void **)block;
+    budget_free(*(void **)block);
+    *(void **)block = NULL;
+    return had_any;
+}
+
+static void large_blocks_share_one_limit_and_robots_have_a_reserve(void **state) {
+    (void)state;
+    size_t before = budget_used();
+    void *cached = budget_malloc(6 * MIB);
+    budget_configure(before + 8 * MIB, free_cached, &cached);
+    void *first = budget_calloc(13, MIB / 2);
+    assert_true(first && !cached);
+    assert_null(budget_malloc(MIB));
+    assert_null(budget_realloc(first, 8 * MIB));
+    assert_int_equal(budget_shortages(), 1); /* the second could never have fitted */
+    void *small = budget_malloc(BUDGET_SMALL_BLOCK);
+    budget_set_thread(0, true);
+    void *robots = budget_aligned_alloc(64, MIB);
+    assert_true(small && robots);
+    budget_free(first);
+    budget_free(small);
+    budget_free(robots);
+    assert_int_equal(budget_used(), before);
+    budget_configure(SIZE_MAX, NULL, NULL);
+}
+
+/* Short rows under a wide header take a thousand times their text. */
+static Buffer sparse_table(size_t rows) {
+    Buffer table = {0};
+    for (int line = 0; line < 2; line++)
+        for (int column = 0; column < 1000; column++)
+            buffer_printf(&table, "%s%d%c", line ? "" : "c", column, column < 999 ? ',' : '\n');
+    while (rows--)
+        buffer_append_text(&table, "1\n");
+    return table;
+}
+
+static void small_uploads_that_parse_large_do_not_add_up(void **state) {
+    Daemon *daemon = *state;
+    daemon_restart_with(daemon, "--memory", "64M");
+    Buffer table = sparse_table(3000), too_large = sparse_table(10000);
+    for (int i = 0; i < 6; i++) {
+        expect_ok(http_send_csv(daemon, "PUT", "/v1/datasets/wide", table.data));
+        expect_within_budget(daemon);
+    }
+    assert_near(number_at(expect_ok(http_get(daemon, "/v1/datasets/wide@1")), "rows"), 3001, 0);
+    expect_problem(http_send_csv(daemon, "PUT", "/v1/datasets/wide", too_large.data), 413,
+                   "memory");
+    buffer_free(&table);
+    buffer_free(&too_large);
+}
+
+static void a_robots_path_stays_loaded_when_memory_is_short(void **state) {
+    Daemon *daemon = *state;
+    daemon_restart_with(daemon, "--memory", "64M");
+    Buffer path = {0}, table = sparse_table(3000);
+    buffer_append_text(&path, "x,y\n");
+    for (int i = 0; i < 20000; i++)
+        buffer_printf(&path, "%d,%d\n", i, i % 2);
+    expect_ok(http_send_csv(daemon, "PUT", "/v1/trajectories/long", path.data));
+    const char *step = "{\"trajectory\":\"long\",\"t\":0,\"state\":[0,0,0]}";
+    expect_ok(send_text(daemon, "POST", STEP_PATH, NULL, step));
+    assert_int_equal(run_shell(NULL, "rm %s/payloads/*.source", daemon->data),
+                     0); /* so no reload */
+    for (int i = 0; i < 3; i++)
+        expect_ok(http_send_csv(daemon, "PUT", "/v1/datasets/wide", table.data));
+    expect_ok(send_text(daemon, "POST", STEP_PATH, NULL, step));
+    buffer_free(&path);
+    buffer_free(&table);
+}
+
+static void slow_readers_are_bounded(void **state) {
+    Daemon *daemon = *state;
+    daemon_restart_with(daemon, "--memory", "32M");
+    int readers[12], status = 200;
+    size_t count = 0;
+    for (; status == 200 && count < COUNT_OF(readers); count++) {
+        readers[count] = connect_raw(daemon);
+        send_raw(readers[count],
+                 "POST /v1/nmpc/simulate HTTP/1.1\r\nHost: localhost\r\nContent-Length: "
+                 "%zu\r\n\r\n" LARGE_REPLY,
+                 strlen(LARGE_REPLY));
+        status = read_status(readers[count]);
+    }
+    assert_int_equal(status, 503);
+    assert_true(count > 1);
+    expect_within_budget(daemon);
+    while (count)
+        close(readers[--count]);
+    expect_ok(send_text(daemon, "POST", "/v1/nmpc/simulate", NULL, LARGE_REPLY));
+}
+
+static void queued_replays_are_bounded_and_all_that_were_accepted_succeed(void **state) {
+    Daemon *daemon = *state;
+    daemon_restart_with(daemon, "--memory", "64M", "--workers", "1");
+    Buffer batch = weld_batch(10000);
+    Text first = start_run(daemon, QUICK_PATH, NULL, batch.data), last;
+    Text blocker = start_run(daemon, ENDLESS_PATH, ASYNC, ENDLESS_BODY);
+    char replay[128];
+    snprintf(replay, sizeof replay, "/v1/runs/%s/replay", first.text);
+    size_t accepted = 0;
+    for (; accepted < 64 && send_text(daemon, "POST", replay, ASYNC, NULL)->status == 202;
+         accepted++)
+        COPY_TEXT(last.text, text_at(daemon->reply.json, "run_id"));
+    expect_problem(&daemon->reply, 503, "--memory");
+    assert_true(accepted > 1);
+    expect_within_budget(daemon);
+    on_run(daemon, "POST", &blocker, "/cancel");
+    await_status(daemon, &last, "succeeded");
+    assert_null(json_at(http_get(daemon, "/v1/runs?status=failed")->json, "runs.0"));
+    buffer_free(&batch);
+}
+
+static void only_the_start_of_an_unreadable_body_is_kept(void **state) {
+    Daemon *daemon = *state;
+    static char junk[MIB];
+    memset(junk, 'x', sizeof junk);
+    const char *const types[] = {NULL, AS_CSV, "Content-Type: application/xml"};
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        Text id;
+        COPY_TEXT(id.text,
+                  text_at(http_send(daemon, "POST", QUICK_PATH, types[i], junk, sizeof junk)->json,
+                          "run_id"));
+        assert_int_equal(on_run(daemon, "GET", &id, "/request")->body.size, 64 * KIB);
+        assert_true(json_is_true(json_at(on_run(daemon, "GET", &id, "")->json, "request_cut")));
+        expect_problem(on_run(daemon, "POST", &id, "/replay"), 409, "only its start");
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(large_blocks_share_one_limit_and_robots_have_a_reserve),
+        daemon_test(small_uploads_that_parse_large_do_not_add_up),
+        daemon_test(a_robots_path_stays_loaded_when_memory_is_short),
+        daemon_test(slow_readers_are_bounded),
+        daemon_test(queued_replays_are_bounded_and_all_that_were_accepted_succeed),
+        daemon_test(only_the_start_of_an_unreadable_body_is_kept),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
