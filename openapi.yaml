@@ -171,6 +171,10 @@ paths:
               description: >-
                 The trajectory's points, as for an upload. The other fields go in the query string, and
                 so do speed and tolerance.
+          application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {schema: {$ref: '#/components/schemas/TableWorkbook'}}
+          application/gzip: {schema: {$ref: '#/components/schemas/TableArchive'}}
+          application/zip: {schema: {$ref: '#/components/schemas/TableArchive'}}
+          application/x-tar: {schema: {$ref: '#/components/schemas/TableArchive'}}
       responses:
         '200':
           description: The answer.
@@ -474,6 +478,10 @@ paths:
                   inputs:
                     - {wire_feed_m_min: 4.8, travel_speed_cm_min: 28, voltage_v: 19, nozzle_distance_mm: 12}
           text/csv: {schema: {type: string, description: One setting a row; other columns are ignored.}}
+          application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {schema: {$ref: '#/components/schemas/TableWorkbook'}}
+          application/gzip: {schema: {$ref: '#/components/schemas/TableArchive'}}
+          application/zip: {schema: {$ref: '#/components/schemas/TableArchive'}}
+          application/x-tar: {schema: {$ref: '#/components/schemas/TableArchive'}}
       responses:
         '200':
           description: The answer.
@@ -556,6 +564,10 @@ paths:
                 - {$ref: '#/components/schemas/RunRequest'}
             examples: {basic: {value: {name: my_beads, dataset: xiong2014}}}
           text/csv: {schema: {type: string, description: 'The beads, in place of `dataset`.'}}
+          application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {schema: {$ref: '#/components/schemas/TableWorkbook'}}
+          application/gzip: {schema: {$ref: '#/components/schemas/TableArchive'}}
+          application/zip: {schema: {$ref: '#/components/schemas/TableArchive'}}
+          application/x-tar: {schema: {$ref: '#/components/schemas/TableArchive'}}
       responses:
         '200':
           description: The answer.
@@ -598,6 +610,10 @@ paths:
             examples: {dataset: {value: {dataset: synthetic_curls}}}
           text/csv:
             schema: {type: string, description: "Samples with a header: time and the model's channels."}
+          application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {schema: {$ref: '#/components/schemas/TableWorkbook'}}
+          application/gzip: {schema: {$ref: '#/components/schemas/TableArchive'}}
+          application/zip: {schema: {$ref: '#/components/schemas/TableArchive'}}
+          application/x-tar: {schema: {$ref: '#/components/schemas/TableArchive'}}
       responses:
         '200':
           description: The answer.
@@ -646,6 +662,10 @@ paths:
                   dataset: synthetic_wrist
                   idle: {channels: [gyro_x, gyro_y, gyro_z], below: 0.3}
           text/csv: {schema: {type: string, description: 'The table, in place of `dataset`.'}}
+          application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {schema: {$ref: '#/components/schemas/TableWorkbook'}}
+          application/gzip: {schema: {$ref: '#/components/schemas/TableArchive'}}
+          application/zip: {schema: {$ref: '#/components/schemas/TableArchive'}}
+          application/x-tar: {schema: {$ref: '#/components/schemas/TableArchive'}}
       responses:
         '200':
           description: The answer.
@@ -693,6 +713,10 @@ paths:
               description: >-
                 Columns track, t, x and y, in place of `tracks`. Rows of different tracks may be mixed.
                 A table of only t, x and y is one track.
+          application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {schema: {$ref: '#/components/schemas/TableWorkbook'}}
+          application/gzip: {schema: {$ref: '#/components/schemas/TableArchive'}}
+          application/zip: {schema: {$ref: '#/components/schemas/TableArchive'}}
+          application/x-tar: {schema: {$ref: '#/components/schemas/TableArchive'}}
       responses:
         '200':
           description: The answer.
@@ -771,6 +795,10 @@ paths:
                 - {$ref: '#/components/schemas/RunRequest'}
             examples: {basic: {value: {name: walkers, dataset: synthetic_walks, noise: 0.03}}}
           text/csv: {schema: {type: string, description: 'Columns track, t, x and y, in place of `dataset`.'}}
+          application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {schema: {$ref: '#/components/schemas/TableWorkbook'}}
+          application/gzip: {schema: {$ref: '#/components/schemas/TableArchive'}}
+          application/zip: {schema: {$ref: '#/components/schemas/TableArchive'}}
+          application/x-tar: {schema: {$ref: '#/components/schemas/TableArchive'}}
       responses:
         '200':
           description: The answer.
@@ -930,6 +958,10 @@ paths:
                 Columns x and y (m), and optionally theta, yaw or heading (rad) and t, time, times or
                 timestamp (s or ISO 8601). The query takes speed and tolerance; with speed, times are
                 ignored.
+          application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {schema: {$ref: '#/components/schemas/TableWorkbook'}}
+          application/gzip: {schema: {$ref: '#/components/schemas/TableArchive'}}
+          application/zip: {schema: {$ref: '#/components/schemas/TableArchive'}}
+          application/x-tar: {schema: {$ref: '#/components/schemas/TableArchive'}}
       responses:
         '201':
           description: Stored; earlier versions stay.
@@ -1011,13 +1043,19 @@ paths:
       operationId: putDataset
       tags: [Resources]
       summary: Add a version of a dataset
-      parameters: [{$ref: '#/components/parameters/Shared'}]
+      parameters:
+        - {$ref: '#/components/parameters/Shared'}
+        - {name: sheet, in: query, description: 'Of a workbook: its name or number.', schema: {type: string}}
       requestBody:
         required: true
         content:
           text/csv:
             schema: {$ref: '#/components/schemas/DatasetUpload'}
             example: "wire_feed_m_min,width_mm\n3.6,8.95\n"
+          application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {schema: {$ref: '#/components/schemas/TableWorkbook'}}
+          application/gzip: {schema: {$ref: '#/components/schemas/TableArchive'}}
+          application/zip: {schema: {$ref: '#/components/schemas/TableArchive'}}
+          application/x-tar: {schema: {$ref: '#/components/schemas/TableArchive'}}
       responses:
         '201':
           description: Stored; earlier versions stay.
@@ -2609,6 +2647,16 @@ components:
       description: >-
         CSV with a header, separated by commas, semicolons or tabs; UTF-8 unless Content-Type gives a
         charset. At most 256 MiB, 4,096 columns, 10 million rows and 50 million cells.
+    TableWorkbook:
+      type: string
+      contentMediaType: application/octet-stream
+      description: An .xlsx file. The query's `sheet` is a name or a number from 1; by default the first visible.
+    TableArchive:
+      type: string
+      contentMediaType: application/octet-stream
+      description: >-
+        A packed CSV file. Datasets, `weld/*`, `exercise/*` and `follow/train` also take several, as one
+        table with the further columns `file`, `folder` and `parent_folder`.
     DatasetDescription:
       type: object
       required: [rows, columns, numeric_columns, header_line]
@@ -2619,6 +2667,7 @@ components:
           type: array
           items: {type: string}
           description: Those whose cells are mostly numbers.
+        files: {type: integer, description: 'How many tables the archive had; otherwise 1.'}
         header_line: {type: integer, description: 'The line taken as the header, from 1.'}
     WeldValues:
       type: object
@@ -2834,12 +2883,29 @@ components:
                 type: array
                 items: {type: number}
                 description: By a model that never saw that setting.
+    RecordingTimeUnit:
+      type: string
+      enum: [s, ms, us, ns]
+      description: Of a numeric clock. By default its column's stated unit, what its size shows, or `s`.
+    RecordingDateOrder:
+      type: string
+      enum: [day_first, month_first]
+      description: For dates such as 5/6/2024.
+    RecordingRate:
+      type: number
+      minimum: 0.1
+      maximum: 100000
+      description: Hz, for samples with no clock. Not with `time_column`, `time_unit` or `date_order`.
+    RecordingColumns:
+      type: object
+      additionalProperties: {type: string}
+      description: The file's name for each of the model's columns that it names otherwise.
     ExerciseSamples:
       type: object
       description: >-
         Samples as columns of one length: `time` (seconds or ISO 8601) and each of the model's channels,
-        in the units of its training. Rows may be unsorted or share a time. Other columns are ignored.
-      additionalProperties: {type: array, items: {type: [number, string]}}
+        in the units of its training. Rows may be unsorted or share a time. Null is a lost reading.
+      additionalProperties: {type: array, items: {type: [number, string, 'null']}}
     ExerciseClassifyRequest:
       type: object
       description: Give exactly one of `samples`, `dataset`, `features` and a CSV body.
@@ -2870,18 +2936,24 @@ components:
             model.
         time_column:
           type: string
-          description: The clock's column. By default the one that training used, or else `time`.
+          description: The clock's column. By default the one that training used, or one named as a clock.
         subject_column:
           type: string
-          default: subject
           description: >-
-            A table with several values in this column is classified subject by subject, and gets no
-            `memory`.
+            By default `subject`, `subject_id`, `participant` or the like. A table with several
+            subjects or sets is classified one by one, and gets no `memory`.
+        set_column: {type: string, description: "Tells one subject's recordings apart. By default, an archive's files."}
+        label_column: {type: string, description: 'The true labels; by default `label`, if there is one.'}
+        time_unit: {$ref: '#/components/schemas/RecordingTimeUnit'}
+        date_order: {$ref: '#/components/schemas/RecordingDateOrder'}
+        rate: {$ref: '#/components/schemas/RecordingRate'}
+        columns: {$ref: '#/components/schemas/RecordingColumns'}
     ExerciseWindow:
       type: object
       required: [start, end, status, label, probabilities]
       properties:
         subject: {type: string, description: Only when the table has several.}
+        set: {type: string, description: Only when the table has several sets or subjects.}
         start: {type: number, description: "s, on the samples' clock. For a ready-made vector, its index."}
         end:
           type: number
@@ -2925,6 +2997,7 @@ components:
             required: [time, label]
             properties:
               subject: {type: string, description: Only when the table has several.}
+              set: {type: string, description: Only when the table has several sets or subjects.}
               time: {type: number, description: 's, when the return swing was seen.'}
               label: {type: string, description: "That window's own, without smoothing."}
         summary:
@@ -3003,15 +3076,23 @@ components:
             Correct form, for `wearer: calibrated`. By default `standard` or `correct`, or else the
             first row's, with a warning.
         validate: {type: boolean, default: true, description: False fits the model alone.}
-        time_column: {type: string, default: time, description: Seconds or ISO 8601.}
+        time_column: {type: string, description: 'By default `time`, or a column named as a clock.'}
+        time_unit: {$ref: '#/components/schemas/RecordingTimeUnit'}
+        date_order: {$ref: '#/components/schemas/RecordingDateOrder'}
+        rate: {$ref: '#/components/schemas/RecordingRate'}
+        columns: {$ref: '#/components/schemas/RecordingColumns'}
+        vectors:
+          type: boolean
+          description: True takes each row as a ready-made feature vector, whatever the table looks like.
         subject_column:
           type: string
-          default: subject
-          description: Up to 1000 subjects; without the column, one.
+          description: >-
+            By default `subject`, `subject_id`, `participant` or the like. Up to 1000 subjects; without
+            the column, one.
         label_column: {type: string, default: label, description: '2 to 64 labels.'}
         set_column:
           type: string
-          description: Tells apart one subject's recordings of one label whose clocks overlap.
+          description: Tells apart one subject's recordings of one label whose clocks overlap. By default, an archive's files.
     ExerciseScore:
       type: object
       properties:

@@ -1,6 +1,6 @@
 #include "handlers/drive/readers.h"
 #include "handlers/requests/planar.h"
-#include "handlers/table/table.h"
+#include "handlers/table/units.h"
 
 static const double shortest_leg_time = 1e-6; /* s */
 
@@ -114,11 +114,12 @@ bool read_points_table(Call *call, Arena *arena, Trajectory *trajectory) {
     columns.time = list.speed > 0 ? TABLE_NO_COLUMN : find_any(table, clocks);
     list.timed = columns.time != TABLE_NO_COLUMN;
 
-    const double *x = table_numbers(call, table, columns.x, -POSE_LIMIT, POSE_LIMIT);
-    const double *y = table_numbers(call, table, columns.y, -POSE_LIMIT, POSE_LIMIT);
-    const double *theta = columns.theta == TABLE_NO_COLUMN
-                              ? NULL
-                              : table_numbers(call, table, columns.theta, -POSE_LIMIT, POSE_LIMIT);
+    const double *x = table_measures(call, table, columns.x, QUANTITY_LENGTH, POSE_LIMIT);
+    const double *y = table_measures(call, table, columns.y, QUANTITY_LENGTH, POSE_LIMIT);
+    const double *theta =
+        columns.theta == TABLE_NO_COLUMN
+            ? NULL
+            : table_measures(call, table, columns.theta, QUANTITY_ANGLE, POSE_LIMIT);
     const double *times = list.timed ? table_times(call, table, columns.time) : NULL;
     list.points = call_ok(call) ? call_alloc(call, rows, sizeof *list.points) : NULL;
     if (!list.points)

@@ -147,10 +147,11 @@ static bool prepare_calibration(Job *job) {
     job->scratch = call_alloc(call, 1, stream_size(form));
     if (!job->scratch || !samples_read(call, &job->calibration, job->model, samples))
         return false;
-    if (samples->subjects.count > 1)
-        return field_fail(job->calibration.columns,
-                          "holds %zu subjects; it must be one wearer's correct repetitions",
-                          samples->subjects.count);
+    if (samples->recording_count > 1)
+        return field_fail(
+            job->calibration.columns,
+            "holds %zu subjects or files; it must be one wearer's correct repetitions",
+            samples->recording_count);
     job->calibration_windows = stream_count_windows(form, job->scratch, &samples->all);
     return check_windows(call, job->calibration_windows);
 }
@@ -195,14 +196,16 @@ static MemoryHead *open_stream(const Job *job) {
     return call_ok(job->call) ? head : NULL;
 }
 
-static bool check_continuation(const Job *job, const Stream *stream, const Samples *samples) {
+static bool check_continuation(const Job *job, const Stream *stream, Samples *samples) {
     Call *call = job->call;
-    if (samples->subjects.count > 1 && (job->memory.bytes || job->calibrates))
+    if (samples->recording_count > 1 && (job->memory.bytes || job->calibrates))
         return field_fail(field_at(&call->root, job->calibrates ? "calibration" : "memory"),
-                          "is for one wearer, but the table has %zu subjects",
-                          samples->subjects.count);
+                          "is for one wearer, but the table has %zu subjects or sets",
+                          samples->recording_count);
     if (!stream->samples || !samples->all.count)
         return true;
+    if (!samples_follow(call, samples, stream->origin + seconds_of(stream->latest)))
+        return false;
     double first = recording_time(&samples->all, 0);
     return ticks_of(first - stream->origin) >= stream->latest ||
            field_fail(field_at(&call->root, "memory"),
@@ -214,16 +217,19 @@ static bool check_continuation(const Job *job, const Stream *stream, const Sampl
 static bool report_subjects(const Job *job, Stream *stream, const Samples *samples) {
     const FormModel *form = &job->model->form;
     ExerciseReport report = {job->call, .model = job->model};
-    size_t subjects = samples->subjects.count;
+    size_t subjects = samples->recording_count;
     Recording rest = samples->all;
     bool going = true;
     report_begin(&report);
     for (size_t i = 0; i < subjects && going; i++) {
-        Recording recording = rows_take(&rest, samples->subjects.of_row);
+        Recording recording = rows_take(&rest, samples->keys);
         Task part = task_part(&job->call->task, (double)i / (double)subjects,
                               (double)(i + 1) / (double)subjects);
         if (subjects > 1) {
-            report.subject = samples->subjects.names[i];
+            size_t row = recording.rows[0];
+            if (samples->subjects.count > 1)
+                report.subject = samples->subjects.names[samples->subjects.of_row[row]];
+            report.set = samples->sets.names[samples->sets.of_row[row]];
             memset(stream, 0, stream_size(form));
         }
         going = stream_feed(form, stream, &recording, &(StreamOutput){report_window, &report, NULL},
@@ -235,7 +241,7 @@ static bool report_subjects(const Job *job, Stream *stream, const Samples *sampl
 }
 
 static void prepare_recording(Job *job) {
-    const Samples *samples = &job->samples;
+    Samples *samples = &job->samples;
     if (!(job->head = open_stream(job)) ||
         !samples_read(job->call, &job->input, job->model, &job->samples))
         return;
@@ -243,7 +249,7 @@ static void prepare_recording(Job *job) {
     if (!check_continuation(job, stream, samples) || (job->calibrates && !prepare_calibration(job)))
         return;
     for (Recording rest = samples->all; rest.count;) {
-        Recording recording = rows_take(&rest, samples->subjects.of_row);
+        Recording recording = rows_take(&rest, samples->keys);
         job->windows += stream_count_windows(&job->model->form, stream, &recording);
     }
     check_windows(job->call, job->windows);
@@ -261,7 +267,7 @@ static bool classify_recording(const Job *job) {
                   "no window is complete: the first needs samples over %g s; send the next ones "
                   "with this memory",
                   seconds_of(form->windowing.length));
-    if (job->samples.subjects.count > 1)
+    if (job->samples.recording_count > 1)
         write_null(&call->reply, "memory");
     else
         memory_write(call, &memory_layout, job->head, sizeof *job->head + stream_size(form));
@@ -270,11 +276,12 @@ static bool classify_recording(const Job *job) {
 
 static void *prepare(Call *call) {
     const Field *request = call_fields(
-        call, "model samples dataset features calibration memory time_column subject_column");
-    Job job = {call, .memory = memory_read(call, &memory_layout),
-               .features = field_at(request, "features"),
-               .input.columns = field_at(request, "samples"),
-               .calibration.columns = field_at(request, "calibration")};
+        call, "model samples dataset features calibration memory time_column subject_column "
+              "set_column label_column time_unit date_order rate columns");
+    Job job = {
+        call, .memory = memory_read(call, &memory_layout),
+        .features = field_at(request, "features"), .input.columns = field_at(request, "samples"),
+        .calibration = {.columns = field_at(request, "calibration"), .is_calibration = true}};
     job.calibrates = field_given(job.calibration.columns);
     job.model = choose_model(&job);
     if (!job.model)

@@ -1,29 +1,52 @@
 #include "handlers/exercise/labelled.h"
 
+#include "handlers/exercise/gaps.h"
+#include "handlers/exercise/misreading.h"
+#include "handlers/exercise/timing.h"
+#include "handlers/table/units.h"
 #include "solvers/exercise/counters.h"
 
-#include <string.h>
+#include <sys/param.h>
 
-static void find_roles(Call *call, Labelled *data) {
-    static const char *const options[] = {[COLUMN_TIME] = "time_column",
-                                          [COLUMN_SUBJECT] = "subject_column",
-                                          [COLUMN_LABEL] = "label_column",
-                                          [COLUMN_SET] = "set_column"};
-    static const char *const usual[COLUMN_ROLES] = {
-        [COLUMN_TIME] = "time", [COLUMN_SUBJECT] = "subject", [COLUMN_LABEL] = "label"};
-    for (size_t role = 0; role < COLUMN_ROLES; role++) {
-        Field option = field_at(&call->root, options[role]);
-        const char *name = field_text_or(option, usual[role]);
-        bool present = name && table_find(data->table, name) != TABLE_NO_COLUMN;
-        if (role == COLUMN_LABEL && !present && !field_given(option))
-            field_fail(option, "is missing, and the table has no column 'label'; name the one that "
-                               "holds the labels");
-        data->roles[role] = present || field_given(option) ? table_require(call, data->table, name)
-                                                           : TABLE_NO_COLUMN;
-        for (size_t earlier = 0; present && earlier < role; earlier++)
-            if (data->roles[earlier] == data->roles[role])
-                field_fail(option, "names the same column as %s", options[earlier]);
-    }
+enum {
+    SLOWEST_SENSOR = 8 /* rows for each reading; a sparser column sums up or annotates the others */
+};
+
+static const char *const role_options[] = {[COLUMN_TIME] = "time_column",
+                                           [COLUMN_SUBJECT] = "subject_column",
+                                           [COLUMN_LABEL] = "label_column",
+                                           [COLUMN_SET] = "set_column"};
+
+static size_t find_labels(Call *call, const Table *table) {
+    Field named = field_at(&call->root, role_options[COLUMN_LABEL]);
+    if (!field_given(named) && table_find(table, "label") == TABLE_NO_COLUMN)
+        field_fail(named,
+                   "is missing, and the table has no column 'label'; name the one that holds the "
+                   "labels%s",
+                   table_file_count(table) > 1 ? ", or 'file' or 'folder' if their names do" : "");
+    return table_require(call, table, field_text_or(named, "label"));
+}
+
+static void find_roles(Call *call, Labelled *data, bool vectors) {
+    const Table *table = data->table;
+    Field sets = field_at(&call->root, role_options[COLUMN_SET]);
+    size_t *roles = data->roles;
+    roles[COLUMN_TIME] = vectors ? TABLE_NO_COLUMN : timing_find_column(call, table, "time");
+    roles[COLUMN_SUBJECT] = subjects_find(call, table);
+    roles[COLUMN_LABEL] = find_labels(call, table);
+    roles[COLUMN_SET] =
+        field_given(sets) ? table_require(call, table, field_text(sets)) : TABLE_NO_COLUMN;
+    /* A column that the request names for another role was not meant as the subjects. */
+    if (!field_given(field_at(&call->root, role_options[COLUMN_SUBJECT])) &&
+        (roles[COLUMN_SUBJECT] == roles[COLUMN_LABEL] ||
+         roles[COLUMN_SUBJECT] == roles[COLUMN_SET]) &&
+        table_find(table, "subject") == TABLE_NO_COLUMN)
+        roles[COLUMN_SUBJECT] = TABLE_NO_COLUMN;
+    for (size_t role = 0; role < COLUMN_ROLES; role++)
+        for (size_t earlier = 0; roles[role] != TABLE_NO_COLUMN && earlier < role; earlier++)
+            if (roles[earlier] == roles[role])
+                field_fail(field_at(&call->root, role_options[role]), "names the same column as %s",
+                           role_options[earlier]);
 }
 
 static bool has_role(const Labelled *data, size_t column) {
@@ -50,12 +73,18 @@ static bool check_spellings(Call *call, const Table *table, size_t column, const
     return true;
 }
 
-static bool read_groups(Call *call, Labelled *data, Groups *sets) {
+static bool sets_are_files(const Labelled *data) {
+    return data->roles[COLUMN_SET] == TABLE_NO_COLUMN && table_file_count(data->table) > 1;
+}
+
+static bool read_groups(Call *call, Labelled *data) {
     const Table *table = data->table;
     size_t rows = table_rows(table), label = data->roles[COLUMN_LABEL];
     if (!groups_read(call, table, data->roles[COLUMN_SUBJECT], rows, &data->subjects) ||
         !groups_read(call, table, label, rows, &data->labels) ||
-        !groups_read(call, table, data->roles[COLUMN_SET], rows, sets))
+        !(sets_are_files(data)
+              ? groups_of_files(call, table, NULL, 0, &data->sets)
+              : groups_read(call, table, data->roles[COLUMN_SET], rows, &data->sets)))
         return false;
     if (data->labels.count < 2 || data->labels.count > MAX_LABELS)
         return call_fail(call, STATUS_INVALID,
@@ -73,20 +102,20 @@ static bool read_groups(Call *call, Labelled *data, Groups *sets) {
            check_spellings(call, table, data->roles[COLUMN_SUBJECT], &data->subjects);
 }
 
-/* The series share `columns`, which is filled once the channels are known. */
-static bool read_series(Call *call, Labelled *data, const double **columns) {
-    size_t rows = table_rows(data->table), time = data->roles[COLUMN_TIME];
-    Groups sets;
-    const double *times = time == TABLE_NO_COLUMN ? NULL : table_times(call, data->table, time);
-    if (!read_groups(call, data, &sets))
-        return false;
-    size_t *keys = sets.of_row, most = data->subjects.count * data->labels.count * sets.count;
+/* Each subject's set of one label is a series. */
+static Recording sort_rows(Call *call, const Labelled *data, const double *times, size_t *keys) {
+    const size_t rows = table_rows(data->table);
     for (size_t row = 0; row < rows; row++)
-        keys[row] += (data->subjects.of_row[row] * data->labels.count + data->labels.of_row[row]) *
-                     sets.count;
-    Recording rest = {columns, times, rows_sort(call, keys, times, rows), rows};
-    data->series = call_alloc(call, most < rows ? most : rows, sizeof *data->series);
-    while (call_ok(call) && rest.count) {
+        keys[row] = (data->subjects.of_row[row] * data->labels.count + data->labels.of_row[row]) *
+                        data->sets.count +
+                    data->sets.of_row[row];
+    return rows_sort(call, keys, times, rows);
+}
+
+static bool divide_rows(Call *call, Labelled *data, Recording rest, const size_t *keys) {
+    size_t most = data->subjects.count * data->labels.count * data->sets.count;
+    data->series = call_alloc(call, MIN(most, rest.count) + 1, sizeof *data->series);
+    for (data->series_count = 0; call_ok(call) && rest.count;) {
         size_t row = rest.rows[0];
         data->series[data->series_count++] =
             (Series){data->subjects.of_row[row], data->labels.of_row[row], rows_take(&rest, keys)};
@@ -98,7 +127,7 @@ static size_t read_named_channels(Field list, Labelled *data, size_t most) {
     size_t count = field_array(list, 1, most);
     for (size_t i = 0; i < count; i++) {
         Field item = field_item(&list, i);
-        size_t column = table_require(list.call, data->table, field_text(item));
+        size_t column = table_require_quantity(list.call, data->table, field_text(item));
         if (!call_ok(list.call))
             return 0;
         data->channels[i] = table_name(data->table, column);
@@ -111,30 +140,63 @@ static size_t read_named_channels(Field list, Labelled *data, size_t most) {
     return count;
 }
 
-static void warn_of_sparse_columns(Call *call, const Labelled *data) {
+/* Most cells are numbers; or, among samples in time, it is a slower sensor's. */
+static bool holds_readings(const Labelled *data, size_t column, bool timed) {
+    const Table *table = data->table;
+    if (table_is_numeric(table, column) || !timed || !table_number_count(table, column))
+        return table_is_numeric(table, column);
+    size_t rows = 0;
+    for (size_t file = 0; file < table_file_count(table); file++)
+        if (table_file_has(table, file, column))
+            rows += table_file_start(table, file + 1) - table_file_start(table, file);
+    return SLOWEST_SENSOR * table_number_count(table, column) >= rows &&
+           table_has_only_readings(table, column);
+}
+
+static void warn_of_sparse_columns(Call *call, const Labelled *data, bool timed) {
     const Table *table = data->table;
     size_t count = 0, first = 0;
     for (size_t column = 0; column < table_columns(table); column++)
         if (!has_role(data, column) && table_number_count(table, column) &&
-            !table_is_numeric(table, column) && !count++)
+            !holds_readings(data, column, timed) && !count++)
             first = column;
     if (count)
-        call_warn(
-            call,
-            "columns with numbers in at most half the rows are left out: '%.80s' and %zu more",
-            table_name(table, first), count - 1);
+        call_warn(call,
+                  "columns with numbers in few of the rows are left out: '%.80s' and %zu more; to "
+                  "use one, list it in channels",
+                  table_name(table, first), count - 1);
 }
 
-static size_t choose_channels(Call *call, Labelled *data, size_t most) {
+/* The column, with the reading before in place of a missing one; `held` has room for that. */
+static const double *hold_readings(const Labelled *data, size_t column, const double *values,
+                                   double *held) {
+    if (table_number_count(data->table, column) == table_rows(data->table))
+        return values;
+    for (const Series *series = data->series; series < data->series + data->series_count;
+         series++) {
+        const size_t *rows = series->recording.rows, count = series->recording.count;
+        size_t first = 0;
+        while (first < count && isnan(values[rows[first]]))
+            first++;
+        double last = first < count ? values[rows[first]] : 0;
+        for (size_t i = 0; i < count; i++)
+            held[rows[i]] = last = isnan(values[rows[i]]) ? last : values[rows[i]];
+    }
+    return held;
+}
+
+static size_t choose_channels(Call *call, Labelled *data, bool timed, size_t most) {
     const Table *table = data->table;
-    size_t count = 0;
-    double *scratch = call_alloc(call, table_rows(table), sizeof *scratch);
+    size_t count = 0, rows = table_rows(table);
+    double *scratch = call_alloc(call, 2 * rows, sizeof *scratch);
     for (size_t column = 0; column < table_columns(table) && call_ok(call); column++) {
         const char *name = table_name(table, column);
-        if (has_role(data, column) || !*name || !table_is_numeric(table, column))
+        if (has_role(data, column) || !*name || !holds_readings(data, column, timed))
             continue;
-        const double *values = table_numbers(call, table, column, -INFINITY, INFINITY);
-        if (values && column_is_counter(name, values, data->series, data->series_count, scratch))
+        const double *values =
+            (timed ? table_readings : table_numbers)(call, table, column, -INFINITY, INFINITY);
+        if (values && column_is_counter(name, hold_readings(data, column, values, scratch + rows),
+                                        data->series, data->series_count, scratch))
             data->counters[data->counter_count++] = name;
         else
             data->channels[count++] = name;
@@ -144,7 +206,7 @@ static size_t choose_channels(Call *call, Labelled *data, size_t most) {
                    "must name 1 to %zu columns: the table has %zu numeric ones, besides %zu that "
                    "look like counters or identifiers",
                    most, count, data->counter_count);
-    warn_of_sparse_columns(call, data);
+    warn_of_sparse_columns(call, data, timed);
     return count;
 }
 
@@ -162,18 +224,118 @@ static void arrange_channels(const Labelled *data, size_t count, ExerciseModel *
         model->vector_order[i] = exercise_model_channel(model, data->channels[i]);
 }
 
+/* A column, other than a channel, that stays the same at first and is different later on. */
+static void warn_of_unnamed_subjects(Call *call, const Labelled *data, const ExerciseModel *model) {
+    const Table *table = data->table;
+    const size_t last = table_rows(table) - 1;
+    Buffer names = {0};
+    for (size_t column = 0; column < table_columns(table) && names.size < 300; column++) {
+        const char *name = table_name(table, column);
+        bool unused = *name && !has_role(data, column);
+        for (size_t i = 0; i < model->form.channels.count; i++)
+            unused &= model->channels[i] != name;
+        Span first = table_cell(table, 0, column);
+        if (unused && !cell_is_missing(first) &&
+            spans_equal(first, table_cell(table, MIN(last, 2), column)) &&
+            !(spans_equal(first, table_cell(table, last / 2, column)) &&
+              spans_equal(first, table_cell(table, last, column))))
+            buffer_printf(&names, "%s'%.60s'", names.size ? " or " : "", name);
+    }
+    if (names.size)
+        call_warn(call,
+                  "no column names the subjects, so all rows count as one person's; if %s tells "
+                  "people apart, name it in subject_column",
+                  buffer_text(&names));
+    buffer_free(&names);
+}
+
+/* Raw samples come in x, y and z, change smoothly, and are not named for statistics. */
+static void check_vectors(Call *call, const Labelled *data, size_t count) {
+    static const char *const statistics[] = {
+        "mean", "avg", "std", "sd",     "var",  "min",  "max",    "range",  "rms",
+        "mad",  "iqr", "fft", "median", "corr", "skew", "energy", "stddev", "deviation"};
+    size_t smooth_rows = 0, summaries = 0, triads = 0;
+    for (size_t i = 0; i < data->series_count; i++)
+        if (recording_is_smooth(&data->series[i].recording, count))
+            smooth_rows += data->series[i].recording.count;
+    for (size_t i = 0; i < count; i++)
+        summaries += channel_name_has_word(data->channels[i], statistics, COUNT_OF(statistics));
+    if (count <= MAX_CHANNELS) {
+        const char *names[MAX_CHANNELS];
+        triads =
+            channels_arrange(memcpy(names, data->channels, count * sizeof *names), count).triads;
+    }
+    const bool smooth = 2 * smooth_rows > table_rows(data->table), in_axes = 6 * triads >= count;
+    const char *advice =
+        "give the sampling rate, in Hz, as rate, or name the clock in time_column; "
+        "if each row is a ready-made feature vector, give vectors: true";
+    if (!summaries && smooth && in_axes)
+        call_fail(call, STATUS_INVALID, "the table has no clock, but its rows are raw samples; %s",
+                  advice);
+    else if (!summaries && (smooth || in_axes))
+        call_warn(
+            call,
+            "the table has no clock, so each row is taken as a feature vector. For raw samples, %s",
+            advice);
+}
+
+/* Reads the channels, and makes whole samples of the rows. */
+static void read_samples(Call *call, const ExerciseModel *model, Labelled *data, Recording all,
+                         size_t *keys) {
+    const Table *table = data->table;
+    const size_t count = model->form.channels.count;
+    const double **columns = call_alloc(call, count, sizeof *columns);
+    size_t *places = call_alloc(call, count, sizeof *places);
+    for (size_t i = 0; i < count && call_ok(call); i++) {
+        places[i] = table_find(table, model->channels[i]);
+        columns[i] = (all.times ? table_readings : table_numbers)(call, table, places[i],
+                                                                  -MAX_SAMPLE, MAX_SAMPLE);
+    }
+    if (call_ok(call) && sets_are_files(data) &&
+        groups_of_files(call, table, places, count, &data->sets))
+        all = sort_rows(call, data, all.times, keys);
+    all.columns = columns;
+    if (call_ok(call) && all.times)
+        gaps_close(call, &all, keys, columns, model->channels, count, table_rows(table));
+    if (!divide_rows(call, data, all, keys) || !all.times)
+        return;
+    for (size_t i = 0; i < data->series_count && call_ok(call); i++)
+        recording_check(call, table, &data->series[i].recording, count, &model->form.windowing);
+    if (call_ok(call))
+        recording_check_turns(call, table, &data->series->recording, count);
+}
+
+static const double *read_times(Call *call, const Labelled *data, Timing timing) {
+    const double *clock =
+        timing.rate ? NULL : table_clock(call, data->table, data->roles[COLUMN_TIME], timing.form);
+    return timing_times(call, timing, data->table, clock, &data->subjects, &data->sets,
+                        table_rows(data->table));
+}
+
 bool labelled_read(Call *call, const Table *table, ExerciseModel *model, Labelled *data) {
-    *data = (Labelled){.table = table,
+    const Timing timing = timing_read(call);
+    Field stated = field_at(&call->root, "vectors");
+    const bool vectors = field_bool_or(stated, false);
+    if (vectors && (timing.rate || field_given(field_at(&call->root, "time_column"))))
+        field_fail(stated, "have no time, so leave out rate and time_column");
+    *data = (Labelled){.table = table_renamed(field_at(&call->root, "columns"), table),
                        .channels =
                            call_alloc(call, table_columns(table) + MAX_FEATURES, sizeof(char *)),
                        .counters = call_alloc(call, table_columns(table), sizeof(char *))};
-    const double **columns = call_alloc(call, MAX_FEATURES, sizeof *columns);
-    find_roles(call, data);
-    if (!call_ok(call) || !read_series(call, data, columns))
+    size_t *keys = call_alloc(call, table_rows(table), sizeof *keys);
+    if (!call_ok(call))
         return false;
-    bool timed = data->roles[COLUMN_TIME] != TABLE_NO_COLUMN;
+    find_roles(call, data, vectors);
+    const bool clocked = data->roles[COLUMN_TIME] != TABLE_NO_COLUMN,
+               timed = clocked || timing.rate;
+    data->table = timed ? table_whole_lines(call, data->table) : data->table;
+    if (!call_ok(call) || !read_groups(call, data))
+        return false;
+    Recording all = sort_rows(call, data, timed ? read_times(call, data, timing) : NULL, keys);
+    if (!divide_rows(call, data, all, keys))
+        return false;
     if (timed)
-        model->time_column = table_name(table, data->roles[COLUMN_TIME]);
+        model->time_column = clocked ? table_name(data->table, data->roles[COLUMN_TIME]) : "time";
     else
         model->form.windowing = (Windowing){0};
     model->form.classifier.labels = data->labels.count;
@@ -182,15 +344,14 @@ bool labelled_read(Call *call, const Table *table, ExerciseModel *model, Labelle
     Field named = field_at(&call->root, "channels");
     size_t most = timed ? MAX_CHANNELS : MAX_FEATURES;
     size_t count = field_given(named) ? read_named_channels(named, data, most)
-                                      : choose_channels(call, data, most);
+                                      : choose_channels(call, data, timed, most);
     if (!call_ok(call))
         return false;
     arrange_channels(data, count, model);
-    for (size_t i = 0; i < count; i++)
-        columns[i] = table_numbers(call, table, table_find(table, model->channels[i]), -MAX_SAMPLE,
-                                   MAX_SAMPLE);
-    for (size_t i = 0; timed && i < data->series_count && call_ok(call); i++)
-        recording_check(call, table, &data->series[i].recording, count, &model->form.windowing,
-                        "name the column that tells them apart in subject_column or set_column");
+    read_samples(call, model, data, all, keys);
+    if (call_ok(call) && !timed && !vectors)
+        check_vectors(call, data, count);
+    if (call_ok(call) && data->roles[COLUMN_SUBJECT] == TABLE_NO_COLUMN)
+        warn_of_unnamed_subjects(call, data, model);
     return call_ok(call);
 }

@@ -20,7 +20,7 @@ typedef enum {
 typedef struct {
     const Table *table;
     size_t roles[COLUMN_ROLES]; /* columns, or TABLE_NO_COLUMN */
-    Groups subjects, labels;
+    Groups subjects, labels, sets;
     Series *series;
     size_t series_count;
     const char **channels; /* in the order of the request, or else of the table */

@@ -59,6 +59,8 @@ static void add_to_summary(ExerciseReport *report, const WindowReport *window) {
         write_object(&report->repetitions, NULL);
         if (report->subject)
             write_text(&report->repetitions, "subject", report->subject);
+        if (report->set)
+            write_text(&report->repetitions, "set", report->set);
         write_number(&report->repetitions, "time", window->repetitions[i]);
         write_text(&report->repetitions, "label", report->model->labels[window->repetition_label]);
         write_object_end(&report->repetitions);
@@ -75,6 +77,8 @@ void report_window(void *context, const WindowReport *window) {
     write_object(out, NULL);
     if (report->subject)
         write_text(out, "subject", report->subject);
+    if (report->set)
+        write_text(out, "set", report->set);
     write_number(out, "start", window->start);
     write_number(out, "end", window->end);
     write_text(out, "status", status_names[verdict.status]);

@@ -13,6 +13,7 @@ typedef struct {
     const ExerciseModel *model;
     bool of_vectors;     /* a verdict's channel is then a feature */
     const char *subject; /* written with each window unless NULL */
+    const char *set;     /* likewise */
     Buffer repetitions;
     size_t windows[WINDOW_STATUS_COUNT];
     size_t label_windows[MAX_LABELS], label_repetitions[MAX_LABELS];

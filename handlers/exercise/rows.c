@@ -3,16 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    LEAST_EVIDENCE = 20 /* steps of the clock, before it is judged */
-};
-
 static int compare_texts(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-bool groups_read(Call *call, const Table *table, size_t column, size_t rows, Groups *groups) {
-    const char *const *texts = column == TABLE_NO_COLUMN ? NULL : table_texts(call, table, column);
+bool groups_of_texts(Call *call, const char *const *texts, size_t rows, Groups *groups) {
     const char **names = call_alloc(call, texts ? rows : 1, sizeof *names);
     *groups = (Groups){names, 1, call_alloc(call, rows, sizeof(size_t))};
     if (!texts || !call_ok(call))
@@ -34,6 +29,60 @@ bool groups_read(Call *call, const Table *table, size_t column, size_t rows, Gro
     return true;
 }
 
+bool groups_read(Call *call, const Table *table, size_t column, size_t rows, Groups *groups) {
+    const char *const *texts = column == TABLE_NO_COLUMN ? NULL : table_texts(call, table, column);
+    return groups_of_texts(call, texts, rows, groups);
+}
+
+static bool refuse_unpaired(Call *call, const Table *table, size_t channel) {
+    size_t file = 0;
+    while (file + 1 < table_file_count(table) && table_file_has(table, file, channel))
+        file++;
+    return call_fail(call, STATUS_INVALID,
+                     "file '%.160s' has no column '%.80s', and the files do not pair up as the "
+                     "sensors of each set; give every set every channel",
+                     table_file_path(table, file), table_name(table, channel));
+}
+
+bool groups_of_files(Call *call, const Table *table, const size_t *channels, size_t count,
+                     Groups *sets) {
+    const size_t files = table_file_count(table);
+    *sets = (Groups){call_alloc(call, files, sizeof(char *)), 0,
+                     call_alloc(call, table_rows(table), sizeof(size_t))};
+    size_t *seen = call_alloc(call, count, sizeof *seen); /* files so far that have each channel */
+    for (size_t file = 0; file < files && call_ok(call); file++) {
+        size_t set = count ? SIZE_MAX : file, first = 0;
+        for (size_t i = 0; i < count; i++) {
+            if (!table_file_has(table, file, channels[i]))
+                continue;
+            if (set == SIZE_MAX)
+                set = seen[first = i];
+            if (seen[i]++ != set)
+                return refuse_unpaired(call, table, channels[seen[i] <= set ? i : first]);
+        }
+        if (set == sets->count)
+            sets->names[sets->count++] = table_file_path(table, file);
+        for (size_t row = table_file_start(table, file);
+             set != SIZE_MAX && row < table_file_start(table, file + 1); row++)
+            sets->of_row[row] = set;
+    }
+    for (size_t i = 0; i < count && call_ok(call); i++)
+        if (seen[i] != sets->count)
+            refuse_unpaired(call, table, channels[i]);
+    return call_ok(call);
+}
+
+size_t subjects_find(Call *call, const Table *table) {
+    Field named = field_at(&call->root, "subject_column");
+    if (field_given(named))
+        return table_require(call, table, field_text(named));
+    size_t column = table_find_identifier(table, "subject");
+    return column != TABLE_NO_COLUMN
+               ? column
+               : table_find_identifier(table, "subj participant person user athlete wearer "
+                                              "volunteer patient");
+}
+
 typedef struct {
     const size_t *keys;
     const double *times;
@@ -42,26 +91,26 @@ typedef struct {
 static int compare_rows(const void *left, const void *right, void *context) {
     const Order *order = context;
     size_t a = *(const size_t *)left, b = *(const size_t *)right;
-    if (order->keys && order->keys[a] != order->keys[b])
+    if (order->keys[a] != order->keys[b])
         return order->keys[a] < order->keys[b] ? -1 : 1;
     if (order->times && order->times[a] != order->times[b])
         return order->times[a] < order->times[b] ? -1 : 1;
     return (a > b) - (a < b);
 }
 
-const size_t *rows_sort(Call *call, const size_t *keys, const double *times, size_t count) {
-    size_t *rows = call_alloc(call, count, sizeof *rows);
-    if (!rows)
-        return NULL;
+Recording rows_sort(Call *call, const size_t *keys, const double *times, size_t count) {
+    size_t *rows = call_ok(call) ? call_alloc(call, count, sizeof *rows) : NULL, kept = 0;
     Order order = {keys, times};
     bool sorted = true;
-    for (size_t i = 1; i < count; i++) {
-        rows[i] = i;
-        sorted = sorted && compare_rows(&rows[i - 1], &rows[i], &order) < 0;
+    for (size_t row = 0; rows && row < count; row++) {
+        if (times && isnan(times[row]))
+            continue;
+        sorted = sorted && (!kept || compare_rows(&rows[kept - 1], &row, &order) < 0);
+        rows[kept++] = row;
     }
     if (!sorted)
-        qsort_r(rows, count, sizeof *rows, compare_rows, &order);
-    return rows;
+        qsort_r(rows, kept, sizeof *rows, compare_rows, &order);
+    return (Recording){NULL, times, rows, kept};
 }
 
 Recording rows_take(Recording *rest, const size_t *keys) {
@@ -72,68 +121,4 @@ Recording rows_take(Recording *rest, const size_t *keys) {
     rest->rows += first.count;
     rest->count -= first.count;
     return first;
-}
-
-static bool check_clock(Call *call, const Recording *recording, const Windowing *windowing) {
-    size_t slow = 0;
-    double example = 0, most = seconds_of(windowing->length) / MIN_WINDOW_SAMPLES;
-    for (size_t i = 1; i < recording->count; i++) {
-        double step = recording_time(recording, i) - recording_time(recording, i - 1);
-        if (step > most) {
-            slow++;
-            example = step;
-        }
-    }
-    if (recording->count <= LEAST_EVIDENCE || slow <= recording->count / 2)
-        return true;
-    return call_fail(
-        call, STATUS_INVALID,
-        "most samples are too far apart in time (%.6g s, for one) for a window of %g s "
-        "to hold %d; give time in seconds, not in milliseconds or sample numbers",
-        example, seconds_of(windowing->length), MIN_WINDOW_SAMPLES);
-}
-
-static double variation(const double *values, const size_t *rows, size_t count) {
-    double sum = 0;
-    for (size_t i = 1; i < count; i++)
-        sum += fabs(values[rows[i]] - values[rows[i - 1]]);
-    return sum;
-}
-
-/* Sorting a shuffled recording makes it smoother. Sorting two whose clocks both start at zero
- * weaves them together: a few steps back in time become very many steps back in the file. */
-static bool check_weave(Call *call, const Table *table, const Recording *recording, size_t channels,
-                        const char *advice) {
-    size_t count = recording->count, back_in_file = 0, back_in_time = 0, restart = 0, rougher = 0;
-    for (size_t i = 1; i < count; i++)
-        back_in_file += recording->rows[i] < recording->rows[i - 1];
-    size_t *written =
-        back_in_file > LEAST_EVIDENCE ? call_alloc(call, count, sizeof *written) : NULL;
-    if (!written)
-        return call_ok(call);
-    qsort_r(memcpy(written, recording->rows, count * sizeof *written), count, sizeof *written,
-            compare_rows, &(Order){0});
-    for (size_t i = count - 1; i > 0; i--)
-        if (recording->times[written[i]] < recording->times[written[i - 1]]) {
-            back_in_time++;
-            restart = written[i];
-        }
-    if (back_in_file <= LEAST_EVIDENCE * back_in_time)
-        return true;
-    for (size_t i = 0; i < channels; i++)
-        rougher += variation(recording->columns[i], recording->rows, count) >
-                   1.1 * variation(recording->columns[i], written, count);
-    if (2 * rougher < channels)
-        return true;
-    return call_fail(call, STATUS_INVALID,
-                     "%s %zu: time goes back to %.15g and runs over the same stretch again, as if "
-                     "another recording began; %s",
-                     table ? "line" : "sample", table ? table_line(table, restart) : restart,
-                     recording->times[restart], advice);
-}
-
-bool recording_check(Call *call, const Table *table, const Recording *recording, size_t channels,
-                     const Windowing *windowing, const char *advice) {
-    return check_clock(call, recording, windowing) &&
-           check_weave(call, table, recording, channels, advice);
 }

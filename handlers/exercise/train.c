@@ -36,14 +36,15 @@ static void read_options(Job *job, const Field *request) {
 
 static void check_vector_options(const Job *job, const Field *request) {
     static const char *const timed[] = {"window", "hop", "smoothing", "skip_start", "idle"};
-    const char *advice =
-        "needs samples in time, but the table has no column 'time'; name yours in time_column";
+    const char *advice = "needs samples in time, but the table has no column 'time'; name yours in "
+                         "time_column, or give rate";
     for (size_t i = 0; i < COUNT_OF(timed); i++)
         if (field_given(field_at(request, timed[i])))
             field_fail(field_at(request, timed[i]), "%s", advice);
     if (job->model->form.wearer == WEARER_CALIBRATED)
         field_fail(field_at(request, "wearer"), "'calibrated' %s", advice);
-    for (size_t i = 0; i < table_columns(job->data.table); i++)
+    for (size_t i = 0;
+         !field_given(field_at(request, "vectors")) && i < table_columns(job->data.table); i++)
         if (strcasestr(table_name(job->data.table, i), "time")) {
             call_warn(
                 job->call,
@@ -191,7 +192,8 @@ static bool train(Job *job) {
 static void *prepare(Call *call) {
     const Field *request = call_fields(
         call, "name dataset method wearer channels window hop smoothing skip_start idle validate "
-              "reference_label time_column subject_column label_column set_column");
+              "reference_label time_column subject_column label_column set_column time_unit "
+              "date_order rate columns vectors");
     Job *job = call_alloc(call, 1, sizeof *job);
     if (!job || !(job->model = call_alloc(call, 1, sizeof *job->model)))
         return NULL;

@@ -1,7 +1,10 @@
 #include "handlers/follow/tracks.h"
 
 #include "handlers/requests/planar.h"
+#include "handlers/table/clock.h"
+#include "handlers/table/units.h"
 
+#include <math.h>
 #include <sys/param.h>
 
 enum {
@@ -90,9 +93,13 @@ static const char *name_at(const Rows *rows, size_t row) {
     return rows->names ? rows->names[row] : "1";
 }
 
+/* A row without its time or position is a sighting that was missed. */
+static bool is_sighting(const Rows *rows, size_t row) {
+    return !isnan(rows->t[row] + rows->x[row] + rows->y[row]);
+}
+
 /* Copies the rows into the tracks, which have their sizes in `sizes`. */
-static bool gather(Call *call, const Rows *rows, const size_t *sizes, size_t least_points,
-                   Tracks *tracks) {
+static bool gather(Call *call, const Rows *rows, const size_t *sizes, Tracks *tracks) {
     double *t = call_alloc(call, 3 * rows->rows, sizeof *t);
     if (!t)
         return false;
@@ -104,18 +111,16 @@ static bool gather(Call *call, const Rows *rows, const size_t *sizes, size_t lea
         size_t number = rows->numbers[row];
         Track *track = &tracks->items[number];
         size_t at = (size_t)(track->t - t) + track->count;
-        if (sizes[number] < least_points)
-            return table_fail(call, rows->table, row, rows->time_column,
-                              "track '%s' has too few points: %zu, where it needs at least %zu",
-                              name_at(rows, row), sizes[number], least_points);
+        if (tracks->names)
+            tracks->names[number] = rows->names[row];
+        if (!is_sighting(rows, row))
+            continue;
         if (track->count > 0 && rows->t[row] <= t[at - 1])
             return table_fail(call, rows->table, row, rows->time_column,
                               "track '%s' at index %zu must be later than the time before it, "
                               "%.15g, but is %.15g%s",
                               name_at(rows, row), track->count, t[at - 1], rows->t[row],
                               rows->names ? "" : "; several people need a column 'track'");
-        if (tracks->names)
-            tracks->names[number] = rows->names[row];
         t[at] = rows->t[row];
         x[at] = rows->x[row];
         y[at] = rows->y[row];
@@ -124,21 +129,63 @@ static bool gather(Call *call, const Rows *rows, const size_t *sizes, size_t lea
     return true;
 }
 
+static bool leave_out_short(Call *call, size_t least_points, Tracks *tracks) {
+    const size_t count = tracks->count;
+    const char *example = NULL;
+    tracks->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (tracks->items[i].count < least_points) {
+            example = example ? example : tracks->names ? tracks->names[i] : "1";
+            continue;
+        }
+        if (tracks->names)
+            tracks->names[tracks->count] = tracks->names[i];
+        tracks->points += tracks->items[i].count;
+        tracks->items[tracks->count++] = tracks->items[i];
+    }
+    if (!tracks->count)
+        return call_fail(call, STATUS_INVALID,
+                         "every track has too few points: each needs at least %zu", least_points);
+    if (example)
+        call_warn(call, "tracks with fewer than %zu points are left out: '%.80s' and %zu more",
+                  least_points, example, count - tracks->count - 1);
+    return true;
+}
+
 static const double *read_coordinates(Call *call, const Table *table, const char *name) {
-    return table_numbers(call, table, table_require(call, table, name), -POSE_LIMIT, POSE_LIMIT);
+    return table_measures_with_gaps(call, table, table_require_quantity(call, table, name),
+                                    QUANTITY_LENGTH, POSE_LIMIT);
+}
+
+/* With other columns about, one of them may tell people apart under another name. */
+static const char *const *read_track_names(Call *call, const Table *table) {
+    static const char *const nouns[] = {"track", "person pedestrian ped subject participant", "id"};
+    if (table_columns(table) <= 3)
+        return NULL;
+    size_t column = table_find(table, "track");
+    for (size_t i = 0; i < COUNT_OF(nouns) && column == TABLE_NO_COLUMN; i++)
+        column = table_find_identifier(table, nouns[i]);
+    if (column == TABLE_NO_COLUMN)
+        column = table_file_count(table) > 1 ? table_find(table, "file")
+                                             : table_require(call, table, "track");
+    return table_texts(call, table, column);
 }
 
 Tracks read_table_tracks(Call *call, const Table *table, size_t least_points) {
-    Rows rows = {table, table_rows(table), .time_column = table_require(call, table, "t")};
-    rows.t = table_times(call, table, rows.time_column);
+    if (!(table = table_whole_lines(call, table)))
+        return (Tracks){0};
+    Rows rows = {table, table_rows(table), .time_column = table_find_quantity(table, "t")};
+    if (rows.time_column == TABLE_NO_COLUMN)
+        rows.time_column = table_find_clock(table);
+    if (rows.time_column == TABLE_NO_COLUMN)
+        table_require(call, table, "t");
+    rows.t = table_clock(call, table, rows.time_column, (ClockForm){.gaps = true});
     rows.x = read_coordinates(call, table, "x");
     rows.y = read_coordinates(call, table, "y");
-    /* With other columns about, one of them may tell people apart under another name. */
-    if (table_columns(table) > 3)
-        rows.names = table_texts(call, table, table_require(call, table, "track"));
+    rows.names = read_track_names(call, table);
     rows.numbers = call_alloc(call, rows.rows, sizeof *rows.numbers);
 
-    Tracks tracks = {.count = rows.names ? 0 : 1, .points = rows.rows};
+    Tracks tracks = {.count = rows.names ? 0 : 1};
     if (!call_ok(call) ||
         (rows.names && !number_tracks(call, rows.names, rows.rows, rows.numbers, &tracks.count)))
         return (Tracks){0};
@@ -148,6 +195,8 @@ Tracks read_table_tracks(Call *call, const Table *table, size_t least_points) {
     if (!call_ok(call))
         return (Tracks){0};
     for (size_t row = 0; row < rows.rows; row++)
-        sizes[rows.numbers[row]]++;
-    return gather(call, &rows, sizes, least_points, &tracks) ? tracks : (Tracks){0};
+        sizes[rows.numbers[row]] += is_sighting(&rows, row);
+    return gather(call, &rows, sizes, &tracks) && leave_out_short(call, least_points, &tracks)
+               ? tracks
+               : (Tracks){0};
 }

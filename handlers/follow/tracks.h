@@ -13,9 +13,11 @@ typedef struct {
     size_t count, points;
 } Tracks;
 
-/* Both check that time rises along each track, and that each has `least_points`. */
+/* Both check that time rises along each track. */
 
+/* Each must have `least_points`. */
 Tracks read_tracks(Field field, size_t least_points);
 
-/* Tracks come in the order of their first rows. Their rows may be mixed, as in a sensor's log. */
+/* Tracks come in the order of their first rows. Their rows may be mixed, as in a sensor's log.
+ * One with fewer than `least_points` is left out, with a warning. */
 Tracks read_table_tracks(Call *call, const Table *table, size_t least_points);

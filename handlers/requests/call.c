@@ -199,6 +199,10 @@ bool call_open(Call *call, const Request *request, unsigned accepted, const Call
     write_object(&call->reply, NULL);
     if (!request->size && (accepted & body_type_of(request->content_type)))
         call->body_type = body_type_of(request->content_type);
+    /* The table reader takes workbooks and archives too, and tells them by their first bytes. */
+    BodyType declared = body_type_of(request->content_type);
+    if ((accepted & BODY_CSV) && (declared & (BODY_ARCHIVE | BODY_XLSX) & ~accepted))
+        call->body_type = BODY_CSV;
     call->unreadable = true;
     if (!(accepted & call->body_type))
         return call_fail(call, STATUS_INVALID, "Content-Type '%.80s' does not suit this route: %s",

@@ -114,7 +114,10 @@ bool field_object(Field field, const char *names) {
     for (void *member = names ? json_object_iter(field.json) : NULL; member;
          member = json_object_iter_next(field.json, member)) {
         const char *key = json_object_iter_key(member);
-        if (!is_listed(names, key) && (field.parent || !is_listed(common_names, key)))
+        bool common =
+            !field.parent && (is_listed(common_names, key) ||
+                              (field.call->body_type == BODY_CSV && strcmp(key, "sheet") == 0));
+        if (!common && !is_listed(names, key))
             return refuse_member(&field, key, names);
     }
     return true;

@@ -5,7 +5,6 @@
 #include <math.h>
 #include <string.h>
 #include <strings.h>
-#include <time.h>
 
 enum {
     NUMBER_CELL_MAX = 64
@@ -59,78 +58,6 @@ bool cell_number(Span cell, double *value, unsigned *marks) {
         *marks |= cell_mark(cell.begin, mark, cell.end);
     *value *= sign;
     return true;
-}
-
-static bool take(Span *text, const char *letters) {
-    bool found = text->begin < text->end && strchr(letters, *text->begin);
-    text->begin += found;
-    return found;
-}
-
-static bool take_digits(Span *text, size_t count, int low, int high, int *value) {
-    *value = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (text->begin == text->end || !is_digit(*text->begin))
-            return false;
-        *value = 10 * *value + (*text->begin++ - '0');
-    }
-    return *value >= low && *value <= high;
-}
-
-static bool take_date(Span *text, double *seconds) {
-    int year, month, day;
-    if (!take_digits(text, 4, 1, 9999, &year))
-        return false;
-    bool dashed = take(text, "-");
-    if (!take_digits(text, 2, 1, 12, &month) || take(text, "-") != dashed ||
-        !take_digits(text, 2, 1, 31, &day))
-        return false;
-    struct tm date = {.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day};
-    *seconds = (double)timegm(&date);
-    return date.tm_mday == day;
-}
-
-static bool take_clock(Span *text, double *seconds, double *fraction) {
-    int hour, minute, second = 0;
-    if (!take_digits(text, 2, 0, 24, &hour))
-        return false;
-    take(text, ":");
-    if (!take_digits(text, 2, 0, 59, &minute))
-        return false;
-    if ((take(text, ":") || (text->begin < text->end && is_digit(*text->begin))) &&
-        !take_digits(text, 2, 0, 60, &second))
-        return false;
-    *seconds += 3600 * hour + 60 * minute + second;
-    double digits = 0, scale = 1;
-    if (take(text, ".,"))
-        for (int digit; scale < 1e15 && take_digits(text, 1, 0, 9, &digit); scale *= 10)
-            digits = 10 * digits + digit;
-    *fraction = digits / scale;
-    return true;
-}
-
-static bool take_zone(Span *text, double *seconds) {
-    take(text, " ");
-    if (take(text, "Zz"))
-        return true;
-    int sign = starts_with(*text, "-") ? -1 : 1, hours, minutes = 0;
-    if (!take(text, "+-") || !take_digits(text, 2, 0, 23, &hours))
-        return false;
-    if ((take(text, ":") || span_size(*text)) && !take_digits(text, 2, 0, 59, &minutes))
-        return false;
-    *seconds -= sign * (3600 * hours + 60 * minutes);
-    return true;
-}
-
-bool cell_instant(Span cell, double *seconds, bool *zoned) {
-    double fraction;
-    if (!take_date(&cell, seconds) || !take(&cell, "Tt ") || !take_clock(&cell, seconds, &fraction))
-        return false;
-    *zoned = span_size(cell) > 0;
-    if (*zoned && !take_zone(&cell, seconds))
-        return false;
-    *seconds += fraction;
-    return span_size(cell) == 0;
 }
 
 bool cell_is_missing(Span cell) {

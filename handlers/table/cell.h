@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 typedef struct {
     const char *begin, *end;
@@ -12,6 +13,14 @@ typedef struct {
 
 static inline size_t span_size(Span span) {
     return (size_t)(span.end - span.begin);
+}
+
+static inline Span span_of_text(const char *text) {
+    return (Span){text, text + strlen(text)};
+}
+
+static inline bool spans_equal(Span a, Span b) {
+    return span_size(a) == span_size(b) && memcmp(a.begin, b.begin, span_size(a)) == 0;
 }
 
 /* The decimal mark of a number. In 1.234 or 1,234 it could as well set off thousands. */
@@ -26,9 +35,6 @@ Span cell_trim(Span cell);
 
 /* Reads a trimmed cell as a finite number with either decimal mark, which it adds to `marks`. */
 bool cell_number(Span cell, double *value, unsigned *marks);
-
-/* Reads an ISO 8601 date and time as seconds since 1970; one without a zone counts as UTC. */
-bool cell_instant(Span cell, double *seconds, bool *zoned);
 
 /* Empty, NA, #DIV/0! and the like. */
 bool cell_is_missing(Span cell);

@@ -10,6 +10,25 @@ typedef struct {
     Arena arena;
 } Dataset;
 
+#define BANNER_MESSAGE                                                                             \
+    "the table has no header: line %u is a title, and names fewer than half of the columns of "    \
+    "numbers; put a line of column names above them"
+
+static bool has_banner(const Table *table) {
+    size_t named = 0, unnamed = 0;
+    for (size_t i = 0; i < table_columns(table); i++) {
+        named += *table_name(table, i) != '\0';
+        unnamed += !*table_name(table, i) && table_is_numeric(table, i);
+    }
+    return unnamed > named && (named == 1 || unnamed > 2 * named);
+}
+
+static const Table *check_header(Call *call, const Table *table) {
+    if (table && has_banner(table))
+        call_fail(call, STATUS_INVALID, BANNER_MESSAGE, table->header_line);
+    return call_ok(call) ? table : NULL;
+}
+
 static void destroy_dataset(void *value) {
     Dataset *dataset = value;
     if (dataset)
@@ -25,8 +44,12 @@ static void *load_dataset(Call *call) {
         return NULL;
     }
     dataset->arena.limit = CALL_MEMORY_LIMIT + TABLE_TEXT_LIMIT;
-    if (call_ok(call) && table_parse(call, &dataset->arena, true, &dataset->table))
+    if (call_ok(call) && table_read_body(call, &dataset->arena, true, &dataset->table)) {
+        /* A warning only, since what was stored before must load; it is refused when used. */
+        if (has_banner(&dataset->table))
+            call_warn(call, BANNER_MESSAGE, dataset->table.header_line);
         return dataset;
+    }
     destroy_dataset(dataset);
     return NULL;
 }
@@ -43,6 +66,7 @@ static void describe_dataset(const void *value, Buffer *out) {
         if (table_is_numeric(table, i))
             write_text(out, NULL, table_name(table, i));
     write_array_end(out);
+    write_integer(out, "files", (int64_t)table_file_count(table));
     write_integer(out, "header_line", table->header_line);
 }
 
@@ -60,15 +84,23 @@ const ResourceType dataset_type = {.collection = "datasets",
 
 const Table *call_dataset(Field dataset) {
     const Dataset *stored = call_resource(dataset, &dataset_type, NULL);
-    return stored ? &stored->table : NULL;
+    return check_header(dataset.call, stored ? &stored->table : NULL);
 }
 
-const Table *call_body_table(Call *call) {
+static const Table *read_body(Call *call) {
     Table *table = call_ok(call) ? call_alloc(call, 1, sizeof *table) : NULL;
     if (!table)
         return NULL;
-    call->unreadable = !table_parse(call, &call->arena, false, table);
+    call->unreadable = !table_read_body(call, &call->arena, false, table);
     return call->unreadable ? NULL : table;
+}
+
+const Table *call_body_table(Call *call) {
+    const Table *table = read_body(call);
+    if (table && table->files)
+        call_fail(call, STATUS_INVALID, "the archive holds %zu tables, and this route takes one",
+                  table->file_count);
+    return call_ok(call) ? table : NULL;
 }
 
 const Table *call_table(Field dataset) {
@@ -76,5 +108,5 @@ const Table *call_table(Field dataset) {
         return call_dataset(dataset);
     if (field_given(dataset))
         field_fail(dataset, "cannot be given with a CSV body; send one or the other");
-    return call_body_table(dataset.call);
+    return check_header(dataset.call, read_body(dataset.call));
 }

@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "handlers/table/record.h"
+#include "handlers/table/stamp.h"
 
 #include <limits.h>
 #include <string.h>
@@ -116,12 +117,12 @@ static Layout find_header(const Sample *sample) {
     return layout;
 }
 
-Layout layout_detect(Span text) {
+Layout layout_detect(Span text, char known) {
     text.end = text.begin + MIN(span_size(text), SAMPLE_SIZE);
     Sample best, other;
-    take_sample(text, ',', &best);
+    take_sample(text, known ? known : ',', &best);
     /* Ties go to these: commas also turn up in numbers and titles. */
-    for (const char *separator = ";\t"; *separator; separator++) {
+    for (const char *separator = ";\t"; *separator && !known; separator++) {
         if (!memchr(text.begin, *separator, span_size(text)))
             continue;
         take_sample(text, *separator, &other);

@@ -9,4 +9,5 @@ typedef struct {
     bool skips_numbers;   /* a line above the header holds a number */
 } Layout;
 
-Layout layout_detect(Span text);
+/* `known` is the separator, or 0 to find it. */
+Layout layout_detect(Span text, char known);

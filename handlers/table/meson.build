@@ -1,1 +1,2 @@
-sources += files('batch.c', 'cell.c', 'dataset.c', 'layout.c', 'parse.c', 'record.c', 'table.c', 'text.c')
+sources += files('batch.c', 'body.c', 'cell.c', 'clock.c', 'dataset.c', 'layout.c', 'names.c',
+  'parse.c', 'record.c', 'stack.c', 'stamp.c', 'table.c', 'text.c', 'units.c', 'view.c', 'xlsx.c')

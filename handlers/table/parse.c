@@ -3,7 +3,9 @@
 #include "handlers/table/batch.h"
 #include "handlers/table/layout.h"
 #include "handlers/table/text.h"
+#include "handlers/table/units.h"
 
+#include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -23,6 +25,13 @@ static void *allocate(Parser *parser, size_t size) {
     if (!memory)
         call_out_of_memory(parser->call);
     return memory;
+}
+
+static const char *keep_text(Parser *parser, Span cell) {
+    char *text = allocate(parser, span_size(cell) + 1);
+    if (text)
+        *(char *)mempcpy(text, cell.begin, span_size(cell)) = '\0';
+    return text;
 }
 
 static bool refuse_without_rows(Call *call, Span text) {
@@ -46,10 +55,9 @@ static bool read_name(Parser *parser, Span name, size_t column) {
                          "line %u: the name of column %zu is longer than %d bytes; cells must be "
                          "separated by commas, semicolons or tabs",
                          parser->table->header_line, column + 1, TABLE_MAX_NAME);
-    char *text = allocate(parser, span_size(name) + 1);
+    const char *text = keep_text(parser, name);
     if (!text)
         return false;
-    *(char *)mempcpy(text, name.begin, span_size(name)) = '\0';
     parser->table->columns[column] = (Column){.name = text};
     if (*text)
         parser->named_count = column + 1;
@@ -189,15 +197,71 @@ static void finish(Parser *parser, Layout layout) {
                   parser->short_rows, parser->first_short_line);
 }
 
-bool table_parse(Call *call, Arena *arena, bool copy, Table *table) {
-    Span text;
-    if (!text_of_body(call, arena, copy, &text))
+/* The first row holds units if it has no number, and has a word where numbers follow. */
+static bool starts_with_units(const Table *table) {
+    Cells cells = record_cells(table->records[0], table->separator);
+    bool found = false;
+    for (size_t i = 0; i < table->column_count; i++) {
+        Span cell = cells_next(&cells);
+        bool counts = span_size(cell) && is_digit(*cell.begin) &&
+                      (span_size(cell) < 3 || memcmp(cell.begin, "1/", 2) != 0);
+        if (counts || !isnan(table->columns[i].values[0]))
+            return false;
+        found |= !cell_is_missing(cell) && 2 * table_number_count(table, i) >= table->row_count;
+    }
+    return found;
+}
+
+static bool take_units(Parser *parser) {
+    Table *table = parser->table;
+    if (!starts_with_units(table))
+        return true;
+    Cells cells = record_cells(table->records[0], table->separator);
+    bool known = false;
+    for (Column *column = table->columns; column < table->columns + table->column_count; column++) {
+        Span cell = cells_next(&cells);
+        column->unit = cell_is_missing(cell) ? NULL : keep_text(parser, cell);
+        column->values++;
+        column->non_numbers--;
+        known |= unit_named(cell).quantity != QUANTITY_UNKNOWN;
+    }
+    if (!known)
+        call_warn(parser->call, "line %zu has no number, and is taken as a row of units",
+                  table_line(table, 0));
+    table->records++;
+    table->row_count--;
+    return call_ok(parser->call);
+}
+
+/* The last row has fewer cells than the one above. Or it has no line end, and its last cell is no
+ * number below a number, or only the start of the text above it. */
+static bool ends_midway(const Table *table, bool unended) {
+    if (table->row_count < 3)
         return false;
+    Cells above = record_cells(table->records[table->row_count - 2], table->separator);
+    Cells last = record_cells(table->records[table->row_count - 1], table->separator);
+    Span whole = {0}, cut = {0};
+    size_t count = 0;
+    for (; above.at && last.at; count++) {
+        whole = cells_next(&above);
+        cut = cells_next(&last);
+    }
+    if (!rest_is_blank(&above))
+        return true;
+    if (!unended || !count || count > table->column_count)
+        return false;
+    const double *values = table->columns[count - 1].values + table->row_count - 2;
+    if (!isnan(values[0]) || !isnan(values[1]))
+        return isnan(values[1]);
+    return span_size(cut) < span_size(whole) && memcmp(cut.begin, whole.begin, span_size(cut)) == 0;
+}
+
+bool table_parse(Call *call, Arena *arena, Span text, char separator, Table *table) {
     Span content = cell_trim(text);
     if (!memchr(content.begin, '\n', span_size(content)) &&
         !memchr(content.begin, '\r', span_size(content)))
         return refuse_without_rows(call, text);
-    Layout layout = layout_detect(text);
+    Layout layout = layout_detect(text, separator);
     *table = (Table){.separator = layout.separator, .header_line = layout.header_line};
     Parser parser = {.call = call, .arena = arena, .table = table};
     RecordReader reader;
@@ -212,5 +276,6 @@ bool table_parse(Call *call, Arena *arena, bool copy, Table *table) {
     if (!table->row_count)
         return refuse_without_rows(call, text);
     finish(&parser, layout);
-    return true;
+    table->ends_midway = ends_midway(table, content.end == text.end);
+    return take_units(&parser);
 }

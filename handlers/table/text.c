@@ -15,9 +15,8 @@ enum {
     BLOCK = 224 /* bytes that are counted in one byte, by whole vectors */
 };
 
-static const char charset_advice[] =
-    "save the file as CSV UTF-8, or declare its encoding, as in "
-    "-H 'Content-Type: text/csv; charset=windows-1252' (or utf-16)";
+static const char charset_advice[] = "save the file as CSV UTF-8, or declare its encoding, as in "
+                                     "-H 'Content-Type: text/csv; charset=windows-1252'";
 
 VECTORISED static size_t count_line_ends(const char *text, size_t size) {
     size_t count = 0;
@@ -45,22 +44,6 @@ VECTORISED static size_t size_before_ascii(const signed char *text, size_t size)
             break;
     }
     return size;
-}
-
-static bool is_text_file(Call *call, Span body) {
-    static const struct {
-        const char *signature, *advice;
-    } formats[] = {
-        {"PK\x03\x04", "an .xlsx workbook or another zip file; save the sheet as CSV UTF-8"},
-        {"\xD0\xCF\x11\xE0", "an .xls workbook; save the sheet as CSV UTF-8"},
-        {"\x1F\x8B\x08", "compressed with gzip; unpack it"}};
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (span_size(body) >= strlen(formats[i].signature) &&
-            memcmp(body.begin, formats[i].signature, strlen(formats[i].signature)) == 0)
-            return call_fail(call, STATUS_UNREADABLE,
-                             "the body is %s, and send that with --data-binary @FILE",
-                             formats[i].advice);
-    return true;
 }
 
 static bool convert(Call *call, const char *charset, Span bytes, Buffer *text) {
@@ -95,25 +78,30 @@ static bool copy_text(Call *call, Arena *arena, Span *text) {
     return true;
 }
 
-bool text_of_body(Call *call, Arena *arena, bool copy, Span *text) {
-    const Request *request = &call->request;
-    if (request->size > TABLE_TEXT_LIMIT)
-        return call_fail(call, STATUS_TOO_LARGE, "a table may hold %zu MiB; this one has %zu bytes",
-                         TABLE_TEXT_LIMIT / MIB, request->size);
-    const char *body = request->size ? request->body : "";
-    *text = (Span){body, body + request->size};
-    char charset[CHARSET_SIZE] = "UTF-8";
-    const char *declared = strcasestr(request->content_type, "charset=");
-    if (declared) {
+static void find_charset(const char *content_type, Span bytes, char charset[CHARSET_SIZE]) {
+    const char *declared = strcasestr(content_type, "charset=");
+    bool wide = span_size(bytes) >= 2 && (memcmp(bytes.begin, "\xFF\xFE", 2) == 0 ||
+                                          memcmp(bytes.begin, "\xFE\xFF", 2) == 0);
+    snprintf(charset, CHARSET_SIZE, "%s", wide ? "UTF-16" : "UTF-8");
+    if (declared && !(wide && strcasestr(declared, "utf-8"))) {
         declared += strlen("charset=");
         sscanf(declared + (*declared == '"'), "%40[A-Za-z0-9_.:-]", charset);
     }
+}
+
+bool text_decode(Call *call, Arena *arena, bool copy, Span *text) {
+    const char *body = text->begin;
+    if (span_size(*text) > TABLE_TEXT_LIMIT)
+        return call_fail(call, STATUS_TOO_LARGE, "a table may hold %zu MiB; this one has %zu bytes",
+                         TABLE_TEXT_LIMIT / MIB, span_size(*text));
+    char charset[CHARSET_SIZE];
+    find_charset(call->request.content_type, *text, charset);
     /* UTF-8 is only checked, and its ASCII needs no check. */
     bool is_utf8 = strcasecmp(charset, "UTF-8") == 0;
     size_t size =
-        is_utf8 ? size_before_ascii((const signed char *)body, request->size) : request->size;
+        is_utf8 ? size_before_ascii((const signed char *)body, span_size(*text)) : span_size(*text);
     Buffer converted = {0};
-    if (is_text_file(call, *text) && size)
+    if (size)
         convert(call, charset, (Span){body, body + size}, &converted);
     if (!is_utf8)
         *text = (Span){buffer_text(&converted), buffer_text(&converted) + converted.size};

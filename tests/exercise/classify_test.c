@@ -198,11 +198,11 @@ static void bad_samples_are_refused_with_their_cause(void **state) {
     Session *session = curls(FORM_CORRECT, 2);
     for (size_t i = 0; i < session->count; i++)
         session->rows[i].time *= 1000;
-    expect_problem(classify(*state, session), 422, "give time in seconds");
+    expect_problem(classify(*state, session), 422, "time_unit (ms");
     const char *const cases[][2] = {
         {"", "exactly one of"},
         {",'samples':{'time':[0],'accel_x':[1]}", "missing from the samples: gyro_x, accel_y"},
-        {",'samples':{'time':[1.7e12]}", "samples.time[0] must be seconds"},
+        {",'samples':{'time':[1.7e13]}", "give time_unit"},
         {",'samples':[1]", "samples must be an object"},
         {",'features':[[1,2]]", "features[0] must be an array of 18 numbers"},
         {",'dataset':'lab','calibration':'lab'", "wearer: calibrated"},

@@ -64,11 +64,10 @@ static void bad_tracks_are_named(void **state) {
     expect_problem(
         http_send_csv(*state, "POST", PREDICT, "track,t,x,y\n7,1,0,0\n7,2,0,0\n7,1.5,0,0\n"), 422,
         "line 4, column 't': track '7' at index 2");
-    expect_problem(
-        http_send_csv(*state, "POST", PREDICT, "track,t,x,y\n7,1,0,0\n7,2,0,0\n8,3,0,0\n"), 422,
-        "track '8' has too few points");
     expect_problem(http_send_csv(*state, "POST", PREDICT, "id,t,x,y\n7,1,0,0\n8,2,0,0\n"), 422,
-                   "track");
+                   "too few points");
+    expect_problem(http_send_csv(*state, "POST", PREDICT, "who,t,x,y\n7,1,0,0\n8,2,0,0\n"), 422,
+                   "no column 'track'");
 }
 
 static void wrong_units_are_pointed_out(void **state) {

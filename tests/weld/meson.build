@@ -1,2 +1,2 @@
-tests += ['weld/api', 'weld/solver', 'weld/table']
+tests += ['weld/api', 'weld/solver']
 test_helpers += {'weld': files('beads.c')}

@@ -1,40 +1,15 @@
 /* The table reader, in process. */
-#include "tests/support/check.h"
+#include "tests/table/files.h"
 
 #include "handlers/table/batch.h"
-#include "handlers/table/table.h"
+#include "handlers/table/clock.h"
+#include "handlers/table/units.h"
 #include "solvers/random.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-static Call call;
-static bool is_open;
-
-static int close_call(void **state) {
-    (void)state;
-    if (is_open)
-        call_close(&call);
-    is_open = false;
-    return 0;
-}
-
-static const Table *read_bytes(const char *body, size_t size, const char *content_type) {
-    close_call(NULL);
-    is_open = true;
-    call_open(&call, &(Request){body, size, content_type, ""}, BODY_CSV, &(Caller){.user = ""});
-    return call_body_table(&call);
-}
-
-static const Table *read_text(const char *text) {
-    return read_bytes(text, strlen(text), "text/csv");
-}
-
-static const double *numbers(const Table *table, const char *name) {
-    return table_numbers(&call, table, table_require(&call, table, name), -1e300, 1e300);
-}
 
 static void files_as_people_save_them_read_alike(void **state) {
     (void)state;
@@ -56,6 +31,7 @@ static void files_as_people_save_them_read_alike(void **state) {
         "sep=;\nx;bead_y\n1.5;-2\n3.125;40\n",
         "Rate,50\nDevice,A\n\nx,bead_y\n1.5,-2\n3.125,40\n",
         " Bead Y , X \n \u22122 , +15e-1\n4E1,\u00A03.125\n",
+        "x,bead_y\nmm,[1/s]\n1.5,-2\n3.125,40\n",
         "# x,bead_y,\n1.5,-2,\n3.125,40,\n",
         "note,x,bead_y\n\"a, \"\"b\"\"\nc\",1.5,-2\n5\" tip; NA,3.125,40\n",
         "x,bead_y,note\n1.5,-2\n3.125,40,#DIV/0!\n"};
@@ -77,7 +53,8 @@ static void problems_name_their_cause(void **state) {
         {"x,y\n", "no rows"},
         {"x,y1,23,4", "--data-binary"},
         {"1,2\n3,4\n", "no header"},
-        {"PK\x03\x04\x14", ".xlsx"},
+        {"PK\x03\x04\x14", "not a whole zip"},
+        {"\xD0\xCF\x11\xE0", ".xls workbook"},
         {"x,y\n1,2\n3,caf\xE9\n", "line 3 is not UTF-8"},
         {"xx,y\n1,2\n", "nearest in its header, on line 1, is 'xx'"},
         {"x,x\n1,2\n", "both named"},
@@ -85,7 +62,7 @@ static void problems_name_their_cause(void **state) {
          "line 6, column 'x': expected a number, but the cell is empty"},
         {"y,x\n\"a\nb\",2\n3,#DIV/0!\n", "line 4, column 'x': expected a number, not '#DIV/0!'"},
         {"x,y\n1,2\ninf,3\n", "line 3"},
-        {"x,y\nmm,s\n1,2\n", "row of units"},
+        {"x,y\nmm,s\nleft,right\n1,2\n3,4\n5,6\n", "at most one of units"},
         {"x,y\n1,5,2,5\n", "line 2 has more cells"},
         {"x,y\n1,\"a\n2,b\n", "line 2 opens a quote"},
         {"x,y\n1,\"a\n2,\"b\"\n3,c\n", "line 2 opens a quote"},
@@ -105,7 +82,9 @@ static void a_declared_charset_is_converted(void **state) {
     const Table *table = read_bytes(latin, strlen(latin), "text/csv; charset=\"windows-1252\"");
     assert_string_equal(table_name(table, 1), "\xC2\xB5m");
     assert_near(numbers(read_bytes(wide, 8, "text/csv;charset=utf-16"), "x")[0], 7, 0);
-    assert_null(read_bytes(wide, 8, "text/csv"));
+    assert_near(numbers(read_bytes(wide, 8, "text/csv"), "x")[0], 7, 0);
+    assert_near(numbers(read_bytes("\xFE\xFF\0x\0\n\0007", 8, "text/csv"), "x")[0], 7, 0);
+    assert_null(read_bytes(wide + 2, 6, "text/csv"));
     assert_contains(call.problem.detail, "charset=");
     assert_null(read_bytes(latin, strlen(latin), "text/csv; charset=nonesuch"));
     assert_contains(call.problem.detail, "nonesuch");
@@ -125,6 +104,91 @@ static void times_are_seconds_or_iso_8601(void **state) {
     assert_contains(call.problem.detail, "line 2, column 'd'");
     assert_null(table_times(&call, read_text("t\n2024-01-01T00:00Z\n2024-01-01T00:01\n"), 0));
     assert_contains(call.problem.detail, "zone");
+}
+
+static void clocks_of_every_form_give_the_same_steps(void **state) {
+    (void)state;
+    const double june_14 = 1718323200, quarter_past_ten = 36900;
+    const struct {
+        const char *file;
+        double start;
+    } cases[] = {
+        {"Time (ms),x\n7000,1\n7250,1\n", 7},
+        {"timeUs,x\n7000000,1\n7250000,1\n", 7},
+        {"millis,x\n7000,1\n7250,1\n", 7},
+        {"t,x\nns,m\n7000000000,1\n7250000000,1\n", 7},
+        {"t,x\n1718323200000,1\n1718323200250,1\n", june_14},
+        {"stamp,x\n1718323200000000000,1\n1718323200250000000,1\n", june_14},
+        {"time,x\n10:15:00.000,1\n10:15:00.250,1\n", quarter_past_ten},
+        {"time,x\n11:59:59.9 PM,1\n12:00:00.15 AM,1\n", 86399.9},
+        {"time,x\n59:59.9,1\n00:00.15,1\n", 3599.9},
+        {"time,x\n6/14/2024 10:15:00,1\n6/14/2024 10:15:00.25,1\n", june_14 + quarter_past_ten},
+        {"time,x\n14/06/24 0:00:00,1\n14/06/24 0:00:00.25,1\n", june_14},
+        {"time;x\n04.06.2024 00:00:00;1\n04.06.2024 00:00:00,25;1\n", june_14 - 864000},
+        {"time,x\n2024/6/14 00:00:00,1\n2024/6/14 00:00:00:250,1\n", june_14},
+        {"time,x\n14-Jun-2024 00:00:00,1\n14-Jun-2024 00:00:00.25,1\n", june_14},
+        {"time;x\nJune 14, 2024 00:00:00;1\nJune 14, 2024 00:00:00.25;1\n", june_14}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const Table *table = read_text(cases[i].file);
+        assert_int_equal(table_find_clock(table), 0);
+        const double *times = table_times(&call, table, 0);
+        if (!times)
+            fail_msg("case %zu: %s", i, call.problem.detail);
+        else
+            assert_true(fabs(times[0] - cases[i].start) + fabs(times[1] - times[0] - 0.25) < 1e-6);
+    }
+    assert_true(table_find_clock(read_text("time_to_peak,t\n1,5\n2,3\n3,4\n")) == TABLE_NO_COLUMN);
+}
+
+static void an_open_date_is_not_guessed(void **state) {
+    (void)state;
+    assert_near(table_times(&call, read_text("t\n5/6/2024 0:00:07\n"), 0)[0], 7, 0);
+    assert_contains(buffer_text(&call.warnings), "ambiguous");
+    const Table *table = read_text("t\n5/6/2024 0:00\n5/7/2024 0:00\n");
+    const double *times = table_clock(&call, table, 0, (ClockForm){.date_order = DATE_DAY_FIRST});
+    assert_near(times[1] - times[0], 30 * 86400, 0);
+    assert_null(table_clock(&call, table, 0, (ClockForm){.from_request = true}));
+    assert_contains(call.problem.detail, "date_order");
+    assert_null(table_times(&call, read_text("t\n13/6/2024 0:00\n6/14/2024 0:00\n"), 0));
+    assert_contains(call.problem.detail, "line 3");
+}
+
+static void a_shuffled_clock_never_wraps(void **state) {
+    (void)state;
+    enum {
+        COUNT = 2000
+    };
+    static size_t order[COUNT], keys[COUNT];
+    static double times[COUNT];
+    read_text("t\n0\n");
+    for (uint64_t seed = 0; seed < 200; seed++) {
+        Random random = random_stream(seed, 0);
+        random_permutation(&random, order, COUNT);
+        for (size_t i = 0; i < COUNT; i++)
+            times[i] = 0.04 * (double)order[i];
+        assert_ptr_equal(clock_unwrap(&call, times, keys, COUNT), times);
+    }
+    for (size_t i = 0; i < COUNT; i++)
+        times[i] = (int16_t)(100 * i) / 1e3;
+    assert_near(clock_unwrap(&call, times, keys, COUNT)[COUNT - 1], 199.9, 1e-9);
+}
+
+static double measure(const char *file, const char *name, Quantity quantity) {
+    const Table *table = read_text(file);
+    const double *values =
+        table_measures(&call, table, table_require_quantity(&call, table, name), quantity, 1e6);
+    return values ? *values : NAN;
+}
+
+static void stated_units_are_converted_or_refused(void **state) {
+    (void)state;
+    assert_near(measure("X [mm],y\n1500,1\n", "x", QUANTITY_LENGTH), 1.5, 0);
+    assert_near(measure("x_cm,y\n150,1\n", "x", QUANTITY_LENGTH), 1.5, 0);
+    assert_near(measure("x,y\nm,deg\n1,90\n", "y", QUANTITY_ANGLE), M_PI / 2, 1e-15);
+    assert_near(measure("v_km_h,y\n36,1\n", "v", QUANTITY_SPEED), 10, 1e-14);
+    assert_true(isnan(measure("x (px),y\n1,1\n", "x", QUANTITY_LENGTH)));
+    assert_contains(call.problem.detail, "'px'");
+    assert_true(isnan(measure("x (m),x (mm)\n1,1\n", "x", QUANTITY_LENGTH)));
 }
 
 static void labels_stay_as_written(void **state) {
@@ -268,19 +332,6 @@ static void too_many_columns_are_refused(void **state) {
     buffer_free(&file);
 }
 
-static void the_public_excerpt_loads_as_it_is(void **state) {
-    (void)state;
-    Buffer file = read_public_data("exercise/pml-training-excerpt.csv");
-    const Table *table = read_text(file.data);
-    assert_int_equal(table_rows(table), 300);
-    assert_int_equal(table_columns(table), 160);
-    assert_non_null(numbers(table, "magnet_forearm_z"));
-    assert_non_null(table_texts(&call, table, table_find(table, "classe")));
-    assert_null(numbers(table, "kurtosis_roll_belt"));
-    assert_contains(call.problem.detail, "line 2, column 'kurtosis_roll_belt'");
-    buffer_free(&file);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(files_as_people_save_them_read_alike),
                                        cmocka_unit_test(problems_name_their_cause),
@@ -291,6 +342,9 @@ int main(void) {
                                        cmocka_unit_test(a_batch_reads_as_its_cells_do_one_by_one),
                                        cmocka_unit_test(any_bytes_give_a_table_or_a_problem),
                                        cmocka_unit_test(too_many_columns_are_refused),
-                                       cmocka_unit_test(the_public_excerpt_loads_as_it_is)};
+                                       cmocka_unit_test(clocks_of_every_form_give_the_same_steps),
+                                       cmocka_unit_test(an_open_date_is_not_guessed),
+                                       cmocka_unit_test(a_shuffled_clock_never_wraps),
+                                       cmocka_unit_test(stated_units_are_converted_or_refused)};
     return call_library_init() ? cmocka_run_group_tests(tests, NULL, close_call) : 1;
 }

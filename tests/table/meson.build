@@ -1,0 +1,2 @@
+tests += ['table/formats', 'table/public', 'table/reader', 'table/recordings']
+test_helpers += {'table': files('files.c')}

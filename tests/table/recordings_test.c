@@ -1,0 +1,289 @@
+/* Synthetic recordings in the forms that devices write, held against the plain form. */
+#include "tests/support/daemon.h"
+#include "tests/table/files.h"
+
+#include "solvers/random.h"
+
+#include <math.h>
+
+#define CLASSIFY "/v1/exercise/classify?model=moves"
+#define TRAIN "/v1/exercise/train?name=other&validate=false"
+#define CHANNELS "acc_x,acc_y,acc_z,gyr_x,gyr_y,gyr_z"
+
+enum {
+    RATE = 25,
+    ROWS = 12 * RATE,
+    PEOPLE = 3,
+    ACC = 1,
+    GYR = 2
+};
+
+/* How a file is written. */
+typedef struct {
+    const char *header, *suffix;      /* that ends each row */
+    double start, per_second, period; /* the clock; there is none if per_second is 0 */
+    int sensors, acc_every;           /* 0 for both, and for every row */
+    int person, move, first, end;
+} Export;
+
+static const char *const moves[] = {"lift", "twist"};
+
+static double reading(int person, int move, int row, int channel) {
+    Random noise = random_stream((uint64_t)(2 * person + move), (uint64_t)(6 * row + channel));
+    double size = (channel % 3 == move ? 1 : 0.3) * (1 + 0.05 * person);
+    return (channel == 2) + size * sin(2.6 * row / RATE + channel) + 0.01 * random_normal(&noise);
+}
+
+static void append_export(Buffer *out, Export form) {
+    if (form.header)
+        buffer_printf(out, "%s\n", form.header);
+    for (int row = form.first; row < (form.end ? form.end : ROWS); row++) {
+        bool no_acc = form.acc_every && row % form.acc_every;
+        double ticks = form.start + row * form.per_second / RATE;
+        const char *comma = form.per_second ? "," : "";
+        if (no_acc && form.sensors == ACC)
+            continue;
+        if (form.per_second)
+            buffer_printf(out, "%.15g", form.period ? fmod(ticks, form.period) : ticks);
+        for (int channel = form.sensors == GYR ? 3 : 0; channel < (form.sensors == ACC ? 3 : 6);
+             channel++, comma = ",")
+            buffer_printf(out, channel < 3 && no_acc ? "%s" : "%s%.4f", comma,
+                          reading(form.person, form.move, row, channel));
+        buffer_printf(out, "%s\n", form.suffix ? form.suffix : "");
+    }
+}
+
+static const Reply *post_text(Daemon *daemon, const char *path, Buffer *text) {
+    const Reply *reply = http_send_csv(daemon, "POST", path, text->data);
+    buffer_free(text);
+    return reply;
+}
+
+static const Reply *post(Daemon *daemon, const char *path, Export form) {
+    Buffer text = {0};
+    append_export(&text, form);
+    return post_text(daemon, path, &text);
+}
+
+static const Reply *post_zip(Daemon *daemon, const char *path, const char *const *entries) {
+    Span zip = zip_of(entries);
+    return http_send(daemon, "POST", path, "Content-Type: application/zip", zip.begin,
+                     span_size(zip));
+}
+
+/* Everyone's sets, one after another, with the columns for person and label last. */
+static const Reply *post_lab(Daemon *daemon, const char *path, const char *header,
+                             double per_second) {
+    Buffer text = {0};
+    for (int set = 0; set < 2 * PEOPLE; set++) {
+        char suffix[32];
+        snprintf(suffix, sizeof suffix, ",p%d,%s", set / 2, moves[set % 2]);
+        append_export(&text, (Export){set ? NULL : header, suffix, 20 * set * per_second,
+                                      per_second, .person = set / 2, .move = set % 2});
+    }
+    return post_text(daemon, path, &text);
+}
+
+static const Export plain = {"time," CHANNELS, .per_second = 1};
+static json_t *clean; /* the windows of the plain form */
+static double windows_trained;
+
+static int setup(void **state) {
+    if (daemon_setup(state))
+        return -1;
+    windows_trained = number_at(expect_ok(post_lab(*state, "/v1/exercise/train?name=moves",
+                                                   "time," CHANNELS ",subject,label", 1)),
+                                "windows.used");
+    clean = json_incref(json_at(expect_ok(post(*state, CLASSIFY, plain)), "windows"));
+    assert_string_equal(text_at(clean, "9.label"), "lift");
+    return 0;
+}
+
+static int teardown(void **state) {
+    json_decref(clean);
+    return daemon_teardown(state);
+}
+
+static void assert_as_clean(const Reply *reply, double tolerance) {
+    const json_t *windows = json_at(expect_ok(reply), "windows");
+    assert_int_equal(json_array_size(windows), json_array_size(clean));
+    for (size_t i = 0; i < json_array_size(clean); i++) {
+        assert_near(number_at(windows, "%zu.start", i) - number_at(windows, "0.start"),
+                    number_at(clean, "%zu.start", i), 1e-5);
+        assert_near(number_at(windows, "%zu.probabilities.lift", i),
+                    number_at(clean, "%zu.probabilities.lift", i), tolerance);
+    }
+}
+
+static void clocks_work_as_they_are_or_with_the_option_named(void **state) {
+    static const Export forms[] = {
+        {"Timestamp," CHANNELS, .start = 1.7e12, .per_second = 1e3},
+        {"time," CHANNELS "\nms,g,g,g,dps,dps,dps", .per_second = 1e3},
+        {"Time (us),Acc X (g),Acc Y (g),Acc Z (g),gyr_x,gyr_y,gyr_z", .start = 4.29e9,
+         .per_second = 1e6, .period = 0x1p32},
+        {"millis," CHANNELS, .start = 60000, .per_second = 1e3, .period = 0x1p16}};
+    for (size_t i = 0; i < COUNT_OF(forms); i++)
+        assert_as_clean(post(*state, CLASSIFY, forms[i]), 1e-3);
+    Export ticks = {"SampleTime," CHANNELS, .per_second = 1e6}, bare = {.header = CHANNELS};
+    expect_problem(post(*state, CLASSIFY, ticks), 422, "time_unit (us");
+    assert_as_clean(post(*state, CLASSIFY "&time_unit=us", ticks), 1e-3);
+    expect_problem(post(*state, CLASSIFY, bare), 422, "as rate");
+    assert_as_clean(post(*state, CLASSIFY "&rate=25", bare), 1e-3);
+}
+
+static void a_live_stream_goes_on_at_a_rate_and_past_a_wrap(void **state) {
+    Export forms[] = {
+        {.header = CHANNELS},
+        {"t_us," CHANNELS, .start = 0x1p32 - 6e6, .per_second = 1e6, .period = 0x1p32}};
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        Buffer body = {0};
+        forms[i].end = ROWS / 2;
+        const json_t *reply = expect_ok(post(*state, i ? CLASSIFY : CLASSIFY "&rate=25", forms[i]));
+        size_t windows = json_array_size(json_at(reply, "windows"));
+        buffer_printf(&body, "{'model':'moves','dataset':'rest',%s'memory':'%s'}",
+                      i ? "" : "'rate':25,", text_at(reply, "memory"));
+        forms[i].first = ROWS / 2;
+        forms[i].end = ROWS;
+        Buffer rest = {0};
+        append_export(&rest, forms[i]);
+        expect_ok(http_send_csv(*state, "PUT", "/v1/datasets/rest", rest.data));
+        reply = expect_ok(http_post(*state, "/v1/exercise/classify", "%s", body.data));
+        assert_int_equal(windows + json_array_size(json_at(reply, "windows")),
+                         json_array_size(clean));
+        buffer_free(&body);
+        buffer_free(&rest);
+    }
+}
+
+static void other_names_are_mapped(void **state) {
+    Export named = {"time,a,b,c,gyr_y,gyr_x,gyr_z", .per_second = 1};
+    expect_problem(post(*state, CLASSIFY, named), 422, "give columns");
+    named.header = "time,acc_y,acc_x,c,gyr_x,gyr_y,gyr_z";
+    assert_as_clean(
+        post(*state,
+             CLASSIFY
+             "&columns={%22acc_x%22:%22acc_y%22,%22acc_y%22:%22acc_x%22,%22acc_z%22:%22c%22}",
+             named),
+        0);
+}
+
+static void two_rates_read_alike_in_one_file_or_two(void **state) {
+    Buffer acc = {0}, gyr = {0};
+    assert_as_clean(post(*state, CLASSIFY, (Export){plain.header, .per_second = 1, .acc_every = 2}),
+                    0.05);
+    json_t *in_one = json_incref(json_at(((Daemon *)*state)->reply.json, "windows"));
+    append_export(
+        &acc, (Export){"time,acc_x,acc_y,acc_z", .per_second = 1, .sensors = ACC, .acc_every = 2});
+    append_export(&gyr, (Export){"time,gyr_x,gyr_y,gyr_z", .per_second = 1, .sensors = GYR});
+    const Reply *reply =
+        post_zip(*state, CLASSIFY, (const char *[]){"a.csv", acc.data, "g.csv", gyr.data, NULL});
+    assert_as_clean(reply, 0.05);
+    assert_near(number_at(reply->json, "windows.5.probabilities.lift"),
+                number_at(in_one, "5.probabilities.lift"), 1e-4);
+    expect_problem(
+        post_zip(*state, CLASSIFY,
+                 (const char *[]){"a.csv", acc.data, "b.csv", acc.data, "g.csv", gyr.data, NULL}),
+        422, "do not pair up");
+    json_decref(in_one);
+    buffer_free(&acc);
+    buffer_free(&gyr);
+}
+
+static void lost_samples_are_gaps(void **state) {
+    Buffer text = {0};
+    append_export(&text, (Export){plain.header, .per_second = 1, .end = 100});
+    buffer_append_text(&text, "4,,,,,,\n,NaN,NaN,NaN,NaN,NaN,NaN\n");
+    append_export(&text, (Export){.per_second = 1, .first = 102});
+    buffer_append_text(&text, "12,0.1,-");
+    const Reply *reply = post_text(*state, CLASSIFY, &text);
+    assert_as_clean(reply, 0.05);
+    assert_contains(reply->body.data, "cut short");
+    append_export(&text, (Export){plain.header, .per_second = 1, .end = 100});
+    for (int row = 100; row < 200; row++)
+        buffer_printf(&text, "%g,,,,1,2,3\n", (double)row / RATE);
+    append_export(&text, (Export){.per_second = 1, .first = 200});
+    assert_string_equal(text_at(expect_ok(post_text(*state, CLASSIFY, &text)), "windows.9.status"),
+                        "gap");
+    expect_problem(http_send_csv(*state, "POST", CLASSIFY,
+                                 "time," CHANNELS
+                                 "\n0,1,1,1,1,1,1\n1,1,oops,1,1,1,1\n2,1,1,1,1,1,1\n"),
+                   422, "line 3, column 'acc_y'");
+}
+
+static void each_file_of_an_archive_is_a_set(void **state) {
+    static const char *const paths[] = {"p0/lift/1.csv",  "p0/twist/1.csv", "p1/lift/1.csv",
+                                        "p1/twist/1.csv", "p2/lift/1.csv",  "p2/twist/1.csv"};
+    Buffer files[2 * PEOPLE] = {0};
+    const char *entries[4 * PEOPLE + 1] = {0};
+    for (int set = 0; set < 2 * PEOPLE; set++) {
+        append_export(&files[set],
+                      (Export){plain.header, .per_second = 1, .person = set / 2, .move = set % 2});
+        entries[2 * set] = paths[set];
+        entries[2 * set + 1] = files[set].data;
+    }
+    expect_problem(post_zip(*state, TRAIN, entries), 422, "'folder'");
+    const json_t *reply = expect_ok(post_zip(
+        *state, "/v1/exercise/train?name=other&label_column=folder&subject_column=parent_folder",
+        entries));
+    assert_near(number_at(reply, "windows.used"), windows_trained, 0);
+    assert_string_equal(text_at(reply, "validation.held_out"), "subjects");
+    reply = expect_ok(post_zip(*state, CLASSIFY, entries));
+    assert_string_equal(text_at(reply, "windows.%zu.set", json_array_size(clean)), paths[1]);
+    assert_string_equal(text_at(reply, "windows.%zu.label", json_array_size(clean) + 9), "twist");
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        buffer_free(&files[i]);
+}
+
+static void raw_samples_are_not_taken_for_vectors(void **state) {
+    const char *header = CHANNELS ",subject,label";
+    expect_problem(post_lab(*state, TRAIN, header, 0), 422, "as rate");
+    assert_near(number_at(expect_ok(post_lab(*state, TRAIN "&rate=25", header, 0)), "windows.used"),
+                windows_trained, 0);
+    assert_near(
+        number_at(expect_ok(post_lab(*state, TRAIN "&vectors=true", header, 0)), "windows.used"),
+        2 * PEOPLE * ROWS, 0);
+}
+
+static void several_people_are_not_taken_for_one(void **state) {
+    const json_t *reply = expect_ok(post_lab(*state, "/v1/exercise/train?name=other",
+                                             "time," CHANNELS ",ParticipantID,label", 1));
+    assert_string_equal(text_at(reply, "validation.held_out"), "subjects");
+    assert_contains(post_lab(*state, TRAIN, "time," CHANNELS ",who,label", 1)->body.data,
+                    "if 'who' tells people apart");
+    Buffer text = {0};
+    buffer_append_text(&text, "time," CHANNELS ",who\n");
+    for (int i = 0; i < 2 * ROWS; i++)
+        append_export(&text, (Export){NULL, i % 2 ? ",a" : ",b", .per_second = 1, .move = i % 2,
+                                      .first = i / 2, .end = i / 2 + 1});
+    expect_problem(post_text(*state, CLASSIFY, &text), 422,
+                   "take turns between the values of column 'who'");
+}
+
+static void tracks_take_units_gaps_and_single_points(void **state) {
+    const char *path = "/v1/follow/predict";
+    double x = number_at(
+        expect_ok(http_send_csv(*state, "POST", path, "t,x,y\n0,0,0\n0.5,0.5,0\n1,1,0\n")),
+        "results.0.predictions.0.x");
+    const json_t *reply = expect_ok(
+        http_send_csv(*state, "POST", path,
+                      "Time (ms),person_id,x (mm),y "
+                      "(mm)\n0,8,1,1\n0,7,0,0\n250,7,,\n500,7,500,0\n1000,7,1000,0\n1500,7"));
+    assert_int_equal(json_array_size(json_at(reply, "results")), 1);
+    assert_string_equal(text_at(reply, "results.0.track"), "7");
+    assert_near(number_at(reply, "results.0.predictions.0.x"), x, 0);
+    assert_contains(((Daemon *)*state)->reply.body.data, "left out: '8'");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(clocks_work_as_they_are_or_with_the_option_named),
+        cmocka_unit_test(a_live_stream_goes_on_at_a_rate_and_past_a_wrap),
+        cmocka_unit_test(other_names_are_mapped),
+        cmocka_unit_test(two_rates_read_alike_in_one_file_or_two),
+        cmocka_unit_test(lost_samples_are_gaps),
+        cmocka_unit_test(each_file_of_an_archive_is_a_set),
+        cmocka_unit_test(raw_samples_are_not_taken_for_vectors),
+        cmocka_unit_test(several_people_are_not_taken_for_one),
+        cmocka_unit_test(tracks_take_units_gaps_and_single_points)};
+    return cmocka_run_group_tests(tests, setup, teardown);
+}
