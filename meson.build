@@ -10,6 +10,12 @@ add_project_arguments('-D_GNU_SOURCE', '-fno-semantic-interposition', '-fno-math
   cc.get_supported_arguments('-Wno-psabi', '-Wno-format-truncation'),
   '-DROBOSOLVE_VERSION="@0@"'.format(meson.project_version()), language: 'c')
 
+# IPOPT is loaded at run time, by the name that linking it would have recorded.
+ipopt = dependency('ipopt', include_type: 'system')
+ipopt_header = run_command('objdump', '-p', ipopt.get_variable('libdir') / 'libipopt.so', check: true)
+ipopt_soname = ipopt_header.stdout().split('SONAME')[1].split()[0]
+add_project_arguments('-DIPOPT_SONAME="@0@"'.format(ipopt_soname), language: 'c')
+
 libraries = [
   cc.find_library('m'),
   cc.find_library('mvec', required: false),
@@ -17,7 +23,7 @@ libraries = [
   cc.find_library('svm'),
   dependency('threads'),
   dependency('expat'),
-  dependency('ipopt', include_type: 'system'),
+  ipopt.partial_dependency(compile_args: true, includes: true),
   dependency('jansson', version: '>=2.14'),
   dependency('lapacke'),
   dependency('libarchive'),

@@ -2,6 +2,7 @@
 
 #include "base/budget.h"
 #include "handlers/requests/json_reader.h"
+#include "solvers/nmpc/ipopt_library.h"
 
 #include <cblas.h>
 #include <sodium.h>
@@ -21,6 +22,7 @@ int blas_thread_shutdown_(void) __attribute__((weak));
 
 bool call_library_init(void) {
     json_reader_init();
+ ipopt_library_set_environment();
     openblas_set_num_threads(1);
     if (blas_thread_shutdown_)
         blas_thread_shutdown_();

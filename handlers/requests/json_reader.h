@@ -1,9 +1,8 @@
 /* Builds jansson's tree from a request body, in an arena.
  *
- * Two things here stand in for jansson's own, and each is worth more than a fifth of the
- * benchmark's row for IK in JSON. Its parser reads a byte at a time and calls strtod, and so spends
- * more on a pose than the solver does. And its malloc for each node is slow, and unseen by the
- * memory budget. Escapes, UTF-8 and the wording of errors are still jansson's. */
+ * Two things here stand in for jansson's own. With its parser, the benchmark's JSON batches take 60 to
+ * 140% more CPU. With its malloc for each node they take up to 23% more, and the memory budget would
+ * not see the tree. Escapes, UTF-8 and the wording of errors are still jansson's. */
 #pragma once
 
 #include "base/arena.h"

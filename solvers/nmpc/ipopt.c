@@ -3,8 +3,8 @@
 #include "base/budget.h"
 #include "base/clock.h"
 #include "solvers/nmpc/nlp.h"
+#include "solvers/nmpc/ipopt_library.h"
 
-#include <IpStdCInterface.h>
 #include <IpoptConfig.h>
 #include <math.h>
 #include <pthread.h>
@@ -78,17 +78,17 @@ static Flag go_on(int mode, int iteration, double value, double primal_error, do
 // NOLINTEND(readability-non-const-parameter)
 #pragma GCC diagnostic pop
 
-static void set_options(IpoptProblem ipopt) {
+static void set_options(const IpoptLibrary *library, IpoptProblem ipopt) {
     /* Otherwise an ipopt.opt in the working directory would change the answers. */
-    AddIpoptStrOption(ipopt, "option_file_name", "");
-    AddIpoptStrOption(ipopt, "sb", "yes");
-    AddIpoptIntOption(ipopt, "print_level", 0);
-    AddIpoptIntOption(ipopt, "max_iter", MAX_ITERATIONS);
-    AddIpoptNumOption(ipopt, "tol", 1e-9);
+    library->AddIpoptStrOption(ipopt, "option_file_name", "");
+    library->AddIpoptStrOption(ipopt, "sb", "yes");
+    library->AddIpoptIntOption(ipopt, "print_level", 0);
+    library->AddIpoptIntOption(ipopt, "max_iter", MAX_ITERATIONS);
+    library->AddIpoptNumOption(ipopt, "tol", 1e-9);
     /* The default barrier pushes a start so far from the limits that it forgets its basin. */
-    AddIpoptNumOption(ipopt, "mu_init", 1e-3);
-    AddIpoptNumOption(ipopt, "bound_relax_factor", 0);
-    SetIntermediateCallback(ipopt, go_on);
+    library->AddIpoptNumOption(ipopt, "mu_init", 1e-3);
+    library->AddIpoptNumOption(ipopt, "bound_relax_factor", 0);
+    library->SetIntermediateCallback(ipopt, go_on);
 }
 
 static NmpcStatus status_of(enum ApplicationReturnStatus status) {
@@ -127,15 +127,16 @@ static NmpcStatus run(Job *job, double *point, double *bounds) {
     nlp_evaluate(job->problem, NULL, &sizes);
 
     NmpcStatus status = NMPC_FAILED;
-    if (!take_turn(job->task))
+    const IpoptLibrary *library = ipopt_library();
+ if (!library || !take_turn(job->task))
         return status;
-    IpoptProblem ipopt = CreateIpoptProblem(n, low, high, m, row_low, row_high,
+    IpoptProblem ipopt = library->CreateIpoptProblem(n, low, high, m, row_low, row_high,
                                             sizes.jacobian.count, sizes.hessian.count, 0, objective,
                                             constraints, gradient, jacobian, hessian);
     if (ipopt) {
-        set_options(ipopt);
-        status = status_of(IpoptSolve(ipopt, point, NULL, NULL, NULL, NULL, NULL, job));
-        FreeIpoptProblem(ipopt);
+        set_options(library, ipopt);
+        status = status_of(library->IpoptSolve(ipopt, point, NULL, NULL, NULL, NULL, NULL, job));
+        library->FreeIpoptProblem(ipopt);
     }
     pthread_mutex_unlock(&ipopt_lock);
     return status;
