@@ -22,7 +22,7 @@ int blas_thread_shutdown_(void) __attribute__((weak));
 
 bool call_library_init(void) {
     json_reader_init();
- ipopt_library_set_environment();
+    ipopt_library_set_environment();
     openblas_set_num_threads(1);
     if (blas_thread_shutdown_)
         blas_thread_shutdown_();

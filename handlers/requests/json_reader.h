@@ -1,8 +1,8 @@
 /* Builds jansson's tree from a request body, in an arena.
  *
- * Two things here stand in for jansson's own. With its parser, the benchmark's JSON batches take 60 to
- * 140% more CPU. With its malloc for each node they take up to 23% more, and the memory budget would
- * not see the tree. Escapes, UTF-8 and the wording of errors are still jansson's. */
+ * Two things here stand in for jansson's own. With its parser, the benchmark's JSON batches take 60
+ * to 140% more CPU. With its malloc for each node they take up to 23% more, and the memory budget
+ * would not see the tree. Escapes, UTF-8 and the wording of errors are still jansson's. */
 #pragma once
 
 #include "base/arena.h"

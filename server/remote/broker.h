@@ -11,7 +11,8 @@
 
 typedef struct {
     const char *url;
-    const char *certificates; /* a PEM file to trust over TLS, beside the system's; or "" */
+    const char
+        *certificates; /* a PEM file to trust over TLS, beside the system's authorities; or "" */
     char queue[QUEUE_NAME_SIZE];
     natsConnection *connection;
     jsCtx *jetstream;

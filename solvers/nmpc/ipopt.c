@@ -2,8 +2,8 @@
 
 #include "base/budget.h"
 #include "base/clock.h"
-#include "solvers/nmpc/nlp.h"
 #include "solvers/nmpc/ipopt_library.h"
+#include "solvers/nmpc/nlp.h"
 
 #include <IpoptConfig.h>
 #include <math.h>
@@ -128,11 +128,11 @@ static NmpcStatus run(Job *job, double *point, double *bounds) {
 
     NmpcStatus status = NMPC_FAILED;
     const IpoptLibrary *library = ipopt_library();
- if (!library || !take_turn(job->task))
+    if (!library || !take_turn(job->task))
         return status;
-    IpoptProblem ipopt = library->CreateIpoptProblem(n, low, high, m, row_low, row_high,
-                                            sizes.jacobian.count, sizes.hessian.count, 0, objective,
-                                            constraints, gradient, jacobian, hessian);
+    IpoptProblem ipopt = library->CreateIpoptProblem(
+        n, low, high, m, row_low, row_high, sizes.jacobian.count, sizes.hessian.count, 0, objective,
+        constraints, gradient, jacobian, hessian);
     if (ipopt) {
         set_options(library, ipopt);
         status = status_of(library->IpoptSolve(ipopt, point, NULL, NULL, NULL, NULL, NULL, job));

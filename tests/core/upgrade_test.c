@@ -4,18 +4,54 @@
 #include "tests/core/requests.h"
 
 #include <glob.h>
+#include <math.h>
 #include <stdio.h>
 
+static const char *const incidental[] = {"run_id", "compute_us", "warnings", "memory", "iterations", NULL};
+
+/* Their defaults have changed since an archive was made, as CHANGELOG.md says. They must still replay. */
+static const char *const changed[] = {"nmpc/step", "nmpc/simulate", "nmpc/study", "follow/step", "ik/solve", "weld/train", "exercise/train", NULL};
+
+static bool is_listed(const char *name, const char *const *list) {
+    while (*list && strcmp(name, *list) != 0)
+        list++;
+    return *list;
+}
+
+/* Within rounding, since the archive may come from another processor. Members may be added. */
+static void expect_same(const char *path, json_t *was, json_t *now) {
+    const char *key;
+    size_t index;
+    json_t *member;
+    if (json_is_object(was)) {
+        json_object_foreach(was, key, member) {
+            if (!is_listed(key, incidental))
+                expect_same(key, member, json_object_get(now, key));
+        }
+    } else if (json_is_array(was) && json_array_size(was) == json_array_size(now)) {
+        json_array_foreach(was, index, member)
+            expect_same(path, member, json_array_get(now, index));
+    } else if (json_is_number(was) && json_is_number(now)) {
+        double value = json_number_value(was), tolerance = 1e-4 * (1 + fabs(value));
+        check_between(json_number_value(now), value - tolerance, value + tolerance, path, __FILE__,
+                      __LINE__);
+    } else if (!json_equal(was, now)) {
+        fail_msg("%s was %.200s, and is %.200s", path, json_dumps(was, JSON_ENCODE_ANY),
+                 json_dumps(now, JSON_ENCODE_ANY));
+    }
+}
+
 static void expect_whole_run(Daemon *daemon, const Text *id) {
-    json_t *run = json_incref(expect_ok(on_run(daemon, "GET", id, "")));
+    Text operation;
+    COPY_TEXT(operation.text, text_at(expect_ok(on_run(daemon, "GET", id, "")), "operation"));
     assert_int_equal(on_run(daemon, "GET", id, "/request")->status, 200);
     assert_true(daemon->reply.body.size > 0);
-    assert_string_equal(text_at(expect_ok(on_run(daemon, "GET", id, "/result")), "run_id"),
-                        id->text);
-    /* `memory` belongs to one version, and trainings are slow. */
-    if (!json_at(run, "request.memory") && !json_at(run, "request.name"))
-        expect_ok(on_run(daemon, "POST", id, "/replay"));
-    json_decref(run);
+    json_t *result = json_incref(expect_ok(on_run(daemon, "GET", id, "/result")));
+    assert_string_equal(text_at(result, "run_id"), id->text);
+    json_t *replayed = expect_ok(on_run(daemon, "POST", id, "/replay"));
+    if (!is_listed(operation.text, changed))
+        expect_same(operation.text, result, replayed);
+    json_decref(result);
 }
 
 static void expect_whole_collection(Daemon *daemon, const char *collection) {

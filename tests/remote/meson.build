@@ -1,2 +1,2 @@
-tests += ['remote/workers', 'remote/protocol']
+tests += ['remote/workers', 'remote/broker', 'remote/protocol']
 test_helpers += {'remote': files('cluster.c')}
