@@ -1314,7 +1314,7 @@ paths:
       summary: Follow a run's progress
       responses:
         '200':
-          description: Server-sent events, up to twenty a second, until the run ends or the token is revoked.
+          description: Server-sent events, up to ten a second, until the run ends or the token is revoked.
           content:
             text/event-stream:
               schema: {type: string}

@@ -15,6 +15,10 @@ static int64_t answer_late_steps(Service *service) {
     return runs_answer_late_steps(&service->runs);
 }
 
+static void poll_streams(void *service) {
+    http_poll_streams(((Service *)service)->http);
+}
+
 /* Schema 1 kept no mark of ROBOSOLVE_TOKEN, but only its holder can have made the admin's data. */
 static bool was_guarded(Store *store) {
     return store->found_version == 1 && runs_exist_for_owner(store, ADMIN_USER);
@@ -28,8 +32,11 @@ static bool start(Service *service) {
         !resource_store_open(&service->resources, service->store))
         return false;
     budget_configure((size_t)settings->memory, resource_index_reclaim, service->resources.index);
-    service->runs =
-        (Runs){.settings = settings, .store = service->store, .resources = &service->resources};
+    service->runs = (Runs){.settings = settings,
+                           .store = service->store,
+                           .resources = &service->resources,
+                           .tell_watchers = poll_streams,
+                           .watchers = service};
     HttpHooks hooks = {service, router_screen, router_serve, answer_late_steps};
     return (service->http = http_open(settings, &hooks)) &&
            access_open(&service->access, settings, http_is_loopback(service->http),

@@ -100,10 +100,8 @@ void connection_end_request(void *context, struct MHD_Connection *handle, void *
     if (!connection || connection->phase == IDLE)
         return;
     Exchange *exchange = &connection->exchange;
-    if (exchange->response.stream.poll) {
+    if (exchange->response.stream.poll)
         exchange->response.stream.close(exchange->response.stream.context);
-        set->streams -= connection->phase == SENDING;
-    }
     buffer_free(&exchange->query);
     buffer_free(&exchange->body);
     buffer_free(&exchange->response.body);
@@ -282,7 +280,6 @@ static enum MHD_Result send_response(Connection *connection) {
     charge(connection, response->body.size);
     allow_time(connection, response->body.size);
     connection->phase = SENDING;
-    connection->set->streams += response->stream.poll != NULL;
     struct MHD_Response *out =
         response->stream.poll
             ? MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, STREAM_BLOCK, read_stream,

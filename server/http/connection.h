@@ -14,7 +14,7 @@ typedef struct {
     HttpHooks hooks;
     Connection *all;
     HttpLoad load;
-    size_t connection_limit, active, streams;
+    size_t connection_limit, active;
     Linger linger;
     int64_t now_us;
     bool draining;

@@ -12,7 +12,7 @@
 typedef struct Service Service;
 typedef struct Route Route;
 
-/* A response that goes on: polled twenty times a second on the I/O thread. */
+/* A response that goes on: polled ten times a second on the I/O thread. */
 typedef struct {
     /* Appends any news; false once there will be no more. */
     bool (*poll)(void *context, Buffer *out);

@@ -16,7 +16,6 @@
 enum {
     SURPLUS_CONNECTIONS = 128, /* accepted past the limit, only to be told so */
     OTHER_DESCRIPTORS = 256,
-    STREAM_TICK_MS = 50,
     BUSY_TICK_MS = 100,
     IDLE_TICK_MS = 1000,
     BUSY_POLL_US = 1000,
@@ -38,7 +37,7 @@ struct Http {
     struct pollfd watched[WATCH_COUNT + LINGER_MAX];
     int finished_signal;
     _Atomic(Exchange *) finished; /* newest first */
-    atomic_bool asleep;
+    atomic_bool tick_due, asleep;
     int64_t last_tick_us, last_poll_us;
 };
 
@@ -157,14 +156,19 @@ void http_finish(Http *http, Exchange *exchange) {
     wake(http);
 }
 
+void http_poll_streams(Http *http) {
+    http->tick_due = true;
+    wake(http);
+}
+
 static int wait_ms(Http *http) {
     const Connections *set = &http->connections;
     MHD_UNSIGNED_LONG_LONG daemon_ms;
-    if (set->needs_run || http->finished ||
+    if (set->needs_run || http->finished || http->tick_due ||
         (MHD_get_timeout(http->daemon, &daemon_ms) == MHD_YES && daemon_ms == 0))
         return 0;
     if (set->active || set->draining)
-        return set->streams ? STREAM_TICK_MS : BUSY_TICK_MS;
+        return BUSY_TICK_MS;
     return set->load.connections || set->linger.count ? IDLE_TICK_MS : -1;
 }
 
@@ -193,7 +197,8 @@ static void turn(Http *http) {
     for (Exchange *exchange = atomic_exchange(&http->finished, NULL); exchange;
          exchange = exchange->next)
         connection_resume(set, exchange);
-    if (set->now_us - http->last_tick_us >= (set->streams ? STREAM_TICK_MS : BUSY_TICK_MS) * 1000) {
+    if (http->tick_due || set->now_us - http->last_tick_us >= BUSY_TICK_MS * 1000) {
+        http->tick_due = false;
         http->last_tick_us = set->now_us;
         connections_tick(set);
     }

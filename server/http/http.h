@@ -35,6 +35,9 @@ bool http_drain(Http *http, int64_t duration_us);
 /* From any thread: sends the exchange's response. */
 void http_finish(Http *http, Exchange *exchange);
 
+/* From any thread: polls the streams now, not at the next tick. */
+void http_poll_streams(Http *http);
+
 typedef struct {
     size_t connections, buffered_bytes, unanswered;
 } HttpLoad;

@@ -57,6 +57,7 @@ void run_register(Run *run) {
 void run_unregister(Run *run, RunStatus status) {
     pthread_mutex_lock(&run->runs->lock);
     run->status = status;
+    bool watched = run->references > 1;
     if (run->link) {
         *run->link = run->next;
         if (run->next)
@@ -65,6 +66,8 @@ void run_unregister(Run *run, RunStatus status) {
         pthread_cond_broadcast(&run->runs->run_ended);
     }
     pthread_mutex_unlock(&run->runs->lock);
+    if (watched && run->runs->tell_watchers)
+        run->runs->tell_watchers(run->runs->watchers);
 }
 
 Run *run_pick(Runs *runs, bool (*picks)(const Run *run, const void *context), const void *context) {

@@ -72,6 +72,9 @@ struct Runs {
     /* For remote workers: told of each run that is queued (NULL) or that must stop. */
     void (*tell_remote)(void *remote, Run *stopped);
     void *remote;
+    /* Told when a run ends that somebody holds a reference to; may be NULL. */
+    void (*tell_watchers)(void *watchers);
+    void *watchers;
 
     atomic_bool stopping, steps_unlogged;
     _Atomic int64_t last_step_us; /* on the steady clock */

@@ -8,8 +8,8 @@
 #define IPOPT_FUNCTIONS(X)                                                                         \
     X(CreateIpoptProblem)                                                                          \
     X(FreeIpoptProblem)                                                                            \
-    X(IpoptSolve) X(AddIpoptStrOption) X(AddIpoptIntOption) X(AddIpoptNumOption)                   \
-        X(SetIntermediateCallback)
+    X(IpoptSolve)                                                                                  \
+    X(AddIpoptStrOption) X(AddIpoptIntOption) X(AddIpoptNumOption) X(SetIntermediateCallback)
 
 typedef struct {
 #define IPOPT_MEMBER(name) __typeof__(name) *name; // NOLINT(bugprone-macro-parentheses)

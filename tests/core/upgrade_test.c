@@ -7,10 +7,13 @@
 #include <math.h>
 #include <stdio.h>
 
-static const char *const incidental[] = {"run_id", "compute_us", "warnings", "memory", "iterations", NULL};
+static const char *const incidental[] = {"run_id", "compute_us", "warnings",
+                                         "memory", "iterations", NULL};
 
-/* Their defaults have changed since an archive was made, as CHANGELOG.md says. They must still replay. */
-static const char *const changed[] = {"nmpc/step", "nmpc/simulate", "nmpc/study", "follow/step", "ik/solve", "weld/train", "exercise/train", NULL};
+/* Their defaults have changed since an archive was made, as CHANGELOG.md says. They must still
+ * replay. */
+static const char *const changed[] = {"nmpc/step", "nmpc/simulate", "nmpc/study",     "follow/step",
+                                      "ik/solve",  "weld/train",    "exercise/train", NULL};
 
 static bool is_listed(const char *name, const char *const *list) {
     while (*list && strcmp(name, *list) != 0)

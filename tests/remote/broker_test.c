@@ -11,7 +11,8 @@ static void a_stream_that_its_operator_has_changed_is_used_as_it_is(void **state
     natsConnection *connection;
     jsCtx *jetstream;
     jsStreamInfo *stream;
-    assert_int_equal(natsConnection_ConnectTo(&connection, strchr(cluster->broker_url, '=') + 1), NATS_OK);
+    assert_int_equal(natsConnection_ConnectTo(&connection, strchr(cluster->broker_url, '=') + 1),
+                     NATS_OK);
     assert_int_equal(natsConnection_JetStream(&jetstream, connection, NULL), NATS_OK);
     assert_int_equal(js_GetStreamInfo(&stream, jetstream, "ROBOSOLVE", NULL, NULL), NATS_OK);
     stream->Config->MaxAge *= 10;
@@ -35,19 +36,26 @@ static void the_given_certificate_is_trusted_for_the_broker(void **state) {
     snprintf(cluster->certificate, sizeof cluster->certificate, "%s/cert.pem", daemon->folder);
     snprintf(cluster->key, sizeof cluster->key, "%s/key.pem", daemon->folder);
     char command[1024];
-    snprintf(command, sizeof command, "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
-             " -addext subjectAltName=DNS:localhost -out %s -keyout %s 2>/dev/null", cluster->certificate, cluster->key);
+    snprintf(command, sizeof command,
+             "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
+             " -addext subjectAltName=DNS:localhost -out %s -keyout %s 2>/dev/null",
+             cluster->certificate, cluster->key);
     assert_int_equal(system(command), 0);
     broker_kill(cluster);
     broker_start(cluster, true);
-    snprintf(cluster->broker_url, sizeof cluster->broker_url, "--nats=tls://localhost:%d", cluster->broker_port);
-    daemon->flags = (const char *[]){cluster->broker_url, "--tls-cert", cluster->certificate, "--tls-key", cluster->key, NULL};
+    snprintf(cluster->broker_url, sizeof cluster->broker_url, "--nats=tls://localhost:%d",
+             cluster->broker_port);
+    daemon->flags = (const char *[]){cluster->broker_url, "--tls-cert", cluster->certificate,
+                                     "--tls-key",         cluster->key, NULL};
     daemon_restart(daemon);
     setenv("ROBOSOLVE_TLS_CERT", cluster->certificate, true);
     worker_spawn(cluster, 0, cluster->worker_token);
     unsetenv("ROBOSOLVE_TLS_CERT");
-    snprintf(command, sizeof command, "curl -s --noproxy '*' --cacert %s -H 'Authorization: Bearer %s' https://localhost:%d/v1/workers"
-             " | grep -q 'slots.:1.*broker.:.up'", cluster->certificate, cluster->alice, daemon->port);
+    snprintf(command, sizeof command,
+             "curl -s --noproxy '*' --cacert %s -H 'Authorization: Bearer %s' "
+             "https://localhost:%d/v1/workers"
+             " | grep -q 'slots.:1.*broker.:.up'",
+             cluster->certificate, cluster->alice, daemon->port);
     for (int64_t since = 0; system(command) != 0;)
         wait_briefly(&since, "a worker to reach the broker");
 }

@@ -46,10 +46,11 @@ void broker_start(Cluster *cluster, bool forgets) {
     char port[16], store[PATH_MAX];
     snprintf(port, sizeof port, "%d", cluster->broker_port ? cluster->broker_port : -1);
     snprintf(store, sizeof store, "%s/broker%d", cluster->daemon->folder, forgets);
-    cluster->broker =
-        spawn((const char *[]){access(debian_path, X_OK) == 0 ? debian_path : "nats-server", "-js",
-                               "-a", "127.0.0.1", "-p", port, "-sd", store, *cluster->key ? "--tls" : NULL, "--tlscert", cluster->certificate, "--tlskey", cluster->key, NULL},
-              "", log_path(cluster, "broker", 0));
+    cluster->broker = spawn(
+        (const char *[]){access(debian_path, X_OK) == 0 ? debian_path : "nats-server", "-js", "-a",
+                         "127.0.0.1", "-p", port, "-sd", store, *cluster->key ? "--tls" : NULL,
+                         "--tlscert", cluster->certificate, "--tlskey", cluster->key, NULL},
+        "", log_path(cluster, "broker", 0));
     cluster->broker_port = 0;
     for (int64_t since = 0; !cluster->broker_port; wait_briefly(&since, "the broker")) {
         Buffer log = read_file(log_path(cluster, "broker", 0));
@@ -124,7 +125,8 @@ void cluster_restart_daemon(Cluster *cluster, int signal, const char *flag) {
 
 void worker_spawn(Cluster *cluster, size_t index, const char *token) {
     char server[48];
-    snprintf(server, sizeof server, "--server=%s:%d", *cluster->key ? "https://localhost" : "http://127.0.0.1", cluster->daemon->port);
+    snprintf(server, sizeof server, "--server=%s:%d",
+             *cluster->key ? "https://localhost" : "http://127.0.0.1", cluster->daemon->port);
     cluster->workers[index] = spawn((const char *[]){daemon_program, "worker", cluster->broker_url,
                                                      server, "--workers=1", NULL},
                                     token, log_path(cluster, "worker", index));

@@ -20,7 +20,7 @@ typedef struct {
     char broker_url[48], listen[32];
     char alice[64], bob[64], worker_token[64];
     char certificate[128], key[128]; /* when set, the broker and the daemon speak TLS */
- int broker_port;
+    int broker_port;
     pid_t broker, workers[MAX_WORKERS];
 } Cluster;
 
