@@ -1,2 +1,2 @@
-sources += files('follower.c', 'fuzzy.c', 'fuzzy_fit.c', 'predictor.c', 'pursuit.c', 'samples.c',
-  'tracker.c', 'train.c')
+sources += files('approach.c', 'feed.c', 'follower.c', 'fuzzy.c', 'fuzzy_fit.c', 'latency.c', 'leader.c',
+  'predictor.c', 'pursuit.c', 'samples.c', 'saved.c', 'tracker.c', 'trail.c', 'train.c')

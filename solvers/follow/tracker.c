@@ -17,8 +17,7 @@
  * assume a noise variance of at least this over the interval. In m^2 s. */
 #define STRIDE_NOISE 1.5e-4
 
-/* For telling noise from motion: a usual sensor, and the agility of a usual and a lively walker. */
-#define USUAL_VARIANCE 0.0025
+/* For telling noise from motion: the agility of a usual and a lively walker. */
 #define USUAL_AGILITY 0.05
 #define LIVELY_AGILITY 0.3
 #define FIRST_EVIDENCE 1.0
@@ -27,10 +26,9 @@
 static const double agility_factors[FILTER_COUNT] = {
     [FILTER_CALM] = 0.2, [FILTER_MAIN] = 1, [FILTER_QUICK] = 8};
 
-/* How a filter's prediction met a sighting. */
-typedef struct {
-    double squared_miss, variance;
-} Innovation;
+TrackFilter track_filter_start(double noise_variance) {
+    return (TrackFilter){.pp = (float)noise_variance, .vv = UNKNOWN_VELOCITY};
+}
 
 void tracker_start(Tracker *tracker, TrackerSettings settings, double t, Vector2 seen) {
     float variance = (float)square(settings.noise);
@@ -43,7 +41,7 @@ void tracker_start(Tracker *tracker, TrackerSettings settings, double t, Vector2
                          .variance = variance,
                          .unrest = FIRST_UNREST};
     for (int kind = 0; kind < FILTER_COUNT; kind++)
-        tracker->filters[kind] = (TrackFilter){.pp = variance, .vv = UNKNOWN_VELOCITY};
+        tracker->filters[kind] = track_filter_start(variance);
 }
 
 /* Measures noise by how far the last sighting lies off the line through its two neighbours. The
@@ -73,9 +71,8 @@ static void measure_unevenness(Tracker *tracker, TrackerSettings settings, doubl
     tracker->evidence = (float)evidence;
 }
 
-/* `moved` is the new sighting, which becomes the origin. */
-static Innovation filter_update(TrackFilter *filter, double agility, double noise_variance,
-                                double dt, Vector2 moved) {
+Innovation track_filter_update(TrackFilter *filter, double agility, double noise_variance,
+                               double dt, Vector2 moved) {
     double pp = filter->pp + dt * (2 * filter->pv + dt * (filter->vv + agility * dt / 3));
     double pv = filter->pv + dt * (filter->vv + agility * dt / 2);
     double vv = filter->vv + agility * dt;
@@ -136,8 +133,8 @@ VECTORISED void tracker_update(Tracker *tracker, TrackerSettings settings, doubl
     Innovation innovations[FILTER_COUNT];
     for (int kind = 0; kind < FILTER_COUNT; kind++)
         innovations[kind] =
-            filter_update(&tracker->filters[kind], agility_factors[kind] * settings.agility,
-                          noise_variance, dt, moved);
+            track_filter_update(&tracker->filters[kind], agility_factors[kind] * settings.agility,
+                                noise_variance, dt, moved);
     update_rest(tracker, &walker, innovations[FILTER_MAIN], noise_variance, dt, moved);
 
     double unrest = vector2_squared(vector2_subtract(tracker_velocity(tracker, FILTER_QUICK),

@@ -12,6 +12,7 @@
 
 #define TRACKER_LEAST_NOISE 0.005 /* no sensor is trusted further */
 #define TRACKER_MOST_NOISE 1.0
+#define USUAL_VARIANCE 0.0025   /* of a sensor, m^2 */
 #define TRACKER_RESTART_GAP 2.0 /* what came before a longer gap is forgotten */
 
 typedef struct {
@@ -31,6 +32,17 @@ typedef struct {
     float x, y, vx, vy;
     float pp, pv, vv; /* the covariance of position and velocity, the same on both axes */
 } TrackFilter;
+
+/* How a filter's prediction met a sighting. */
+typedef struct {
+    double squared_miss, variance;
+} Innovation;
+
+TrackFilter track_filter_start(double noise_variance);
+
+/* `moved` is the new sighting, which becomes the origin. */
+Innovation track_filter_update(TrackFilter *filter, double agility, double noise_variance,
+                               double dt, Vector2 moved);
 
 typedef struct {
     double t;

@@ -33,7 +33,7 @@ static void check_curve(Chase chase, double speed) {
         if (chase.t < 6)
             continue;
         assert_int_equal(chase.output.status, FOLLOW_FOLLOWING);
-        assert_false(chase.output.outpaced || chase.output.refused_sighting);
+        assert_false(chase.output.outpaced || chase.output.sighting == SIGHTING_REFUSED);
         assert_between(bearing_from(chase.robot, person), -0.3, 0.3);
         excess += chase_range(&chase, person) - chase.settings.distance;
         squared_change += square(chase.output.command.v - before);
@@ -96,7 +96,7 @@ static void it_does_not_advance_on_a_stranger_who_drops_out_of_sight(void **stat
     Vector2 person = {4, 0};
     walk(&chase, &person, ahead, 2);
     chase_step(&chase, &(Vector2){chase.robot.x + 0.6, 0});
-    assert_true(chase.output.refused_sighting);
+    assert_true(chase.output.sighting == SIGHTING_REFUSED);
     for (int k = 0; k < 12; k++) {
         assert_true(chase.output.command.v == 0);
         chase_step(&chase, NULL);
@@ -234,7 +234,7 @@ static void it_does_not_adopt_a_bystander(void **state) {
         walk(&chase, &person, ahead, 5);
         Vector2 bystander = {person.x, offsets[i / 2]};
         walk(&chase, &bystander, ahead, 0.1);
-        assert_true(chase.output.refused_sighting);
+        assert_true(chase.output.sighting == SIGHTING_REFUSED);
         walk(&chase, &bystander, (Vector2){(double)(i % 2), 0}, 2);
         assert_stopped(&chase, FOLLOW_LOST);
         assert_near(chase.robot.y, 0, 0.1);

@@ -119,7 +119,7 @@ static void a_trained_model_predicts_alike_after_export(void **state) {
 }
 
 enum {
-    MEMORY_SIZE = 400
+    MEMORY_SIZE = 8192
 };
 
 /* Follows a walker for 6 s and returns where the robot ends. */

@@ -1,0 +1,34 @@
+/* How near to the person the robot aims, and how fast it may close on them. These rules bound
+ * whatever the solver plans. */
+#pragma once
+
+#include "solvers/follow/follower.h"
+
+#define LATE_CALL 0.05 /* s that a deadline leaves spare */
+
+/* What one step knows, once it has a person. Places are for when the command takes effect. */
+typedef struct {
+    const FollowSettings *settings;
+    const Leader *leader;
+    double t, period;
+    double age; /* of the forecast, by then */
+    Forecast forecast;
+    PlanarPose robot;
+    Vector2 person;
+    double range, receding; /* m, and the person's own speed away from the robot */
+} Approach;
+
+/* For how long a command stands when no other follows it. */
+double approach_validity(double period);
+
+/* The wanted distance, with a margin. */
+double approach_aim(const Approach *now);
+
+/* Seconds for which the robot may still move without a sighting; 0 or less calls for a stop. */
+double approach_time_left(const Approach *now);
+
+/* `v`, or less where that could not be braked in time. */
+double approach_speed(const Approach *now, double v);
+
+/* Whether `v` leads towards a place that is inside the wanted distance. */
+bool approach_intrudes(const FollowSettings *settings, PlanarPose robot, Vector2 place, double v);
