@@ -42,6 +42,8 @@ FeedVerdict feed_take(Feed *feed, const Sighting *sighting, double t, PlanarPose
     bool old = feed->started && sighting->stamped && sighting->time <= feed->time;
     double waited = t - feed->changed;
     bool overdue = waited > feed_patience(feed);
+    double interval = feed_interval(feed);
+    bool keeps_up = interval > 0 && interval < JITTER * (t - feed->came); /* with the loop */
     feed->came = t;
     if (!old)
         feed->time = sighting->stamped ? sighting->time : t - FEED_LONGEST_INTERVAL;
@@ -52,7 +54,7 @@ FeedVerdict feed_take(Feed *feed, const Sighting *sighting, double t, PlanarPose
     if (old)
         return FEED_NOTHING;
     if (same && !after_gap)
-        return overdue ? FEED_CONFIRMATION : FEED_REPEAT;
+        return overdue || keeps_up ? FEED_CONFIRMATION : FEED_REPEAT;
     if (feed->started)
         note_gap(feed, waited);
     if (!same)

@@ -90,11 +90,6 @@ static double time_lost(const Leader *leader, const LeaderInput *input) {
     return fmax(leader->heard, due) + leader->excused + FOLLOW_LOST_AFTER;
 }
 
-static void excuse_corner(Leader *leader, const LeaderInput *input, Vector2 robot) {
-    if (!input->sighting && trail_turns_corner(&leader->trail, robot, leader->tracker.seen))
-        leader->excused = (float)fmin(leader->excused + input->elapsed, LONGEST_CORNER);
-}
-
 SightingFate leader_observe(Leader *leader, const LeaderInput *input) {
     const Sighting *sighting = input->sighting;
     double t = input->t;
@@ -105,11 +100,11 @@ SightingFate leader_observe(Leader *leader, const LeaderInput *input) {
     double held = fmin(t - leader->feed.changed, feed_patience(&leader->feed)) / 2;
     FeedVerdict verdict = feed_take(&leader->feed, sighting, t, input->robot, input->driving);
 
-    Vector2 robot = {input->robot.x, input->robot.y};
     bool tracked = leader->state == LEADER_TRACKED;
     if (tracked) {
-        trail_advance(&leader->trail, robot);
-        excuse_corner(leader, input, robot);
+        trail_advance(&leader->trail, (Vector2){input->robot.x, input->robot.y});
+        if (!sighting && trail_turns_corner(&leader->trail, leader->tracker.seen))
+            leader->excused = (float)fmin(leader->excused + input->elapsed, LONGEST_CORNER);
         if (!input->was_stale && t > time_lost(leader, input) + TIME_ROUNDING)
             leader->state = LEADER_LOST;
     }

@@ -87,10 +87,10 @@ void trail_advance(Trail *trail, Vector2 robot) {
     trail->points[0] = nearest;
 }
 
-bool trail_turns_corner(const Trail *trail, Vector2 robot, Vector2 person) {
+bool trail_turns_corner(const Trail *trail, Vector2 person) {
     for (const Vector2 *point = trail->points; point < trail->points + trail->count; point++)
         if (vector2_distance(*point, person) < CORNER_REACH &&
-            distance_to_leg(robot, person, *point) > CORNER_DEPTH)
+            distance_to_leg(trail->points[0], person, *point) > CORNER_DEPTH)
             return true;
     return false;
 }

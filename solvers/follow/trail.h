@@ -24,7 +24,7 @@ void trail_extend(Trail *trail, Vector2 person, Vector2 robot);
 void trail_advance(Trail *trail, Vector2 robot);
 
 /* Whether the trail bends, shortly before `person`, enough to put a wall in the line of sight. */
-bool trail_turns_corner(const Trail *trail, Vector2 robot, Vector2 person);
+bool trail_turns_corner(const Trail *trail, Vector2 person);
 
 /* How far from the robot the trail, which ends at `person`, stays within `tolerance` of a straight
  * line; INFINITY if it does to its end or beyond `limit`. */

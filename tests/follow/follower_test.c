@@ -1,5 +1,5 @@
 /* Following in closed loop, with a simulated robot and synthetic people. */
-#include "tests/follow/walks.h"
+#include "tests/follow/chase.h"
 
 #include "handlers/requests/call.h"
 #include "solvers/scalar.h"
@@ -8,14 +8,6 @@ static const Vector2 ahead = {1, 0};
 
 static Chase usual_chase(void) {
     return chase_start(builtin_model(), 0.1, 0.02, 1);
-}
-
-/* The person moves on at that velocity for so long, in sight. */
-static void walk(Chase *chase, Vector2 *person, Vector2 velocity, double duration) {
-    for (double end = chase->t + duration - 1e-6; chase->t < end;) {
-        chase_step(chase, person);
-        *person = vector2_step(*person, chase->period, velocity);
-    }
 }
 
 static void assert_stopped(const Chase *chase, FollowStatus status) {
@@ -28,8 +20,8 @@ static void check_curve(Chase chase, double speed) {
     double excess = 0, squared_change = 0, count = 0;
     while (chase.t < 20) {
         double before = chase.output.command.v;
-        walk(&chase, &person, vector2_scale(direction_of(0.2 * speed * chase.t), speed),
-             chase.period);
+        chase_walk(&chase, &person, vector2_scale(direction_of(0.2 * speed * chase.t), speed),
+                   chase.period);
         if (chase.t < 6)
             continue;
         assert_int_equal(chase.output.status, FOLLOW_FOLLOWING);
@@ -58,7 +50,7 @@ static void a_clean_sensor_keeps_an_even_walker_at_the_distance(void **state) {
         Chase chase = chase_start(builtin_model(), periods[p], 0, p);
         chase.settings.config.limits.accel_max = accelerations[p];
         Vector2 person = {2, 0};
-        walk(&chase, &person, ahead, 12);
+        chase_walk(&chase, &person, ahead, 12);
         assert_between(chase_range(&chase, person), 1.2, 1.225);
         assert_near(chase.output.command.v, 1, 0.01);
     }
@@ -69,7 +61,7 @@ static void it_slows_with_the_person_and_never_halts(void **state) {
     Chase chase = chase_start(builtin_model(), 0.1, 0, 1);
     Vector2 person = {2, 0};
     while (chase.t < 25) {
-        walk(&chase, &person, (Vector2){0.8 + 0.4 * cos(chase.t), 0}, chase.period);
+        chase_walk(&chase, &person, (Vector2){0.8 + 0.4 * cos(chase.t), 0}, chase.period);
         assert_between(chase.output.command.v, 0.2, 1.5);
     }
 }
@@ -94,7 +86,7 @@ static void it_does_not_advance_on_a_stranger_who_drops_out_of_sight(void **stat
     (void)state;
     Chase chase = usual_chase();
     Vector2 person = {4, 0};
-    walk(&chase, &person, ahead, 2);
+    chase_walk(&chase, &person, ahead, 2);
     chase_step(&chase, &(Vector2){chase.robot.x + 0.6, 0});
     assert_true(chase.output.sighting == SIGHTING_REFUSED);
     for (int k = 0; k < 12; k++) {
@@ -108,7 +100,7 @@ static void it_starts_from_rest_once_a_command_has_expired(void **state) {
     Chase chase = usual_chase();
     chase.settings.config.limits.accel_max = 0.5;
     Vector2 person = {3, 0};
-    walk(&chase, &person, ahead, 6);
+    chase_walk(&chase, &person, ahead, 6);
     assert_between(chase.output.command.v, 0.9, 1.5);
     chase.t += 0.5;
     person.x += 0.5;
@@ -143,7 +135,7 @@ static void it_reaches_and_faces_a_standing_person_from_any_side(void **state) {
         double side = trial < 4 ? M_PI : random_between(&chase.random, -M_PI, M_PI);
         Vector2 person =
             vector2_step((Vector2){1e6, -1e6}, range, direction_of(chase.robot.theta + side));
-        walk(&chase, &person, (Vector2){0}, 15);
+        chase_walk(&chase, &person, (Vector2){0}, 15);
         assert_int_equal(chase.output.status, FOLLOW_WAITING);
         assert_true(chase.output.command.v == 0);
         assert_between(chase_range(&chase, person), 1.17, 1.33);
@@ -156,7 +148,7 @@ static void it_only_turns_to_a_person_who_is_too_near(void **state) {
     for (int side = -3; side <= 3; side++) {
         Chase chase = usual_chase();
         Vector2 person = vector2_scale(direction_of(side), 0.7);
-        walk(&chase, &person, (Vector2){0}, 6);
+        chase_walk(&chase, &person, (Vector2){0}, 6);
         assert_true(chase.robot.x == 0 && chase.robot.y == 0);
         assert_between(bearing_from(chase.robot, person), -0.06, 0.06);
     }
@@ -167,7 +159,7 @@ static void it_makes_room_where_it_may_reverse(void **state) {
     Chase chase = usual_chase();
     chase.settings.config.limits.v_min = -0.6;
     Vector2 person = {1.3, 0};
-    walk(&chase, &person, (Vector2){-0.4, 0}, 6);
+    chase_walk(&chase, &person, (Vector2){-0.4, 0}, 6);
     assert_between(chase_range(&chase, person), 1, 1.4);
     assert_between(bearing_from(chase.robot, person), -0.1, 0.1);
 }
@@ -178,7 +170,7 @@ static void it_stops_within_a_second_of_the_last_sighting(void **state) {
     for (size_t p = 0; p < COUNT_OF(periods); p++) {
         Chase chase = chase_start(builtin_model(), periods[p], 0.02, p);
         Vector2 person = {1.5, 0};
-        walk(&chase, &person, (Vector2){1.2, 0}, 6);
+        chase_walk(&chase, &person, (Vector2){1.2, 0}, 6);
         double seen_at = chase.t - chase.period;
         Vector2 halted = vector2_step(person, -1.2 * chase.period, ahead);
         while (chase.t - seen_at < 1.001) {
@@ -189,7 +181,7 @@ static void it_stops_within_a_second_of_the_last_sighting(void **state) {
         assert_true(chase.output.command.v == 0 && chase.output.command.omega == 0);
         assert_between(chase_range(&chase, halted), 0.55, 2);
 
-        walk(&chase, &person, (Vector2){0}, 2);
+        chase_walk(&chase, &person, (Vector2){0}, 2);
         assert_stopped(&chase, FOLLOW_LOST);
         chase.reacquire = true;
         chase_step(&chase, NULL);
@@ -204,12 +196,12 @@ static void it_rides_out_a_short_occlusion(void **state) {
     (void)state;
     Chase chase = usual_chase();
     Vector2 person = {1.5, 0};
-    walk(&chase, &person, ahead, 5);
+    chase_walk(&chase, &person, ahead, 5);
     for (int k = 0; k < 7; k++, person.x += 0.1) {
         chase_step(&chase, NULL);
         assert_int_equal(chase.output.status, FOLLOW_FOLLOWING);
     }
-    walk(&chase, &person, ahead, 3);
+    chase_walk(&chase, &person, ahead, 3);
     assert_int_equal(chase.output.status, FOLLOW_FOLLOWING);
     assert_between(chase_range(&chase, person), 1.2, 1.4);
 }
@@ -231,11 +223,11 @@ static void it_does_not_adopt_a_bystander(void **state) {
     for (size_t i = 0; i < 2 * COUNT_OF(offsets); i++) {
         Chase chase = usual_chase();
         Vector2 person = {1.5, 0};
-        walk(&chase, &person, ahead, 5);
+        chase_walk(&chase, &person, ahead, 5);
         Vector2 bystander = {person.x, offsets[i / 2]};
-        walk(&chase, &bystander, ahead, 0.1);
+        chase_walk(&chase, &bystander, ahead, 0.1);
         assert_true(chase.output.sighting == SIGHTING_REFUSED);
-        walk(&chase, &bystander, (Vector2){(double)(i % 2), 0}, 2);
+        chase_walk(&chase, &bystander, (Vector2){(double)(i % 2), 0}, 2);
         assert_stopped(&chase, FOLLOW_LOST);
         assert_near(chase.robot.y, 0, 0.1);
     }
@@ -245,11 +237,11 @@ static void one_false_sighting_changes_nothing(void **state) {
     (void)state;
     Chase chase = usual_chase();
     Vector2 person = {1.5, 0};
-    walk(&chase, &person, ahead, 5);
+    chase_walk(&chase, &person, ahead, 5);
     chase_step(&chase, &(Vector2){person.x, 2});
     assert_near(chase.output.command.omega, 0, 0.15);
     person.x += 0.1;
-    walk(&chase, &person, ahead, 2);
+    chase_walk(&chase, &person, ahead, 2);
     assert_int_equal(chase.output.status, FOLLOW_FOLLOWING);
     assert_between(chase_range(&chase, person), 1.2, 1.4);
 }
@@ -260,7 +252,7 @@ static void a_faster_person_is_reported(void **state) {
     for (size_t i = 0; i < COUNT_OF(speeds); i++) {
         Chase chase = usual_chase();
         Vector2 person = {1.5, 0};
-        walk(&chase, &person, (Vector2){speeds[i], 0}, 2);
+        chase_walk(&chase, &person, (Vector2){speeds[i], 0}, 2);
         assert_true(chase.output.outpaced);
         assert_near(chase.output.command.v, 1.5, 1e-6);
     }

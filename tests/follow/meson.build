@@ -1,3 +1,3 @@
 tests += ['follow/follower', 'follow/fuzzy', 'follow/predictor', 'follow/routes', 'follow/scenes',
-  'follow/train']
-test_helpers += {'follow': files('walks.c')}
+  'follow/sightings', 'follow/stopping', 'follow/trail', 'follow/train']
+test_helpers += {'follow': files('chase.c', 'walks.c')}

@@ -169,6 +169,69 @@ static void step_follows_in_either_frame_and_across_a_restart(void **state) {
     expect_problem(http_post(*state, STEP, "%s6,'memory':'%s'}", start, memory), 422, "memory");
 }
 
+/* Version 0.1.0 gave this 6 s into a walk along x, and then answered with v = 0.9966. */
+static void a_released_memory_drives_on(void **state) {
+    const char *memory =
+        "mpmZmZmZF0CamZmZmZkfQAAAAAAAAAAAReiTBlWtVz8wX9gyAAAAgAEAgD8AAAAAwYXzOQZRYDpzX2Q7"
+        "7U2KMgAAAIABAIA_AAAAAE1IJzoNzeQ6Mcs2PAAAAIAAAACAAACAPwAAAAC6W246UfGFO-vHRz0AAAAA"
+        "AAAAAJrcITpfcIkwzczMvQAAAIDNzMw9LIQfOFvvZUJTmEk4WWiqEpqZmZmZmRdANB3FCtzU7z9BpW3Q"
+        "aPA8OgAAAAAAAAAAzczMPQIAAAAgbW9kZWxzL2ZvbGxvd19wZWRlc3RyaWFuc0AxIAAdAIBoIzca38aO";
+    json_t *reply = expect_ok(http_post(*state, STEP,
+                                        "{'t':6,'state':[6.76747,0,0],'person':[8,0],'config':{'v_"
+                                        "max':1.5,'accel_max':1.5},'memory':'%s'}",
+                                        memory));
+    assert_string_equal(text_at(reply, "status"), "following");
+    assert_near(number_at(reply, "v"), 0.9966, 0.01);
+    assert_near(number_at(reply, "range"), 1.2325, 1e-3);
+}
+
+/* One step at the origin, which passes `memory` on. */
+static json_t *step(Daemon *daemon, char memory[MEMORY_SIZE], double t, const char *fields) {
+    json_t *reply = expect_ok(
+        http_post(daemon, STEP, "{'t':%g,'state':[0,0,0],%s,'memory':'%s'}", t, fields, memory));
+    snprintf(memory, MEMORY_SIZE, "%s", text_at(reply, "memory"));
+    return reply;
+}
+
+#define ANN "{'id':'ann','position':[1,0]}"
+#define SEVEN "{'id':7,'position':[0,1.1]}"
+
+static void only_the_target_is_followed(void **state) {
+    char memory[MEMORY_SIZE] = "";
+    json_t *reply = step(*state, memory, 0, "'target':'ann','people':[" SEVEN "]");
+    assert_string_equal(text_at(reply, "status"), "waiting");
+    assert_null(json_at(reply, "range"));
+    reply = step(*state, memory, 0.1, "'target':'ann','people':[" SEVEN "," ANN "]");
+    assert_near(number_at(reply, "range"), 1, 1e-6);
+    reply = step(*state, memory, 0.2, "'target':'7','people':[" ANN "," SEVEN "]");
+    assert_near(number_at(reply, "bearing"), M_PI / 2, 1e-6);
+    step(*state, memory, 0.7, "'target':7,'people':[{'id':8,'position':[0,1.1]}]");
+    reply = step(*state, memory, 1.3, "'target':7,'people':[]");
+    assert_string_equal(text_at(reply, "status"), "lost");
+    reply =
+        step(*state, memory, 1.4, "'target':7,'people':[" SEVEN "],'reacquire':true,'pause':true");
+    assert_string_equal(text_at(reply, "status"), "paused");
+    assert_near(number_at(reply, "range"), 1.1, 1e-6);
+}
+
+static void bad_sightings_are_named(void **state) {
+    static const char *const cases[][2] = {
+        {"'people':[" ANN "]", "target is required"},
+        {"'people':[" ANN "],'target':1,'person':[1,1]", "only one"},
+        {"'people':[" ANN "," ANN "],'target':'ann'", "people[1].id"},
+        {"'people':[{'position':[1,1]}],'target':1", "people[0].id"},
+        {"'people':[{'id':1}],'target':1", "people[0].position"},
+        {"'people':[],'target':1.5", "target"},
+        {"'person':[1,1],'person_time':1.8e9", "one clock"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        expect_problem(http_post(*state, STEP, "{'t':5,'state':[0,0,0],%s}", cases[i][0]), 422,
+                       cases[i][1]);
+    json_t *reply = step(*state, (char[MEMORY_SIZE]){0}, 5, "'person':[3,0],'person_time':0");
+    assert_contains(text_at(reply, "warnings.0"), "person_time");
+    assert_near(number_at(reply, "v"), 0, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(predict_tells_moving_standing_and_lost_apart),
@@ -177,6 +240,9 @@ int main(void) {
         cmocka_unit_test(wrong_units_are_pointed_out),
         cmocka_unit_test(a_trained_model_predicts_alike_after_export),
         cmocka_unit_test(step_follows_in_either_frame_and_across_a_restart),
+        cmocka_unit_test(a_released_memory_drives_on),
+        cmocka_unit_test(only_the_target_is_followed),
+        cmocka_unit_test(bad_sightings_are_named),
     };
     return cmocka_run_group_tests(tests, daemon_setup, daemon_teardown);
 }

@@ -1,5 +1,5 @@
 /* Accuracy on public recordings of pedestrians. It prints the figures in docs/follow.md. */
-#include "tests/follow/walks.h"
+#include "tests/follow/chase.h"
 
 #include "handlers/follow/tracks.h"
 #include "solvers/follow/train.h"

@@ -119,39 +119,3 @@ Vector2 track_at(const Track *track, double t) {
     return vector2_between(track_point(track, after - 1), track_point(track, after),
                            clamp(share, 0, 1));
 }
-
-Chase chase_start(const FollowModel *model, double period, double noise, uint64_t seed) {
-    Chase chase = {.settings = {model, model->tracker, follower_default_config(), 1.2, true, 0},
-                   .period = period,
-                   .noise = noise,
-                   .random = random_stream(seed, 0)};
-    chase.settings.config.limits.v_max = 1.5;
-    return chase;
-}
-
-void chase_step(Chase *chase, const Vector2 *person) {
-    static double workspace[4096];
-    assert_true(follower_workspace_size(chase->settings.config.horizon) <= sizeof workspace);
-    Vector2 seen = person ? with_noise(*person, chase->noise, &chase->random) : (Vector2){0};
-    FollowInput input = {.t = chase->t,
-                         .robot = chase->robot,
-                         .people = {.has_target = person, .sighting = {seen}},
-                         .reacquire = chase->reacquire};
-    chase->output = follower_step(&chase->follower, &chase->settings, &input, workspace);
-
-    const NmpcLimits *limits = &chase->settings.config.limits;
-    Control command = chase->output.command;
-
-    assert_between(command.v, limits->v_min, limits->v_max);
-    assert_between(command.omega, -limits->omega_max, limits->omega_max);
-    if (person && chase_range(chase, seen) < chase->settings.distance)
-        assert_true(command.v * cos(bearing_from(chase->robot, seen)) <= 0);
-
-    chase->robot =
-        nmpc_rk4_step(chase->robot, command, fmin(chase->period, chase->output.valid_for));
-    chase->t += chase->period;
-}
-
-double chase_range(const Chase *chase, Vector2 person) {
-    return vector2_distance(person, (Vector2){chase->robot.x, chase->robot.y});
-}

@@ -1,9 +1,8 @@
-/* What the following tests share: the built-in model, synthetic walkers, and a simulated robot. */
+/* What the following tests share: the built-in model and synthetic walkers. */
 #pragma once
 
 #include "tests/support/check.h"
 
-#include "solvers/follow/follower.h"
 #include "solvers/follow/samples.h"
 
 /* Parsed once, and never freed. */
@@ -32,23 +31,3 @@ Vector2 with_noise(Vector2 point, double noise, Random *random);
 
 /* Interpolated linearly, and held beyond the ends. */
 Vector2 track_at(const Track *track, double t);
-
-/* A robot with exact odometry under follower_step. */
-typedef struct {
-    FollowSettings settings;
-    Follower follower;
-    PlanarPose robot;
-    double t, period, noise;
-    bool reacquire;
-    Random random;
-    FollowOutput output;
-} Chase;
-
-/* At the origin, facing along x, with a 1.5 m/s robot that keeps 1.2 m. */
-Chase chase_start(const FollowModel *model, double period, double noise, uint64_t seed);
-
-/* One period, with the person there or unseen (NULL). It asserts what holds of every command: it is
- * within the limits, and does not advance on a sighting inside the wanted distance. */
-void chase_step(Chase *chase, const Vector2 *person);
-
-double chase_range(const Chase *chase, Vector2 person);
