@@ -3264,6 +3264,9 @@ components:
                       type: number
                       description: >-
                         With `robot`: radians from its heading, in [-pi, pi], positive to the left.
+    FollowId:
+      description: A person's id, as the tracker gives it. 7 and "7" are the same.
+      type: [integer, string]
     FollowStepRequest:
       type: object
       required: [t, state]
@@ -3276,12 +3279,45 @@ components:
         state:
           $ref: '#/components/schemas/PlanarPose'
           description: The robot's pose in a frame that does not jump, such as odometry.
+        velocity:
+          type: array
+          minItems: 2
+          maxItems: 2
+          items: {type: number, minimum: -100, maximum: 100}
+          description: >-
+            The measured [v, omega]. Without `memory`, or once `valid_for` has run out, the command starts
+            from it.
         person:
           type: [array, 'null']
           minItems: 2
           maxItems: 2
           items: {type: number, minimum: -1000000000, maximum: 1000000000}
-          description: '[x, y] in metres as seen now, or null.'
+          description: '[x, y] in metres as last seen, or null.'
+        people:
+          type: array
+          maxItems: 256
+          description: Everyone who is seen, in place of `person`. It needs `target`; the others are obstacles.
+          items:
+            type: object
+            required: [id, position]
+            additionalProperties: false
+            properties:
+              id: {$ref: '#/components/schemas/FollowId'}
+              position:
+                type: array
+                minItems: 2
+                maxItems: 2
+                items: {type: number, minimum: -1000000000, maximum: 1000000000}
+                description: '[x, y] in metres, in `person_frame`.'
+              radius: {type: number, minimum: 0, maximum: 10, description: Metres. At least 0.2 is kept.}
+        target:
+          $ref: '#/components/schemas/FollowId'
+          description: The one of `people` to follow. Changing it starts on the new person.
+        person_time:
+          type: number
+          description: >-
+            When the sighting was made, on the clock of `t`, and at most 0.1 s after it. A sighting over
+            1 s old is ignored. Without it, the latency of sightings in the robot's frame is estimated.
         person_frame:
           type: string
           enum: [world, robot]
@@ -3297,6 +3333,14 @@ components:
           type: boolean
           default: false
           description: Take this sighting as the person, even if they were lost or could not have reached it.
+        pause: {type: boolean, default: false, description: Brake and hold while true.}
+        resume: {type: boolean, default: false, description: Leave `blocked`.}
+        delay:
+          type: number
+          minimum: 0
+          maximum: 2
+          default: 0
+          description: Seconds from t until this command takes effect.
         predict:
           type: boolean
           default: true
@@ -3307,7 +3351,7 @@ components:
           maximum: 1
           description: The SD of sightings in metres, used until they show another. By default the model's.
         config:
-          $ref: '#/components/schemas/NmpcConfig'
+          $ref: '#/components/schemas/LoopConfig'
           description: >-
             v_min may not be above 0. The default weights here are q_position 10, q_terminal 10,
             q_heading_cos 30, q_heading_sin 0, r_v 1, r_omega 0.5, r_v_rate 12 and r_omega_rate 4.
@@ -3322,10 +3366,11 @@ components:
         valid_for: {type: number, description: Seconds. Stop the robot if they pass without a new command.}
         status:
           type: string
-          enum: [following, waiting, lost]
+          enum: [following, waiting, lost, blocked, stale, paused]
           description: >-
             waiting: near enough, or stopped for want of a sighting. lost: unseen for 1 s; it holds
-            until `reacquire` or a fresh start.
+            until `reacquire` or a fresh start. blocked: told to move, and the pose does not; it holds until
+            `resume`. stale: `t` or the sighting is frozen. paused: `pause`.
         range:
           type: number
           description: Metres to the person's estimated position, while they are tracked.
