@@ -22,6 +22,7 @@ libraries = [
   cc.find_library('csv'),
   cc.find_library('svm'),
   dependency('threads'),
+  dependency('assimp', include_type: 'system'),
   dependency('expat'),
   ipopt.partial_dependency(compile_args: true, includes: true),
   dependency('jansson', version: '>=2.14'),

@@ -11,6 +11,7 @@ const Operation operations[OPERATION_COUNT] = {
     {"ik/forward", &ik_forward_handler, BODY_JSON, .table = "poses"},
     {"ik/solve", &ik_solve_handler, BODY_JSON | BODY_BINARY, .table = "results"},
     {"ik/train", &ik_train_handler, BODY_JSON, .trains = &ik_model_kind},
+    {"motion/check", &motion_check_handler, BODY_JSON, .table = "results"},
     {"weld/predict", &weld_predict_handler, BODY_JSON | BODY_CSV, .table = "predictions"},
     {"weld/recommend", &weld_recommend_handler, BODY_JSON, .table = "candidates"},
     {"weld/train", &weld_train_handler, BODY_JSON | BODY_CSV, .trains = &weld_model_kind},
@@ -22,8 +23,8 @@ const Operation operations[OPERATION_COUNT] = {
     {"follow/train", &follow_train_handler, BODY_JSON | BODY_CSV, .trains = &follow_model_kind},
 };
 
-const ResourceType *const resource_types[RESOURCE_TYPE_COUNT] = {&robot_type, &trajectory_type,
-                                                                 &dataset_type, &model_type};
+const ResourceType *const resource_types[RESOURCE_TYPE_COUNT] = {
+    &robot_type, &scene_type, &trajectory_type, &dataset_type, &model_type};
 
 const Operation *operation_find(const char *name) {
     for (size_t i = 0; i < OPERATION_COUNT; i++)

@@ -1,18 +1,13 @@
 /* POST /v1/ik/forward */
-#include "handlers/ik/pose.h"
-#include "handlers/ik/robot.h"
 #include "handlers/operations.h"
-
-enum {
-    MAX_JOINT_VECTORS = 250000
-};
+#include "handlers/robot/joint_rows.h"
+#include "handlers/robot/pose.h"
 
 typedef struct {
     const Robot *robot;
     Frame tool;
     bool origins;
-    size_t count;
-    double *joints; /* a row for each posture */
+    JointRows rows;
 } Forward;
 
 static void write_pose(Buffer *out, const Forward *forward, const double *joints) {
@@ -30,50 +25,27 @@ static void write_pose(Buffer *out, const Forward *forward, const double *joints
     write_object_end(out);
 }
 
-/* True if it warned. */
-static bool warn_of_limits(Call *call, const Robot *robot, const double *joints, size_t index) {
-    for (size_t j = 0; j < robot->arm.chain.joint_count; j++) {
-        Range limits = robot->arm.chain.joints[j].limits;
-        if (joints[j] < limits.lower || joints[j] > limits.upper) {
-            call_warn(call,
-                      "joints[%zu] is the first outside the limits: '%.80s' is %g, not %g to %g",
-                      index, robot->joint_names[j], joints[j], limits.lower, limits.upper);
-            return true;
-        }
-    }
-    return false;
-}
-
 static void *prepare(Call *call) {
     const Field *request = call_fields(call, "robot joints tool origins");
     Forward forward = {.robot = robot_of(request), .tool = FRAME_IDENTITY};
     forward.origins = field_bool_or(field_at(request, "origins"), false);
     pose_read_tool(field_at(request, "tool"), &forward.tool);
-    Field list = field_at(request, "joints");
-    forward.count = field_batch(list, MAX_JOINT_VECTORS);
-    if (json_is_number(field_item(&list, 0).json))
-        field_fail(list, "must be a list of joint vectors, as in [[0, 0.5, ...]]");
-    if (!forward.robot || !call_ok(call))
+    if (!forward.robot ||
+        !joint_rows_read(field_at(request, "joints"), forward.robot, &forward.rows))
         return NULL;
     const Chain *chain = &forward.robot->arm.chain;
-    forward.joints = call_alloc(call, forward.count, chain->joint_count * sizeof(double));
-    for (size_t i = 0; i < forward.count && call_ok(call); i++)
-        joints_read(field_item(&list, i), chain, &forward.joints[i * chain->joint_count]);
     return call_estimate(call, call_copy(call, &forward, sizeof forward),
-                         (double)(forward.count * chain->axis_count) *
+                         (double)(forward.rows.count * chain->axis_count) *
                              (forward.origins ? 0.3 : 0.15));
 }
 
 static bool run(Call *call, void *job) {
     const Forward *forward = job;
-    bool warned = false;
     write_array(&call->reply, "poses");
-    for (size_t i = 0; i < forward->count; i++) {
-        if (i % 1024 == 0 && !task_report(&call->task, (double)i / (double)forward->count))
+    for (size_t i = 0; i < forward->rows.count; i++) {
+        if (i % 1024 == 0 && !task_report(&call->task, (double)i / (double)forward->rows.count))
             return false;
-        const double *joints = &forward->joints[i * forward->robot->arm.chain.joint_count];
-        write_pose(&call->reply, forward, joints);
-        warned = warned || warn_of_limits(call, forward->robot, joints, i);
+        write_pose(&call->reply, forward, joint_row(&forward->rows, i));
     }
     write_array_end(&call->reply);
     return true;

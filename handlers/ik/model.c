@@ -1,9 +1,9 @@
 #include "handlers/ik/model.h"
 
 #include "base/budget.h"
-#include "handlers/ik/pose.h"
 #include "handlers/operations.h"
 #include "handlers/resources/network_json.h"
+#include "handlers/robot/pose.h"
 
 void ik_model_write(Buffer *out, const Mlp *mlp) {
     double lower[CHAIN_MAX_JOINTS], upper[CHAIN_MAX_JOINTS];

@@ -1,8 +1,8 @@
 #include "handlers/ik/options.h"
 
-#include "handlers/ik/pose.h"
-#include "handlers/ik/robot.h"
 #include "handlers/operations.h"
+#include "handlers/robot/pose.h"
+#include "handlers/robot/robot.h"
 
 static const double least_tolerance = 1e-10, most_tolerance = 1e3;
 
@@ -36,8 +36,10 @@ static void read_bounds(Field field, const Robot *robot, Range *bounds) {
         return;
     const Chain *chain = &robot->arm.chain;
     double lower[CHAIN_MAX_JOINTS], upper[CHAIN_MAX_JOINTS];
-    joints_read(field_at(&field, "lower"), chain, lower);
-    joints_read(field_at(&field, "upper"), chain, upper);
+    field_numbers(field_at(&field, "lower"), lower, chain->joint_count, -KINEMATIC_LIMIT,
+                  KINEMATIC_LIMIT);
+    field_numbers(field_at(&field, "upper"), upper, chain->joint_count, -KINEMATIC_LIMIT,
+                  KINEMATIC_LIMIT);
     for (size_t j = 0; j < chain->joint_count; j++) {
         Range limits = bounds[j];
         bounds[j] = (Range){fmax(lower[j], limits.lower), fmin(upper[j], limits.upper)};

@@ -1,7 +1,7 @@
 /* POST /v1/ik/solve, with its targets in JSON or as rows of float64. */
 #include "handlers/ik/options.h"
-#include "handlers/ik/pose.h"
 #include "handlers/operations.h"
+#include "handlers/robot/pose.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* POST /v1/ik/train */
 #include "handlers/ik/model.h"
-#include "handlers/ik/pose.h"
-#include "handlers/ik/robot.h"
 #include "handlers/operations.h"
+#include "handlers/robot/pose.h"
+#include "handlers/robot/robot.h"
 #include "solvers/ik/mlp_train.h"
 #include "solvers/scalar.h"
 

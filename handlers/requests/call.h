@@ -80,6 +80,7 @@ typedef struct {
     size_t body_limit; /* on what an archive unpacks to; 0 for one that was accepted before */
     bool is_robot;     /* what it uses stays loaded while it goes on calling */
     bool replays;      /* it stores nothing, and so needs no right to a model's name */
+    bool reloads; /* it reads an upload that was accepted before, perhaps by an older release */
     void (*before_waiting)(void); /* told when a resource has to be loaded first; may be NULL */
 } Caller;
 

@@ -143,7 +143,8 @@ static void *load_stored(Call *call, const ResourceInfo *info) {
         Request request = {buffer_text(&source.body), source.body.size,
                            buffer_text(&source.content_type), buffer_text(&source.query)};
         Call upload;
-        if (call_open(&upload, &request, info->type->bodies, &(Caller){.user = ""})) {
+        if (call_open(&upload, &request, info->type->bodies,
+                      &(Caller){.user = "", .reloads = true})) {
             upload.derived = buffer_take(&source.derived);
             value = info->type->load(&upload);
         }

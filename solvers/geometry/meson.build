@@ -1,1 +1,1 @@
-sources += files('frame.c')
+sources += files('frame.c', 'mesh.c', 'shape.c', 'solid.c', 'sphere_cover.c', 'sphere_tree.c')

@@ -34,3 +34,14 @@ static inline double vector3_length(Vector3 a) {
 static inline double vector3_distance(Vector3 a, Vector3 b) {
     return vector3_length(vector3_subtract(a, b));
 }
+
+static inline Vector3 vector3_abs(Vector3 a) {
+    return (Vector3){fabs(a.x), fabs(a.y), fabs(a.z)};
+}
+
+/* The unit vector of the axis along which a box of that size is longest. */
+static inline Vector3 vector3_longest_axis(Vector3 size) {
+    if (size.x >= size.y && size.x >= size.z)
+        return (Vector3){1, 0, 0};
+    return size.y >= size.z ? (Vector3){0, 1, 0} : (Vector3){0, 0, 1};
+}

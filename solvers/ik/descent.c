@@ -117,6 +117,7 @@ static void lane_judge(const Engine *engine, const Group *group, size_t lane, Ik
         miss[i] = fabs(group->best_miss[i][lane]);
     double chord = vector3_length((Vector3){miss[3], miss[4], miss[5]});
     double arc_per_chord = chord < 1e-5 ? 1 : 2 * asin(clamp(chord / 2, 0, 1)) / chord;
+    fit->collides = false;
     fit->cost = group->best_cost[lane];
     fit->position_error = vector3_length((Vector3){miss[0], miss[1], miss[2]});
     fit->rotation_error = chord * arc_per_chord;

@@ -7,7 +7,6 @@
 #include <float.h>
 
 bool arm_prepare(Arm *arm) {
-    arm->reach = reach_measure(&arm->chain);
     bool suited = seeds_suit(&arm->chain, &arm->reach);
     arm->seeds = suited ? seeds_create(&arm->chain, &arm->reach) : NULL;
     return arm->seeds || !suited;

@@ -2,17 +2,19 @@
 #pragma once
 
 #include "solvers/ik/seeds.h"
+#include "solvers/robot/collision.h"
 
 #include <stdint.h>
 
 /* A chain with what is worked out once for it. */
 typedef struct {
     Chain chain;
+    Body body; /* its memory is the owner's */
     Reach reach;
     SeedTable *seeds; /* NULL where the chain suits none */
 } Arm;
 
-/* Once the chain is built, with at least one joint. False when memory runs out. */
+/* Once the chain has its home, and the reach is measured. False when memory runs out. */
 bool arm_prepare(Arm *arm);
 void arm_release(Arm *arm);
 
@@ -34,6 +36,7 @@ typedef struct {
     bool free_tool_axis;  /* the turn about the tip's z does not matter */
     double turn_rounding; /* radians that an answer may lose when it is moved by whole turns */
     uint64_t seed;
+    const CollisionChecker *checker; /* or NULL, to take any posture */
 } IkProblem;
 
 typedef struct {
@@ -44,6 +47,8 @@ typedef struct {
 /* Joints within the bounds, and how they fare in a forward pass. */
 typedef struct {
     bool solved;
+    bool collides; /* it reaches the target, and is not solved only because of `collision` */
+    Collision collision;
     double cost; /* orders the attempts at one target; lower is better */
     double position_error, rotation_error;
     double joints[CHAIN_MAX_JOINTS];

@@ -5,7 +5,7 @@
  * axis. A few thousand cells cover them. */
 #pragma once
 
-#include "solvers/ik/reach.h"
+#include "solvers/robot/reach.h"
 
 enum {
     SEEDS_PER_CELL = 4

@@ -5,7 +5,8 @@ void chain_init(Chain *chain) {
 }
 
 size_t chain_add_joint(Chain *chain, Range limits, bool prismatic) {
-    chain->joints[chain->joint_count] = (Joint){limits, prismatic, !prismatic};
+    chain->joints[chain->joint_count] = (Joint){limits, prismatic, !prismatic, INFINITY};
+    chain->home[chain->joint_count] = range_middle(limits);
     return chain->joint_count++;
 }
 

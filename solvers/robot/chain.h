@@ -24,7 +24,8 @@ typedef struct {
 typedef struct {
     Range limits;
     bool prismatic;
-    bool periodic; /* a whole turn leaves the pose as it was; chain_add_axis keeps it true */
+    bool periodic;   /* a whole turn leaves the pose as it was; chain_add_axis keeps it true */
+    double velocity; /* the most; INFINITY if none is known */
 } Joint;
 
 typedef struct {
@@ -42,6 +43,7 @@ typedef struct {
     Frame tip;  /* in the last axis's frame */
     Joint joints[CHAIN_MAX_JOINTS];
     Axis axes[CHAIN_MAX_AXES];
+    double home[CHAIN_MAX_JOINTS]; /* within the limits */
 } Chain;
 
 /* A chain is built from base to tip, each part at the tip so far. The caller keeps to the limits

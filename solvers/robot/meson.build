@@ -1,1 +1,1 @@
-sources += files('chain.c')
+sources += files('body.c', 'chain.c', 'collision.c', 'home.c', 'reach.c', 'scene.c')

@@ -15,6 +15,7 @@ Arm arm_from_rows(const Row *rows, size_t count) {
         Frame link = frame_from_rpy((Vector3){row->a, 0, row->d}, (double[]){row->alpha, 0, 0});
         chain_add_frame(&arm.chain, &link);
     }
+    arm.reach = reach_measure(&arm.chain);
     assert_true(arm_prepare(&arm));
     return arm;
 }

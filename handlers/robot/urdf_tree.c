@@ -1,4 +1,4 @@
-#include "handlers/ik/urdf_tree.h"
+#include "handlers/robot/urdf_tree.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -8,8 +8,8 @@ static int compare_links(const void *a, const void *b) {
 }
 
 static int compare_joints(const void *a, const void *b) {
-    return strcmp(((const UrdfJoint *)a)->values[URDF_NAME],
-                  ((const UrdfJoint *)b)->values[URDF_NAME]);
+    return strcmp(((const UrdfElement *)a)->values[URDF_NAME],
+                  ((const UrdfElement *)b)->values[URDF_NAME]);
 }
 
 UrdfLink *urdf_find_link(const UrdfTree *tree, const char *name) {
@@ -17,8 +17,8 @@ UrdfLink *urdf_find_link(const UrdfTree *tree, const char *name) {
     return bsearch(&key, tree->links, tree->link_count, sizeof key, compare_links);
 }
 
-const UrdfJoint *urdf_find_joint(const UrdfTree *tree, const char *name) {
-    UrdfJoint key = {.values[URDF_NAME] = name};
+const UrdfElement *urdf_find_joint(const UrdfTree *tree, const char *name) {
+    UrdfElement key = {.values[URDF_NAME] = name};
     return bsearch(&key, tree->joints, tree->joint_count, sizeof key, compare_joints);
 }
 
@@ -31,26 +31,34 @@ static bool sort_by_name(Call *call, UrdfTree *tree) {
                              tree->links[i].name);
     for (size_t i = 1; i < tree->joint_count; i++)
         if (compare_joints(&tree->joints[i - 1], &tree->joints[i]) == 0)
-            return urdf_joint_fail(call, &tree->joints[i], "is on line %zu as well; rename one",
-                                   tree->joints[i - 1].line);
+            return urdf_fail(call, &tree->joints[i], "is on line %zu as well; rename one",
+                             tree->joints[i - 1].line);
     return true;
 }
 
-static bool connect_joint(Call *call, const UrdfTree *tree, UrdfJoint *joint) {
+/* A macro that was never expanded is the likely cause of a missing link or joint. */
+static void blame_xacro(Call *call, const UrdfTree *tree) {
+    if (tree->stray.xacro)
+        call_fail(call, STATUS_INVALID, "line %zu: <%.40s> %s", tree->stray.line, tree->stray.xacro,
+                  urdf_xacro_advice);
+}
+
+static bool connect_joint(Call *call, const UrdfTree *tree, UrdfElement *joint) {
     joint->parent = urdf_find_link(tree, joint->values[URDF_PARENT]);
     joint->child = urdf_find_link(tree, joint->values[URDF_CHILD]);
     if (!joint->parent || !joint->child) {
         const char *name = joint->values[joint->parent ? URDF_CHILD : URDF_PARENT];
         urdf_check_expanded(call, joint);
-        return urdf_joint_fail(
-            call, joint, "names the unknown link '%.80s'; correct the name or add that <link>",
-            name);
+        blame_xacro(call, tree);
+        return urdf_fail(call, joint,
+                         "names the unknown link '%.80s'; correct the name or add that <link>",
+                         name);
     }
     if (joint->child->joint)
-        return urdf_joint_fail(call, joint,
-                               "closes a loop: link '%.80s' is also the child of joint '%.80s'. "
-                               "URDF holds only trees, so remove one of the two",
-                               joint->child->name, joint->child->joint->values[URDF_NAME]);
+        return urdf_fail(call, joint,
+                         "closes a loop: link '%.80s' is also the child of joint '%.80s'. "
+                         "URDF holds only trees, so remove one of the two",
+                         joint->child->name, joint->child->joint->values[URDF_NAME]);
     joint->child->joint = joint;
     joint->parent->has_children = true;
     return true;
@@ -65,10 +73,10 @@ static bool order_downwards(Call *call, UrdfTree *tree) {
         UrdfLink *link = &tree->links[i];
         for (; link && !link->root; link = link->joint ? link->joint->parent : NULL) {
             if (top == placed && link->joint)
-                return urdf_joint_fail(call, link->joint,
-                                       "is part of a loop: link '%.80s' is its own ancestor. URDF "
-                                       "holds only trees, so remove a joint of the loop",
-                                       link->name);
+                return urdf_fail(call, link->joint,
+                                 "is part of a loop: link '%.80s' is its own ancestor. URDF "
+                                 "holds only trees, so remove a joint of the loop",
+                                 link->name);
             tree->downwards[--top] = link;
         }
         for (; top < count; top++) {
@@ -82,14 +90,19 @@ static bool order_downwards(Call *call, UrdfTree *tree) {
     return true;
 }
 
-bool urdf_tree_read(Call *call, UrdfTree *tree) {
-    if (!urdf_parse_xml(call, tree) || !sort_by_name(call, tree))
+bool urdf_tree_read(Call *call, const ArchiveFile *file, UrdfTree *tree) {
+    if (!urdf_parse_xml(call, file, tree) || !sort_by_name(call, tree))
         return false;
-    if (!tree->joint_count)
+    if (!tree->joint_count) {
+        blame_xacro(call, tree);
         return call_fail(call, STATUS_INVALID, "<robot> holds no <joint>; a robot needs one");
+    }
     for (size_t i = 0; i < tree->joint_count; i++)
         if (!connect_joint(call, tree, &tree->joints[i]))
             return false;
+    if (tree->stray.xacro)
+        call_warn(call, "line %zu: <%.40s> is unexpanded xacro, and whatever it adds is left out",
+                  tree->stray.line, tree->stray.xacro);
     tree->downwards = call_alloc(call, tree->link_count, sizeof(UrdfLink *));
     return tree->downwards && order_downwards(call, tree);
 }

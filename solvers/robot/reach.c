@@ -1,7 +1,7 @@
 /* A rotation keeps the points of its axis in place. So a string from any point of one revolute axis
  * to any point of the next keeps its length as the arm moves, but for the travel of prismatic
  * joints. Every such string bounds the reach, and the shortest does so best. */
-#include "solvers/ik/reach.h"
+#include "solvers/robot/reach.h"
 
 #include "solvers/scalar.h"
 

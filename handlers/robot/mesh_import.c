@@ -1,0 +1,121 @@
+/* Reads meshes with Assimp, and covers them with balls. This runs in the sandbox. */
+#include "handlers/robot/mesh_import.h"
+
+#include "base/budget.h"
+#include "handlers/archive/sandbox.h"
+#include "handlers/robot/shapes.h"
+#include "solvers/geometry/sphere_cover.h"
+
+#include <assimp/cimport.h>
+#include <assimp/config.h>
+#include <assimp/postprocess.h>
+#include <assimp/scene.h>
+
+static bool refuse(Buffer *output, const MeshOrder *order, const char *reason) {
+    buffer_free(output);
+    buffer_printf(output, "the mesh '%s' %.300s", order->path, reason);
+    return false;
+}
+
+/* As ROS does, it keeps a COLLADA file's unit and ignores which axis is up. */
+static const struct aiScene *parse(const MeshOrder *order, const char *bytes, const char *format) {
+    struct aiPropertyStore *options = aiCreatePropertyStore();
+    aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, 1);
+    aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
+    const struct aiScene *scene = aiImportFileFromMemoryWithProperties(
+        bytes, (unsigned)order->size, aiProcess_Triangulate | aiProcess_PreTransformVertices,
+        format, options);
+    aiReleasePropertyStore(options);
+    return scene;
+}
+
+/* False if a corner is no finite point of a sensible size. */
+static bool append_triangles(Buffer *triangles, const struct aiMesh *mesh, Vector3 scale) {
+    for (const struct aiFace *face = mesh->mFaces; face < mesh->mFaces + mesh->mNumFaces; face++) {
+        if (face->mNumIndices != 3)
+            continue;
+        Triangle triangle;
+        for (size_t i = 0; i < 3; i++) {
+            if (face->mIndices[i] >= mesh->mNumVertices)
+                return false;
+            struct aiVector3D v = mesh->mVertices[face->mIndices[i]];
+            Vector3 corner = {v.x * scale.x, v.y * scale.y, v.z * scale.z};
+            if (!(vector3_length(corner) <= SHAPE_SIZE_LIMIT))
+                return false;
+            triangle.corners[i] = float3_from(corner);
+        }
+        buffer_append(triangles, &triangle, sizeof triangle);
+    }
+    return true;
+}
+
+static const char *format_of(const char *path) {
+    static const char *const extensions[] = {".stl", ".obj", ".dae"};
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        if (archive_path_has_extension(path, extensions[i]))
+            return extensions[i] + 1;
+    return NULL;
+}
+
+static bool read_triangles(const MeshOrder *order, const char *bytes, Buffer *triangles,
+                           Buffer *output) {
+    const char *format = format_of(order->path);
+    if (!format)
+        return refuse(output, order, "is not named .stl, .obj or .dae; convert it to one of them");
+    if (order->size < 200 && memmem(bytes, order->size, "git-lfs", 7))
+        return refuse(output, order, "is only a Git LFS pointer; run `git lfs pull`");
+    const struct aiScene *scene = order->size ? parse(order, bytes, format) : NULL;
+    if (!scene)
+        return refuse(output, order, "is damaged, or not in the format that its name says");
+    bool sound = true;
+    for (size_t i = 0; sound && i < scene->mNumMeshes; i++)
+        sound = append_triangles(triangles, scene->mMeshes[i], order->scale);
+    aiReleaseImport(scene);
+    if (!sound)
+        return refuse(output, order, "has a vertex that is not a number, or over 10 km out");
+    if (triangles->failed)
+        return refuse(output, order, "is too large for the memory");
+    return triangles->size || refuse(output, order, "has no triangles");
+}
+
+static bool write_result(const MeshOrder *order, const Buffer *triangles, Buffer *output) {
+    const Triangle *first = (const Triangle *)triangles->data;
+    size_t count = triangles->size / sizeof *first;
+    BoundingBox bounds = triangles_bounds(first, count);
+    MeshResult result = {MESH_RESULT_FORMAT, (uint32_t)count, 0,
+                         (float)(2 * vector3_length(float3_widen(bounds.half)))};
+    if (order->form == MESH_AS_TRIANGLES) {
+        buffer_append(output, &result, sizeof result);
+        buffer_append(output, first, triangles->size);
+        return true;
+    }
+    SphereCover cover = sphere_cover(first, count);
+    if (!cover.balls)
+        return refuse(output, order, "is too large for the memory");
+    result.count = (uint32_t)cover.count;
+    result.excess = (float)cover.excess;
+    buffer_append(output, &result, sizeof result);
+    buffer_append(output, cover.balls, cover.count * sizeof(Ball));
+    budget_free(cover.balls);
+    return true;
+}
+
+bool mesh_import(const char *input, size_t size, Buffer *output) {
+    size_t triangle_count = 0;
+    bool good = true;
+    for (const char *at = input; good && at < input + size;) {
+        MeshOrder order;
+        memcpy(&order, at, sizeof order);
+        Buffer triangles = {0};
+        good = read_triangles(&order, at + sizeof order, &triangles, output);
+        triangle_count += triangles.size / sizeof(Triangle);
+        if (good && triangle_count > MESH_MAX_TRIANGLES)
+            good = refuse(output, &order, "takes the upload past 2,000,000 triangles; simplify it");
+        good = good && write_result(&order, &triangles, output);
+        buffer_free(&triangles);
+        at += sizeof order + order.size;
+    }
+    return good;
+}
+
+SANDBOX_PARSER(mesh_import)

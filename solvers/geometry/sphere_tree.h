@@ -1,0 +1,43 @@
+/* A union of balls under a hierarchy of bounding spheres. A node's eight children are tested at
+ * once, in vector lanes. */
+#pragma once
+
+#include "solvers/geometry/shape.h"
+
+typedef struct {
+    Float3 centre;
+    float radius;
+} Ball;
+
+typedef struct {
+    Floats3 centre;
+    Floats radius;               /* holds every ball below */
+    Floats core;                 /* whatever comes within this of the centre touches one */
+    uint32_t child[FLOAT_LANES]; /* a node, or 0 for a ball */
+    unsigned filled;             /* the set of lanes in use */
+} SphereNode;
+
+/* Node 0 holds the sphere round everything, whose child is node 1. */
+typedef struct {
+    const SphereNode *nodes;
+    size_t node_count;
+    BoundingBox bounds;
+} SphereTree;
+
+/* Of at least one ball; it reorders them. NULL when memory runs out. */
+const SphereTree *sphere_tree_create(Arena *arena, Ball *balls, size_t count);
+
+/* Whether the gap may be `margin` or less. `pose` is the tree's, in the other's own frame. */
+bool sphere_tree_nears_shape(const SphereTree *tree, const FloatFrame *pose, const Shape *other,
+                             float margin);
+bool sphere_tree_nears_tree(const SphereTree *tree, const FloatFrame *pose, const SphereTree *other,
+                            float margin);
+
+/* Whether it goes as far as `limit` along a unit direction. */
+bool sphere_tree_reaches(const SphereTree *tree, Float3 direction, float limit);
+
+/* The furthest that it goes along a unit direction. */
+double sphere_tree_extreme(const SphereTree *tree, Vector3 direction);
+
+/* Copies out its balls, of which there are at most FLOAT_LANES for each node. Returns how many. */
+size_t sphere_tree_balls(const SphereTree *tree, Ball *balls);

@@ -1,0 +1,413 @@
+/* Bounding spheres and then boxes rule out most pairs in all lanes at once. What is left goes, lane
+ * by lane, to the solids themselves. A move is checked as its middle posture, with every margin
+ * widened by as far as the segment can stray from there. */
+#include "solvers/robot/collision.h"
+
+#include "solvers/dispatch.h"
+#include "solvers/scalar.h"
+
+/* A segment's frame in each lane, and its velocity over half a move: `shift` is that of the point
+ * at the base's origin. */
+typedef struct {
+    FloatsFrame frame;
+    Floats3 centre, turn, shift;
+} Placed;
+
+typedef struct {
+    const CollisionChecker *checker;
+    Collision *collisions;
+    unsigned open, hit; /* sets of lanes */
+    bool stops_at_first, moves;
+    Floats margin;                 /* for rounding, and whatever the caller adds */
+    Floats travel[CHAIN_MAX_AXES]; /* of each axis, over half a move */
+    Floats slack[CHAIN_MAX_AXES];
+    Placed placed[CHAIN_MAX_AXES + 1];
+} Check;
+
+static float clearance_for(float clearance, float home_gap) {
+    return clearance < home_gap ? clearance : home_gap / 2;
+}
+
+static void find_attached_clearances(CollisionChecker *checker) {
+    const Chain *chain = checker->chain;
+    const BodySegment *load = &checker->attached;
+    Frame frames[CHAIN_MAX_AXES];
+    chain_forward(chain, chain->home, frames);
+    for (size_t s = 0; s + 1 < load->index; s++) {
+        const BodySegment *segment = &checker->body->segments[s];
+        FloatFrame between = segment_between(frames, s, load->index);
+        float gap = 2 * checker->clearance;
+        for (size_t i = 0; i < segment->part_count; i++)
+            for (size_t k = 0; k < load->part_count; k++)
+                gap = solids_gap(&segment->parts[i], &load->parts[k], &between, gap);
+        checker->attached_clearances[s] = clearance_for(checker->clearance, gap);
+    }
+}
+
+void collision_init(CollisionChecker *checker, const Chain *chain, const Body *body,
+                    const Scene *scene, const BodyPart *attached, size_t attached_count,
+                    double clearance) {
+    *checker = (CollisionChecker){.chain = chain,
+                                  .body = body,
+                                  .scene = scene,
+                                  .floor = scene ? scene->floor : body->floor,
+                                  .first_floored = scene ? 1 : body->first_to_rise,
+                                  .clearance = (float)clearance};
+    if (attached_count)
+        segment_init(&checker->attached, chain, chain->axis_count, attached, attached_count);
+    if (attached_count && clearance > 0)
+        find_attached_clearances(checker);
+}
+
+static void turn_pair(Floats3 *a, Floats3 *b, Floats sine, Floats cosine) {
+    Floats3 turned = floats3_step(floats3_scale(*a, cosine), sine, *b);
+    *b = floats3_step(floats3_scale(*b, cosine), -sine, *a);
+    *a = turned;
+}
+
+static void place_segments(Check *check, const Floats *joints) {
+    const Chain *chain = check->checker->chain;
+    const Body *body = check->checker->body;
+    Floats sines[CHAIN_MAX_AXES], cosines[CHAIN_MAX_AXES], turned = {0}, slid = {0};
+    for (size_t i = 0; i < chain->axis_count; i++) {
+        const Axis *axis = &chain->axes[i];
+        Floats motion = (float)axis->rate * joints[axis->joint];
+        Floats angle = (axis->prismatic ? floats_of(0) : motion) + (float)axis->angle;
+        floats_sincos(angle, &sines[i], &cosines[i]);
+        turned += floats_abs(angle) + 4;
+        slid += axis->prismatic ? floats_abs(motion) : floats_of(0);
+    }
+    check->margin += ((float)body->size + slid) * turned * 2e-7F;
+
+    FloatFrame identity = float_frame_from(&FRAME_IDENTITY), base = float_frame_from(&chain->base);
+    check->placed[0].frame = floats_frame_of(&identity);
+    check->placed[0].centre = floats3_of(body->segments[0].bounds.centre);
+    FloatsFrame frame = floats_frame_of(&base);
+    for (size_t i = 0; i < chain->axis_count; i++) {
+        const Axis *axis = &chain->axes[i];
+        frame.origin = floats_frame_point(&frame, floats3_of(float3_from(axis->shift)));
+        turn_pair(&frame.y, &frame.z, floats_of((float)axis->tilt_sine),
+                  floats_of((float)axis->tilt_cosine));
+        turn_pair(&frame.x, &frame.y, sines[i], cosines[i]);
+        if (axis->prismatic)
+            frame.origin =
+                floats3_step(frame.origin, (float)axis->rate * joints[axis->joint], frame.z);
+        check->placed[i + 1].frame = frame;
+        check->placed[i + 1].centre =
+            floats_frame_point(&frame, floats3_of(body->segments[i + 1].bounds.centre));
+    }
+}
+
+static void find_velocities(Check *check, const Postures *postures) {
+    const Chain *chain = check->checker->chain;
+    Floats3 turn = {0}, shift = {0};
+    check->placed[0].turn = check->placed[0].shift = turn;
+    for (size_t i = 0; i < chain->axis_count; i++) {
+        const Axis *axis = &chain->axes[i];
+        Placed *placed = &check->placed[i + 1];
+        Floats motion = (float)axis->rate * postures->half_move[axis->joint];
+        check->travel[i] = floats_abs(motion);
+        check->slack[i] =
+            postures->slack ? (float)fabs(axis->rate) * postures->slack[axis->joint] : floats_of(0);
+        if (axis->prismatic) {
+            shift = floats3_step(shift, motion, placed->frame.z);
+        } else {
+            turn = floats3_step(turn, motion, placed->frame.z);
+            shift =
+                floats3_step(shift, motion, floats3_cross(placed->frame.origin, placed->frame.z));
+        }
+        placed->turn = turn;
+        placed->shift = shift;
+    }
+}
+
+/* How far any point of `outer` can stray, as seen from the segment `inner`: by its velocity and a
+ * bound on its acceleration, or by the levers alone if that is less. */
+static Floats stray(const Check *check, size_t inner, const BodySegment *outer, Floats3 centre) {
+    if (!check->moves)
+        return floats_of(0);
+    Floats by_levers = {0}, by_slack = {0}, bend = {0}, turned = {0};
+    for (size_t i = inner; i < outer->index; i++) {
+        Floats way = check->travel[i] * outer->levers[i];
+        Floats turn = check->checker->chain->axes[i].prismatic ? floats_of(0) : check->travel[i];
+        by_levers += way;
+        by_slack += check->slack[i] * outer->levers[i];
+        bend += way * (turned + 0.5F * turn);
+        turned += turn;
+    }
+    const Placed *from = &check->placed[inner], *to = &check->placed[outer->index];
+    Floats3 turn = floats3_subtract(to->turn, from->turn);
+    Floats3 velocity =
+        floats3_subtract(floats3_subtract(to->shift, from->shift), floats3_cross(centre, turn));
+    Floats speed = floats_sqrt(floats3_dot(velocity, velocity)) +
+                   floats_sqrt(floats3_dot(turn, turn)) * outer->radius;
+    return floats_min(by_levers, speed + bend) + by_slack;
+}
+
+static void record(Check *check, unsigned lane, const char *first, const char *second) {
+    check->hit |= 1U << lane;
+    check->open &= check->stops_at_first ? 0 : ~(1U << lane);
+    if (check->collisions)
+        check->collisions[lane] = (Collision){first, second};
+}
+
+static Floats3 box_span(const FloatsFrame *spread, Float3 half) {
+    return floats3_step(
+        floats3_step(floats3_scale(spread->x, floats_of(half.x)), floats_of(half.y), spread->y),
+        floats_of(half.z), spread->z);
+}
+
+/* The lanes in which two boxes may be within the margin, by their shadows on each one's axes. */
+static unsigned boxes_near(const BoundingBox *a, const BoundingBox *b, const FloatsFrame *b_in_a,
+                           Floats margin) {
+    FloatsFrame spread = {
+        floats3_abs(b_in_a->x), floats3_abs(b_in_a->y), floats3_abs(b_in_a->z), {{0}, {0}, {0}}};
+    Floats3 offset =
+        floats3_subtract(floats_frame_point(b_in_a, floats3_of(b->centre)), floats3_of(a->centre));
+    Floats3 span_in_a = floats3_step(box_span(&spread, b->half), floats_of(1), floats3_of(a->half));
+    Floats3 span_in_b = floats3_step(floats_frame_unrotate(&spread, floats3_of(a->half)),
+                                     floats_of(1), floats3_of(b->half));
+    Floats squared = margin * margin;
+    return floats_which(
+        (floats3_from_box(offset, span_in_a) <= squared) &
+        (floats3_from_box(floats_frame_unrotate(b_in_a, offset), span_in_b) <= squared));
+}
+
+static void check_solids(Check *check, const Solid *a, const Solid *b, const FloatsFrame *b_in_a,
+                         Floats margin) {
+    unsigned near = boxes_near(&a->bounds, &b->bounds, b_in_a, margin);
+    while (near &= check->open) {
+        unsigned lane = floats_take_lane(&near);
+        FloatFrame pose = floats_frame_lane(b_in_a, lane);
+        if (solids_are_within(a, b, &pose, margin[lane]))
+            record(check, lane, b->name, a->name);
+    }
+}
+
+/* Whether a segment's sphere comes within the margin of a box in any open lane. */
+static bool sphere_nears_box(const Check *check, const BodySegment *segment, Floats3 centre,
+                             const FloatsFrame *frame, const BoundingBox *box, Floats margin) {
+    Floats3 seen = floats_frame_unrotate(frame, floats3_subtract(centre, frame->origin));
+    Floats squared =
+        floats3_from_box(floats3_subtract(seen, floats3_of(box->centre)), floats3_of(box->half));
+    Floats reach = margin + segment->radius;
+    return floats_which(squared <= reach * reach) & check->open;
+}
+
+static void check_object(Check *check, const BodySegment *segment, Floats3 centre,
+                         const SceneObject *object, Floats margin) {
+    FloatsFrame frame = floats_frame_of(&object->frame);
+    margin += object->rounding;
+    if (!sphere_nears_box(check, segment, centre, &frame, &object->solid.bounds, margin))
+        return;
+    FloatsFrame seen = floats_frame_between(&frame, &check->placed[segment->index].frame);
+    if (segment->part_count > 2 &&
+        !(boxes_near(&object->solid.bounds, &segment->bounds, &seen, margin) & check->open))
+        return;
+    for (size_t i = 0; i < segment->part_count && check->open; i++)
+        check_solids(check, &object->solid, &segment->parts[i], &seen, margin);
+}
+
+/* One box round the segment in all lanes picks out the objects worth a look, eight at a time. */
+static void check_scene(Check *check, const BodySegment *segment, Floats3 centre, Floats margin) {
+    const Scene *scene = check->checker->scene;
+    const FloatsFrame *frame = &check->placed[segment->index].frame;
+    FloatsFrame spread = {
+        floats3_abs(frame->x), floats3_abs(frame->y), floats3_abs(frame->z), {{0}, {0}, {0}}};
+    Floats3 span = box_span(&spread, segment->bounds.half);
+    span = (Floats3){span.x + margin, span.y + margin, span.z + margin};
+    Floats3 low = {floats_least(centre.x - span.x), floats_least(centre.y - span.y),
+                   floats_least(centre.z - span.z)};
+    Floats3 high = {-floats_least(-centre.x - span.x), -floats_least(-centre.y - span.y),
+                    -floats_least(-centre.z - span.z)};
+    for (size_t first = 0; first < scene->count; first += FLOAT_LANES) {
+        const SceneBlock *block = &scene->blocks[first / FLOAT_LANES];
+        unsigned near = floats_which((block->low.x <= high.x) & (block->high.x >= low.x) &
+                                     (block->low.y <= high.y) & (block->high.y >= low.y) &
+                                     (block->low.z <= high.z) & (block->high.z >= low.z));
+        while (near && check->open)
+            check_object(check, segment, centre, &scene->objects[first + floats_take_lane(&near)],
+                         margin);
+    }
+}
+
+static void check_floor(Check *check, const BodySegment *segment, Floats margin) {
+    const FloatsFrame *frame = &check->placed[segment->index].frame;
+    Floats3 down = {-frame->x.z, -frame->y.z, -frame->z.z};
+    Floats room = frame->origin.z - (float)check->checker->floor - margin;
+    for (const BodyPart *part = segment->parts; part < segment->parts + segment->part_count;
+         part++) {
+        Floats depth = floats3_dot(down, floats3_of(part->bounds.centre)) +
+                       floats3_dot(floats3_abs(down), floats3_of(part->bounds.half));
+        for (unsigned near = floats_which(depth >= room); near &= check->open;) {
+            unsigned lane = floats_take_lane(&near);
+            if (solid_reaches(part, floats3_lane(&down, lane), room[lane]))
+                record(check, lane, part->name, "floor");
+        }
+    }
+}
+
+static void check_surroundings(Check *check, const BodySegment *segment, Floats3 centre) {
+    const CollisionChecker *checker = check->checker;
+    if (!segment->part_count || !check->open)
+        return;
+    Floats margin = check->margin + checker->clearance + stray(check, 0, segment, centre);
+    if (isfinite(checker->floor) && segment->index >= checker->first_floored)
+        check_floor(check, segment, margin);
+    if (checker->scene)
+        check_scene(check, segment, centre, margin);
+}
+
+/* Points have no thickness, and may rest on the floor; so here rounding counts for the arm. */
+static void check_skeleton(Check *check, Floats rounding) {
+    const CollisionChecker *checker = check->checker;
+    const Chain *chain = checker->chain;
+    Floats least = (float)checker->floor + checker->clearance + check->margin - 2 * rounding;
+    for (size_t i = 0; i <= chain->axis_count; i++) {
+        const BodySegment *spot = &checker->body->skeleton[i];
+        Floats3 at =
+            floats_frame_point(&check->placed[spot->index].frame, floats3_of(spot->bounds.centre));
+        if (spot->index < checker->first_floored)
+            continue;
+        Floats height = at.z - stray(check, checker->body->first_to_rise - 1, spot, at);
+        for (unsigned low = floats_which(height < least); low &= check->open;)
+            record(check, floats_take_lane(&low), spot->parts->name, "floor");
+    }
+}
+
+/* False if the two are far apart; otherwise sets the margin, and where `outer` is seen. */
+static bool segments_near(const Check *check, const BodySegment *inner, const BodySegment *outer,
+                          Floats3 centre, Floats *margin, FloatsFrame *seen) {
+    const FloatsFrame *frame = &check->placed[inner->index].frame;
+    *margin = check->margin + stray(check, inner->index, outer, centre);
+    Floats widest = *margin + check->checker->clearance;
+    if (!sphere_nears_box(check, outer, centre, frame, &inner->bounds, widest))
+        return false;
+    *seen = floats_frame_between(frame, &check->placed[outer->index].frame);
+    return true;
+}
+
+static void check_self(Check *check) {
+    const Body *body = check->checker->body;
+    for (size_t i = 0; i < body->pair_count && check->open; i++) {
+        const SegmentPair *pair = &body->pairs[i];
+        Floats margin;
+        FloatsFrame seen;
+        if (!segments_near(check, &body->segments[pair->inner], &body->segments[pair->outer],
+                           check->placed[pair->outer].centre, &margin, &seen))
+            continue;
+        for (const PartPair *p = pair->pairs; p < pair->pairs + pair->pair_count; p++)
+            check_solids(check, p->inner, p->outer, &seen,
+                         margin + clearance_for(check->checker->clearance, p->home_gap));
+    }
+}
+
+/* A load meets the surroundings, and every segment but the last two. */
+static void check_attached(Check *check) {
+    const CollisionChecker *checker = check->checker;
+    const BodySegment *load = &checker->attached;
+    Floats3 centre =
+        floats_frame_point(&check->placed[load->index].frame, floats3_of(load->bounds.centre));
+    check_surroundings(check, load, centre);
+    for (size_t s = 0; s + 1 < load->index && check->open; s++) {
+        const BodySegment *segment = &checker->body->segments[s];
+        Floats margin;
+        FloatsFrame seen;
+        if (!segment->part_count || !segments_near(check, segment, load, centre, &margin, &seen))
+            continue;
+        for (size_t i = 0; i < segment->part_count; i++)
+            for (size_t k = 0; k < load->part_count; k++)
+                check_solids(check, &segment->parts[i], &load->parts[k], &seen,
+                             margin + checker->attached_clearances[s]);
+    }
+}
+
+VECTORISED static unsigned run_check(const CollisionChecker *checker, const Postures *postures,
+                                     const Floats *extra, unsigned lanes, bool stops_at_first,
+                                     Collision *collisions) {
+    Check check;
+    check.checker = checker;
+    check.collisions = collisions;
+    check.open = lanes;
+    check.hit = 0;
+    check.stops_at_first = stops_at_first;
+    check.moves = postures->half_move != NULL;
+    check.margin = floats_of(0);
+    place_segments(&check, postures->joints);
+    Floats rounding = check.margin;
+    check.margin += extra ? *extra : floats_of(0);
+    if (check.moves)
+        find_velocities(&check, postures);
+
+    if (checker->attached.part_count)
+        check_attached(&check);
+    for (size_t s = checker->chain->axis_count; s > 0; s--)
+        check_surroundings(&check, &checker->body->segments[s], check.placed[s].centre);
+    if (checker->body->skeleton && isfinite(checker->floor))
+        check_skeleton(&check, rounding);
+    check_self(&check);
+    return check.hit;
+}
+
+unsigned collision_lanes(const CollisionChecker *checker, const Postures *postures, unsigned lanes,
+                         Collision collisions[FLOAT_LANES]) {
+    return run_check(checker, postures, NULL, lanes, false, collisions);
+}
+
+bool collision_any(const CollisionChecker *checker, const Postures *postures) {
+    return run_check(checker, postures, NULL, ALL_FLOAT_LANES, true, NULL);
+}
+
+/* Spare lanes repeat the last vector. A wound-up angle is unwound while it is still a double. */
+static void load_lanes(const Chain *chain, const double *const *joints, size_t count,
+                       Floats *lanes) {
+    for (size_t lane = 0; lane < FLOAT_LANES; lane++) {
+        const double *values = joints[lane < count ? lane : count - 1];
+        for (size_t j = 0; j < chain->joint_count; j++) {
+            bool wound = fabs(values[j]) > 4 * M_PI && chain->joints[j].periodic;
+            lanes[j][lane] = (float)(wound ? wrap_angle(values[j]) : values[j]);
+        }
+    }
+}
+
+unsigned collision_each(const CollisionChecker *checker, const double *const *joints, size_t count,
+                        Collision collisions[FLOAT_LANES]) {
+    Floats lanes[CHAIN_MAX_JOINTS];
+    load_lanes(checker->chain, joints, count, lanes);
+    return collision_lanes(checker, &(Postures){.joints = lanes}, (1U << count) - 1, collisions);
+}
+
+bool collision_at(const CollisionChecker *checker, const double *joints, Collision *collision) {
+    Collision collisions[FLOAT_LANES];
+    bool collides = collision_each(checker, &joints, 1, collisions);
+    if (collides && collision)
+        *collision = collisions[0];
+    return collides;
+}
+
+/* Each lane tries another margin, and a second round divides the step that was found. */
+double collision_room(const CollisionChecker *checker, const double *joints, double most) {
+    Floats lanes[CHAIN_MAX_JOINTS];
+    load_lanes(checker->chain, &joints, 1, lanes);
+    float room = 0, step = (float)most;
+    for (int round = 0; round < 2 && room < (float)most; round++) {
+        step /= FLOAT_LANES;
+        Floats margins = room + step * (Floats){1, 2, 3, 4, 5, 6, 7, 8};
+        unsigned hit = run_check(checker, &(Postures){.joints = lanes}, &margins, ALL_FLOAT_LANES,
+                                 false, NULL);
+        room += step * (float)__builtin_ctz(hit | 1U << FLOAT_LANES);
+    }
+    return fmin(room, most);
+}
+
+double collision_lever(const CollisionChecker *checker, size_t joint) {
+    const Chain *chain = checker->chain;
+    double lever = 0;
+    for (size_t i = 0; i < chain->axis_count; i++) {
+        float longest = checker->attached.levers[i];
+        for (size_t s = i + 1; s <= chain->axis_count; s++)
+            longest = fmaxf(longest, checker->body->segments[s].levers[i]);
+        lever += chain->axes[i].joint == joint ? fabs(chain->axes[i].rate) * longest : 0;
+    }
+    return lever;
+}
