@@ -276,7 +276,7 @@ paths:
       operationId: ikForward
       tags: [Kinematics]
       summary: Tip poses for joint vectors
-      description: Joints outside the limits are computed too, with a warning.
+      description: Joints outside the limits are computed too, with a warning, unless they can only be degrees.
       parameters: [{$ref: '#/components/parameters/Prefer'}, {$ref: '#/components/parameters/IdempotencyKey'}]
       requestBody:
         required: true
@@ -443,6 +443,49 @@ paths:
                   - {$ref: '#/components/schemas/IkTrainResult'}
                   - {$ref: '#/components/schemas/RunResult'}
                   - {$ref: '#/components/schemas/TrainedModel'}
+        '202': {$ref: '#/components/responses/Accepted'}
+        '4XX': {$ref: '#/components/responses/Refused'}
+        '5XX': {$ref: '#/components/responses/Unavailable'}
+  /v1/motion/check:
+    post:
+      operationId: motionCheck
+      tags: [Kinematics]
+      summary: Whether postures, and the moves between them, are free of collisions
+      description: Joints outside the limits are checked too, with a warning.
+      parameters: [{$ref: '#/components/parameters/Prefer'}, {$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              allOf:
+                - {$ref: '#/components/schemas/MotionCheckRequest'}
+                - {$ref: '#/components/schemas/RunRequest'}
+            examples:
+              basic:
+                value:
+                  robot: ur5
+                  scene:
+                    floor: 0
+                    objects: [{name: post, cylinder: {radius: 0.04, length: 0.8}, position: [0.35, 0.4, 0.4]}]
+                  attached: [{name: torch, cylinder: {radius: 0.012, length: 0.2}, position: [0, 0, 0.1]}]
+                  joints:
+                    - [0, -1.57, 1.57, -1.57, -1.57, 0]
+                    - [0.65, -1.57, 1.57, -1.57, -1.57, 0]
+                    - [1.4, -1.57, 1.57, -1.57, -1.57, 0]
+      responses:
+        '200':
+          description: The answer.
+          headers:
+            Run-Id: {$ref: '#/components/headers/RunId'}
+            Run-Warnings: {$ref: '#/components/headers/RunWarnings'}
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - {$ref: '#/components/schemas/MotionCheckResult'}
+                  - {$ref: '#/components/schemas/RunResult'}
+            text/csv: {schema: {type: string, description: '`results`, one row each.'}}
         '202': {$ref: '#/components/responses/Accepted'}
         '4XX': {$ref: '#/components/responses/Refused'}
         '5XX': {$ref: '#/components/responses/Unavailable'}
@@ -845,9 +888,14 @@ paths:
           schema: {type: string}
         - name: tip
           in: query
-          description: The link that is posed. Optional if only one leaf moves against the base.
+          description: >-
+            The link that is posed. By default the only leaf that moves against the base, or else tool0.
           schema: {type: string}
         - {name: tool, in: query, description: A Tool as JSON., schema: {type: string}}
+        - {name: home, in: query, description: A JointVector as JSON., schema: {type: string}}
+        - {name: floor, in: query, description: 'A height, or null for no floor.', schema: {type: string}}
+        - {name: urdf, in: query, description: The URDF file of an archive with several., schema: {type: string}}
+        - {name: srdf, in: query, description: The SRDF file of an archive with several., schema: {type: string}}
       requestBody:
         required: true
         content:
@@ -860,6 +908,12 @@ paths:
               description: >-
                 A URDF file of up to 16 MiB, with xacro expanded. The chain may have 32 joints, and 64
                 with mimics.
+          application/zip:
+            schema: {$ref: '#/components/schemas/RobotArchive'}
+          application/x-tar:
+            schema: {$ref: '#/components/schemas/RobotArchive'}
+          application/gzip:
+            schema: {$ref: '#/components/schemas/RobotArchive'}
       responses:
         '201':
           description: Stored; earlier versions stay.
@@ -913,6 +967,100 @@ paths:
       operationId: getRobotSource
       tags: [Resources]
       summary: Download a robot as it was stored
+      responses:
+        '200': {$ref: '#/components/responses/Body'}
+        '4XX': {$ref: '#/components/responses/Refused'}
+        '5XX': {$ref: '#/components/responses/Unavailable'}
+  /v1/scenes:
+    get:
+      operationId: listScenes
+      tags: [Resources]
+      summary: List the scenes
+      responses:
+        '200':
+          description: The latest version of each that the caller may see.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [scenes]
+                properties: {scenes: {type: array, items: {$ref: '#/components/schemas/Resource'}}}
+            text/csv: {schema: {type: string}}
+        '4XX': {$ref: '#/components/responses/Refused'}
+        '5XX': {$ref: '#/components/responses/Unavailable'}
+  /v1/scenes/{name}:
+    parameters: [{$ref: '#/components/parameters/Name'}]
+    put:
+      operationId: putScene
+      tags: [Resources]
+      summary: Add a version of a scene
+      parameters:
+        - {$ref: '#/components/parameters/Shared'}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/SceneUpload'}
+            example: {floor: 0, objects: [{name: table, box: [0.6, 1.2, 0.04], position: [0.7, 0, 0.1]}]}
+          application/zip:
+            schema: {$ref: '#/components/schemas/SceneArchive'}
+          application/x-tar:
+            schema: {$ref: '#/components/schemas/SceneArchive'}
+          application/gzip:
+            schema: {$ref: '#/components/schemas/SceneArchive'}
+      responses:
+        '201':
+          description: Stored; earlier versions stay.
+          headers: {Location: {$ref: '#/components/headers/Location'}}
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - {$ref: '#/components/schemas/Resource'}
+                  - {$ref: '#/components/schemas/SceneDescription'}
+        '4XX': {$ref: '#/components/responses/Refused'}
+        '5XX': {$ref: '#/components/responses/Unavailable'}
+    get:
+      operationId: getScene
+      tags: [Resources]
+      summary: Describe a scene
+      responses:
+        '200':
+          description: The scene.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - {$ref: '#/components/schemas/Resource'}
+                  - {$ref: '#/components/schemas/SceneDescription'}
+        '4XX': {$ref: '#/components/responses/Refused'}
+        '5XX': {$ref: '#/components/responses/Unavailable'}
+    patch:
+      operationId: shareScene
+      tags: [Resources]
+      summary: Share a scene, or make it private
+      description: A bare name stands for all its versions.
+      requestBody: {$ref: '#/components/requestBodies/Sharing'}
+      responses:
+        '200': {$ref: '#/components/responses/Resource'}
+        '4XX': {$ref: '#/components/responses/Refused'}
+        '5XX': {$ref: '#/components/responses/Unavailable'}
+    delete:
+      operationId: deleteScene
+      parameters: [{$ref: '#/components/parameters/IfMatch'}]
+      tags: [Resources]
+      summary: Delete a scene
+      description: A bare name stands for all its versions. Queued runs keep theirs.
+      responses:
+        '204': {description: Deleted.}
+        '4XX': {$ref: '#/components/responses/Refused'}
+        '5XX': {$ref: '#/components/responses/Unavailable'}
+  /v1/scenes/{name}/source:
+    parameters: [{$ref: '#/components/parameters/Name'}]
+    get:
+      operationId: getSceneSource
+      tags: [Resources]
+      summary: Download a scene as it was stored
       responses:
         '200': {$ref: '#/components/responses/Body'}
         '4XX': {$ref: '#/components/responses/Refused'}
@@ -2375,7 +2523,9 @@ components:
       minItems: 3
       maxItems: 3
       items: {type: number}
-      description: Radians about the fixed x, y and z, as in URDF. Stands in for the quaternion.
+      description: >-
+        Radians about the fixed x, y and z, as in URDF. Stands in for the quaternion. Angles that can only
+        be degrees are refused.
     JointVector:
       type: array
       minItems: 1
@@ -2413,6 +2563,134 @@ components:
       oneOf:
         - {$ref: '#/components/schemas/IkToleranceValue'}
         - {type: array, minItems: 3, maxItems: 3, items: {$ref: '#/components/schemas/IkToleranceValue'}}
+    ShapeSize: {type: number, minimum: 0, maximum: 10000, description: Metres.}
+    SceneObject:
+      type: object
+      description: A pose, which is that of its centre, with exactly one of `box`, `sphere` and `cylinder`.
+      required: [position]
+      properties:
+        name: {type: string, description: 'What `collides` calls it; by default its place, as in objects[2].'}
+        position: {$ref: '#/components/schemas/Position'}
+        quaternion_xyzw: {$ref: '#/components/schemas/Quaternion'}
+        rpy: {$ref: '#/components/schemas/RollPitchYaw'}
+        box:
+          type: array
+          minItems: 3
+          maxItems: 3
+          items: {$ref: '#/components/schemas/ShapeSize'}
+          description: Full sizes along its x, y and z.
+        sphere: {$ref: '#/components/schemas/ShapeSize', description: The radius.}
+        cylinder:
+          type: object
+          description: Along its z.
+          required: [radius, length]
+          additionalProperties: false
+          properties:
+            radius: {$ref: '#/components/schemas/ShapeSize'}
+            length: {$ref: '#/components/schemas/ShapeSize'}
+    SceneUpload:
+      type: object
+      description: In the frame of the targets.
+      required: [objects]
+      properties:
+        objects: {type: array, maxItems: 10000, items: {$ref: '#/components/schemas/SceneObject'}}
+        floor: {type: [number, 'null'], description: 'Its height. Without it, the scene has no floor.'}
+    SceneArchive:
+      type: string
+      format: binary
+      description: >-
+        scene.json, which is a SceneUpload, and mesh files beside it. An object there may have
+        `mesh: FILE` (STL, OBJ or DAE) in place of a shape, with `scale` (a number, or three).
+    SceneDescription:
+      type: object
+      required: [floor, objects]
+      properties:
+        floor: {type: [number, 'null']}
+        objects:
+          type: array
+          items:
+            allOf:
+              - {$ref: '#/components/schemas/SceneObject'}
+              - type: object
+                properties:
+                  bounds:
+                    type: object
+                    description: The box round a mesh, in its own frame.
+                    properties:
+                      centre: {$ref: '#/components/schemas/Position'}
+                      size: {$ref: '#/components/schemas/Position'}
+                  triangles:
+                    type: array
+                    description: A mesh's, as three corners each; given for up to 20,000 in a scene.
+                    items: {type: array, minItems: 9, maxItems: 9, items: {type: number}}
+    ArmCell:
+      type: object
+      description: A robot in its surroundings.
+      required: [robot]
+      properties:
+        robot: {type: string, description: '"name" or "name@version".'}
+        scene:
+          description: A stored scene's name, or one inline. It replaces the robot's floor.
+          oneOf: [{type: string}, {$ref: '#/components/schemas/SceneUpload'}]
+        tool: {$ref: '#/components/schemas/Tool'}
+        attached:
+          type: array
+          maxItems: 64
+          items: {$ref: '#/components/schemas/SceneObject'}
+          description: Objects that the robot's tip carries, in its frame, whatever `tool` is.
+        clearance:
+          type: number
+          minimum: 0
+          maximum: 10
+          default: 0
+          description: >-
+            Metres to keep from everything. Two parts of the arm that are nearer than this even at home
+            keep half of their gap at home.
+        collisions: {type: boolean, default: true, description: 'False turns every check off, the floor''s too.'}
+    Checked:
+      type: array
+      items: {type: string, enum: [self, floor, scene]}
+      description: What the arm was checked against. `self` and `scene` need a robot with `has_geometry`.
+    Collides:
+      type: array
+      minItems: 2
+      maxItems: 2
+      items: {type: string}
+      description: 'A link or an attached object, and what it touches: a link, an object or "floor".'
+    MotionCheckRequest:
+      allOf:
+        - {$ref: '#/components/schemas/ArmCell'}
+        - type: object
+          required: [joints]
+          properties:
+            joints:
+              type: array
+              minItems: 1
+              maxItems: 250000
+              items: {$ref: '#/components/schemas/JointVector'}
+    MotionCheckResult:
+      type: object
+      required: [results, checked]
+      properties:
+        checked: {$ref: '#/components/schemas/Checked'}
+        results:
+          type: array
+          description: One for each joint vector.
+          items:
+            type: object
+            required: [free]
+            properties:
+              free: {type: boolean}
+              collides: {$ref: '#/components/schemas/Collides'}
+    Spheres:
+      type: array
+      maxItems: 20000
+      items: {type: array, minItems: 4, maxItems: 4, items: {type: number}}
+      description: x, y, z and radius of each.
+    RobotArchive:
+      type: string
+      format: binary
+      description: A URDF file with its collision meshes (STL, OBJ or DAE) and perhaps an SRDF file.
     RobotUpload:
       type: object
       required: [dh]
@@ -2444,18 +2722,42 @@ components:
                 default: revolute
                 description: A revolute joint without limits is continuous.
               name: {type: string, description: 'By default q1, q2, ...'}
+              velocity: {type: number, minimum: 1.0e-06, maximum: 1000000, description: 'The most, per second.'}
         convention:
           type: string
           enum: [standard, modified]
           default: standard
           description: A standard row is Rz Tz Tx Rx; a modified (Craig) row is Rx Tx Rz Tz.
         tool: {$ref: '#/components/schemas/Tool'}
+        home: {$ref: '#/components/schemas/JointVector', description: By default an elbow-up posture.}
+        floor:
+          type: [number, 'null']
+          description: Its height, or null for none. By default the base's lowest point, unless home is lower.
+        links:
+          type: array
+          maxItems: 1024
+          description: The arm's body.
+          items:
+            type: object
+            required: [name, frame]
+            additionalProperties: false
+            properties:
+              name: {type: string}
+              frame: {type: integer, minimum: 0, description: 'It is given in the frame after so many rows.'}
+              shapes: {type: array, minItems: 1, items: {$ref: '#/components/schemas/SceneObject'}}
+              spheres: {$ref: '#/components/schemas/Spheres'}
+        ignore_pairs:
+          type: array
+          maxItems: 10000
+          description: Links that are not checked against each other.
+          items: {type: array, minItems: 2, maxItems: 2, items: {type: string}}
     RobotDescription:
       type: object
-      required: [joints, closed_form]
+      required: [joints, closed_form, home, floor, has_geometry, frames, tip_frame, bodies]
       properties:
         base: {type: string, description: The base link of a URDF robot.}
         tip: {type: string, description: Its tip link.}
+        tips: {type: array, maxItems: 64, items: {type: string}, description: Links that could be the tip.}
         joints:
           type: array
           description: From base to tip. A mimic joint is replaced by the joint that it follows, listed once.
@@ -2467,9 +2769,42 @@ components:
               type: {type: string, enum: [revolute, continuous, prismatic]}
               lower: {type: [number, 'null'], description: Radians or metres; null if unlimited.}
               upper: {type: [number, 'null'], description: Radians or metres; null if unlimited.}
+              velocity: {type: [number, 'null'], description: 'The most, per second; null if none is given.'}
         closed_form:
           type: boolean
           description: Six revolute joints with a spherical wrist, so that `all_solutions` can be complete.
+        home: {$ref: '#/components/schemas/JointVector'}
+        floor: {type: [number, 'null'], description: The height that it stays above when there is no scene.}
+        has_geometry: {type: boolean, description: Its links have all their collision shapes.}
+        frames:
+          type: array
+          description: >-
+            For drawing: one for each moving joint, mimics included. Each lies at its pose in the one
+            before, and then turns about its z, or slides along it, by `multiplier` times joint `joint`.
+          items:
+            type: object
+            properties:
+              position: {$ref: '#/components/schemas/Position'}
+              quaternion_xyzw: {$ref: '#/components/schemas/Quaternion'}
+              prismatic: {type: boolean}
+              joint: {type: integer}
+              multiplier: {type: number}
+        tip_frame: {$ref: '#/components/schemas/SpatialPose', description: In the last of `frames`.}
+        bodies:
+          type: array
+          description: 'For drawing: each is a shape, or up to 64 `spheres` that sketch a mesh.'
+          items:
+            type: object
+            required: [name, frame]
+            properties:
+              name: {type: string, description: Its link's.}
+              frame: {type: integer, description: '0 is the base, and 1 the first of `frames`.'}
+              spheres: {$ref: '#/components/schemas/Spheres'}
+              position: {$ref: '#/components/schemas/Position'}
+              quaternion_xyzw: {$ref: '#/components/schemas/Quaternion'}
+              box: {type: array, items: {type: number}}
+              sphere: {type: number}
+              cylinder: {type: object, properties: {radius: {type: number}, length: {type: number}}}
     IkForwardRequest:
       type: object
       required: [robot, joints]

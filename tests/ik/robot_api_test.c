@@ -149,7 +149,7 @@ static void a_chain_may_climb_the_tree_and_hold_mimics(void **state) {
         JOINT("j", "revolute", "a", "b", "<origin xyz='1 0 0'/><axis xyz='0 0 1'/>" LIMIT) //
         JOINT("k", "prismatic", "a", "c",
               "<origin xyz='0 0 3' rpy='0.1 0 0'/><mimic joint='j' multiplier='2' offset='5'/>"));
-    expect_problem(put_urdf(*state, "", text), 422, "add ?tip=LINK, such as: b, c");
+    expect_problem(put_urdf(*state, "", text), 422, "add ?tip=LINK, such as: 'b', 'c'");
     json_t *robot = expect_ok(put_urdf(*state, "?base=b&tip=c", text));
     assert_int_equal(json_array_size(json_at(robot, "joints")), 1);
     Frame there = forward(*state, "arm", "[1.5707963267948966]");
