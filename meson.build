@@ -31,11 +31,13 @@ libraries = [
   dependency('libcurl'),
   dependency('libmicrohttpd'),
   dependency('libnats'),
+  dependency('libpng'),
   dependency('libsodium'),
   dependency('libxxhash'),
   dependency('libzstd'),
   dependency('openblas', include_type: 'system'),
   dependency('sqlite3'),
+  dependency('yaml-0.1'),
   dependency('zlib'),
 ]
 

@@ -191,6 +191,41 @@ paths:
         '202': {$ref: '#/components/responses/Accepted'}
         '4XX': {$ref: '#/components/responses/Refused'}
         '5XX': {$ref: '#/components/responses/Unavailable'}
+  /v1/nmpc/plan:
+    post:
+      operationId: nmpcPlan
+      tags: [Tracking]
+      summary: A route across a map
+      description: >-
+        A short route on which the robot's width fits, moved away from the walls where there is room.
+        It does not enter the map's unknown cells.
+      parameters: [{$ref: '#/components/parameters/Prefer'}, {$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              allOf:
+                - {$ref: '#/components/schemas/NmpcPlanRequest'}
+                - {$ref: '#/components/schemas/RunRequest'}
+            examples:
+              basic: {value: {map: synthetic_office, start: [1, 1], goal: [11, 7], config: {radius: 0.2}}}
+      responses:
+        '200':
+          description: The answer.
+          headers:
+            Run-Id: {$ref: '#/components/headers/RunId'}
+            Run-Warnings: {$ref: '#/components/headers/RunWarnings'}
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - {$ref: '#/components/schemas/NmpcPlanResult'}
+                  - {$ref: '#/components/schemas/RunResult'}
+            text/csv: {schema: {type: string, description: '`points`, one row each.'}}
+        '202': {$ref: '#/components/responses/Accepted'}
+        '4XX': {$ref: '#/components/responses/Refused'}
+        '5XX': {$ref: '#/components/responses/Unavailable'}
   /v1/nmpc/study:
     post:
       operationId: nmpcStudy
@@ -1167,6 +1202,109 @@ paths:
         '200': {$ref: '#/components/responses/Body'}
         '4XX': {$ref: '#/components/responses/Refused'}
         '5XX': {$ref: '#/components/responses/Unavailable'}
+  /v1/maps:
+    get:
+      operationId: listMaps
+      tags: [Resources]
+      summary: List the maps
+      description: 'Built in: synthetic_office.'
+      responses:
+        '200':
+          description: The latest version of each that the caller may see.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [maps]
+                properties: {maps: {type: array, items: {$ref: '#/components/schemas/Resource'}}}
+            text/csv: {schema: {type: string}}
+        '4XX': {$ref: '#/components/responses/Refused'}
+        '5XX': {$ref: '#/components/responses/Unavailable'}
+  /v1/maps/{name}:
+    parameters: [{$ref: '#/components/parameters/Name'}]
+    put:
+      operationId: putMap
+      tags: [Resources]
+      summary: Add a version of a map
+      parameters:
+        - {$ref: '#/components/parameters/Shared'}
+        - {name: resolution, in: query, description: 'With an image: metres a pixel.', schema: {type: number}}
+        - name: origin
+          in: query
+          description: 'With an image: [x,y,yaw] of its lower left corner; zeros if absent.'
+          schema: {type: string}
+        - {name: yaml, in: query, description: 'With an archive of several maps: which.', schema: {type: string}}
+      requestBody:
+        required: true
+        description: >-
+          An archive with a ROS map_server YAML file and its image; a bare PGM or PNG image, which has
+          map_server's usual thresholds; or an OccupancyGrid. At most 10,000 cells a side.
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/MapUpload'}
+            example: {resolution: 0.5, origin: [0, 0, 0], width: 3, height: 2, data: [0, 0, 100, 0, -1, 100]}
+          application/zip: {schema: {type: string, format: binary}}
+          application/x-tar: {schema: {type: string, format: binary}}
+          application/gzip: {schema: {type: string, format: binary}}
+          image/png: {schema: {type: string, format: binary}}
+          image/x-portable-graymap: {schema: {type: string, format: binary}}
+      responses:
+        '201':
+          description: Stored; earlier versions stay.
+          headers: {Location: {$ref: '#/components/headers/Location'}}
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - {$ref: '#/components/schemas/Resource'}
+                  - {$ref: '#/components/schemas/MapDescription'}
+        '4XX': {$ref: '#/components/responses/Refused'}
+        '5XX': {$ref: '#/components/responses/Unavailable'}
+    get:
+      operationId: getMap
+      tags: [Resources]
+      summary: Describe a map
+      responses:
+        '200':
+          description: The map.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - {$ref: '#/components/schemas/Resource'}
+                  - {$ref: '#/components/schemas/MapDescription'}
+        '4XX': {$ref: '#/components/responses/Refused'}
+        '5XX': {$ref: '#/components/responses/Unavailable'}
+    patch:
+      operationId: shareMap
+      tags: [Resources]
+      summary: Share a map, or make it private
+      description: A bare name stands for all its versions.
+      requestBody: {$ref: '#/components/requestBodies/Sharing'}
+      responses:
+        '200': {$ref: '#/components/responses/Resource'}
+        '4XX': {$ref: '#/components/responses/Refused'}
+        '5XX': {$ref: '#/components/responses/Unavailable'}
+    delete:
+      operationId: deleteMap
+      parameters: [{$ref: '#/components/parameters/IfMatch'}]
+      tags: [Resources]
+      summary: Delete a map
+      description: A bare name stands for all its versions. Queued runs keep theirs.
+      responses:
+        '204': {description: Deleted.}
+        '4XX': {$ref: '#/components/responses/Refused'}
+        '5XX': {$ref: '#/components/responses/Unavailable'}
+  /v1/maps/{name}/source:
+    parameters: [{$ref: '#/components/parameters/Name'}]
+    get:
+      operationId: getMapSource
+      tags: [Resources]
+      summary: Download a map as it was stored
+      responses:
+        '200': {$ref: '#/components/responses/Body'}
+        '4XX': {$ref: '#/components/responses/Refused'}
+        '5XX': {$ref: '#/components/responses/Unavailable'}
   /v1/datasets:
     get:
       operationId: listDatasets
@@ -2041,6 +2179,142 @@ components:
           minimum: 0.001
           maximum: 100
           description: m/s at either wheel's rim; needs wheel_track. No limit if absent.
+        footprint:
+          type: array
+          minItems: 3
+          maxItems: 64
+          items: {type: array, minItems: 2, maxItems: 2, items: {type: number, minimum: -10, maximum: 10}}
+          description: >-
+            The corners of the robot's outline in its own frame, in order; it need not be convex. This
+            or radius is required with a map, a scan or obstacles.
+        radius: {type: number, minimum: 0.01, maximum: 10, description: 'Of a round robot, in place of footprint.'}
+        clearance:
+          type: number
+          minimum: 0
+          maximum: 5
+          default: 0.1
+          description: Metres to keep from obstacles where there is room.
+    MapUpload:
+      description: As ROS's OccupancyGrid. Each cell is a square.
+      type: object
+      additionalProperties: false
+      required: [resolution, width, height, data]
+      properties:
+        resolution: {type: number, minimum: 0.001, maximum: 10, description: Metres a cell.}
+        origin:
+          $ref: '#/components/schemas/PlanarPose'
+          description: Of the first cell's outer corner; zeros if absent.
+        width: {type: integer, minimum: 1, maximum: 10000}
+        height: {type: integer, minimum: 1, maximum: 10000}
+        data:
+          type: array
+          items: {type: integer, minimum: -1, maximum: 100}
+          description: Row by row from the origin. 0 to 19 is free, 65 to 100 occupied, and the rest unknown.
+    Map:
+      description: A stored map's name, or a small one inline. It is in the frame of the robot's pose.
+      oneOf: [{type: string}, {$ref: '#/components/schemas/MapUpload'}]
+    MapDescription:
+      type: object
+      required: [resolution, origin, width, height, cells, preview]
+      properties:
+        resolution: {type: number, description: Metres a cell.}
+        origin: {$ref: '#/components/schemas/PlanarPose'}
+        width: {type: integer}
+        height: {type: integer}
+        cells:
+          description: How many there are of each kind.
+          type: object
+          properties: {free: {type: integer}, occupied: {type: integer}, unknown: {type: integer}}
+        preview:
+          description: For drawing. It has the same origin, and at most 1,000 cells a side.
+          type: object
+          properties:
+            resolution: {type: number}
+            width: {type: integer}
+            height: {type: integer}
+            runs:
+              type: array
+              items: {type: integer}
+              description: >-
+                A value and its count, in turn, row by row from the origin: 0 free, 100 occupied and -1
+                unknown.
+    LaserScan:
+      description: As ROS's LaserScan, taken at the request's pose. The same scan may be sent until the next.
+      type: object
+      additionalProperties: false
+      required: [angle_min, angle_increment, ranges, range_max]
+      properties:
+        angle_min: {type: number, minimum: -7, maximum: 7, description: 'Of the first beam, in radians.'}
+        angle_increment: {type: number, minimum: -7, maximum: 7, description: Negative for a clockwise scan.}
+        ranges:
+          type: array
+          minItems: 1
+          maxItems: 8192
+          items: {type: [number, 'null']}
+          description: >-
+            Metres. One that is null or at least range_max met nothing. One that is 0 or under range_min
+            says nothing.
+        range_min: {type: number, minimum: 0, maximum: 10000, default: 0}
+        range_max: {type: number, minimum: 0.01, maximum: 10000}
+        pose:
+          $ref: '#/components/schemas/PlanarPose'
+          description: The sensor's on the robot; zeros if absent.
+        angle_max: {description: Ignored.}
+        time_increment: {description: Ignored.}
+        scan_time: {description: Ignored.}
+        intensities: {description: Ignored.}
+        header: {description: Ignored.}
+    Obstacles:
+      description: Discs, such as tracked people, in the frame of the robot's pose.
+      type: array
+      maxItems: 256
+      items:
+        type: object
+        additionalProperties: false
+        required: [position, radius]
+        properties:
+          position:
+            type: array
+            minItems: 2
+            maxItems: 2
+            items: {type: number, minimum: -1000000000, maximum: 1000000000}
+          radius: {type: number, minimum: 0, maximum: 1000}
+          velocity:
+            type: array
+            minItems: 2
+            maxItems: 2
+            items: {type: number, minimum: -100, maximum: 100}
+            description: m/s; it stands if absent.
+    RouteEnd:
+      description: '[x, y] or [x, y, theta].'
+      type: array
+      minItems: 2
+      maxItems: 3
+      items: {type: number, minimum: -1000000000, maximum: 1000000000}
+    NmpcPlanRequest:
+      type: object
+      required: [map, start, goal, config]
+      properties:
+        map: {$ref: '#/components/schemas/Map'}
+        start: {$ref: '#/components/schemas/RouteEnd'}
+        goal: {$ref: '#/components/schemas/RouteEnd'}
+        config:
+          $ref: '#/components/schemas/LoopConfig'
+          description: Only footprint or radius, and clearance, shape the route.
+        obstacles:
+          $ref: '#/components/schemas/Obstacles'
+          description: Each is taken where it is, whatever its velocity.
+    NmpcPlanResult:
+      type: object
+      required: [status, points, length]
+      properties:
+        status: {type: string, enum: [planned, no_route]}
+        points:
+          type: array
+          items: {$ref: '#/components/schemas/RouteEnd'}
+          description: A trajectory's points, from start to goal; the last has the goal's heading, if any.
+        length: {type: [number, 'null'], description: Metres.}
+        reason: {type: string, description: Why there is no route.}
     NmpcSolveRequest:
       type: object
       required: [state, reference]

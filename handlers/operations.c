@@ -6,6 +6,7 @@ const Operation operations[OPERATION_COUNT] = {
     {"nmpc/solve", &nmpc_solve_handler, BODY_JSON, .table = "controls v omega"},
     {"nmpc/step", &nmpc_step_handler, BODY_JSON, .control = true},
     {"nmpc/simulate", &nmpc_simulate_handler, BODY_JSON | BODY_CSV, .table = "trace"},
+    {"nmpc/plan", &nmpc_plan_handler, BODY_JSON, .table = "points"},
     {"nmpc/study", &nmpc_study_handler, BODY_JSON, .table = "rows"},
     {"nmpc/train", &nmpc_train_handler, BODY_JSON, .trains = &nmpc_model_kind},
     {"ik/forward", &ik_forward_handler, BODY_JSON, .table = "poses"},
@@ -24,7 +25,7 @@ const Operation operations[OPERATION_COUNT] = {
 };
 
 const ResourceType *const resource_types[RESOURCE_TYPE_COUNT] = {
-    &robot_type, &scene_type, &trajectory_type, &dataset_type, &model_type};
+    &robot_type, &scene_type, &trajectory_type, &map_type, &dataset_type, &model_type};
 
 const Operation *operation_find(const char *name) {
     for (size_t i = 0; i < OPERATION_COUNT; i++)

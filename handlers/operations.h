@@ -24,8 +24,8 @@ typedef struct {
 } Operation;
 
 enum {
-    OPERATION_COUNT = 17,
-    RESOURCE_TYPE_COUNT = 5
+    OPERATION_COUNT = 18,
+    RESOURCE_TYPE_COUNT = 6
 };
 
 extern const Operation operations[OPERATION_COUNT];
@@ -36,12 +36,13 @@ const Operation *operation_find(const char *name);
 const ResourceType *resource_type_find(const char *collection);
 
 extern const Handler nmpc_solve_handler, nmpc_step_handler, nmpc_simulate_handler,
-    nmpc_study_handler, nmpc_train_handler;
+    nmpc_plan_handler, nmpc_study_handler, nmpc_train_handler;
 extern const Handler ik_forward_handler, ik_solve_handler, ik_train_handler, motion_check_handler;
 extern const Handler weld_predict_handler, weld_recommend_handler, weld_train_handler;
 extern const Handler exercise_classify_handler, exercise_train_handler;
 extern const Handler follow_predict_handler, follow_step_handler, follow_train_handler;
 
-extern const ResourceType robot_type, scene_type, trajectory_type, dataset_type, model_type;
+extern const ResourceType robot_type, scene_type, trajectory_type, map_type, dataset_type,
+    model_type;
 extern const ModelKind nmpc_model_kind, ik_model_kind, weld_model_kind, exercise_model_kind,
     follow_model_kind;

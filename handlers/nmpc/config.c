@@ -30,7 +30,9 @@ static const Setting settings[] = {
 #define SETTING_NAMES                                                                              \
     "horizon dt v_min v_max omega_max accel_max alpha_max q_position q_heading_cos q_heading_sin " \
     "q_terminal r_v r_omega r_v_rate r_omega_rate"
-#define LOOP_NAMES SETTING_NAMES " decel_max lateral_accel_max wheel_track wheel_speed_max"
+#define LOOP_NAMES                                                                                 \
+    SETTING_NAMES                                                                                  \
+        " decel_max lateral_accel_max wheel_track wheel_speed_max footprint radius clearance"
 
 static double setting_value(const NmpcConfig *config, const Setting *setting) {
     return *(const double *)((const char *)config + setting->offset);

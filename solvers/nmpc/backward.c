@@ -22,6 +22,15 @@ static inline void add_pose_cost(Quadratic *value, const Sweep *sweep, const Sta
     value->curvature[THETA][THETA] += curvature == CURVATURE_EXACT ? bend : larger(bend, 0);
 }
 
+static inline void add_penalty(Quadratic *value, const PoseCost *penalty) {
+    EACH(i, X, THETA + 1) {
+        value->slope[i] += penalty->slope[i];
+        EACH(j, i, THETA + 1) {
+            value->curvature[i][j] += penalty->curvature[i][j];
+        }
+    }
+}
+
 /* How a variable enters a sample's distance or its heading; 0 if it does not. */
 static inline double distance_share(const Scheme *scheme, int sample, int variable) {
     Mix share = scheme->distance[sample];
@@ -181,6 +190,8 @@ static inline double backward(const Sweep *sweep, const Scheme *scheme, Curvatur
     for (size_t k = sweep->count; k-- > 0;) {
         Stage *stage = &sweep->stages[k];
         add_pose_cost(&value, sweep, stage, &sweep->path[k + 1], curvature);
+        if (sweep->penalty)
+            add_penalty(&value, &sweep->penalties[k]);
 
         Moves moves = moves_of(scheme, &sweep->path[k], stage->dt);
         Jacobian jacobian = jacobian_of(scheme, &moves);

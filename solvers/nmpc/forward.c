@@ -72,14 +72,28 @@ static inline double drive(const Sweep *sweep, const Scheme *scheme, const Contr
     return cost;
 }
 
+/* Adds the trial's penalties to `cost`, until that passes `ceiling` and is of no more use. */
+static inline double with_penalties(Sweep *sweep, double cost, double ceiling) {
+    const NmpcPenalty *penalty = sweep->penalty;
+    for (size_t k = sweep->horizon; penalty && k > 0 && cost <= ceiling; k--) {
+        const Knot *knot = &sweep->trial[k];
+        penalty->evaluate(penalty->context, k, (Vector2){knot->pose.x, knot->pose.y}, knot->heading,
+                          &sweep->trial_penalties[k - 1]);
+        cost += sweep->trial_penalties[k - 1].value;
+    }
+    return cost;
+}
+
 VECTORISED void sweep_start(Sweep *sweep, const Control *controls) {
-    sweep_accept(sweep, sweep->transcription == TRANSCRIPTION_RK4
-                            ? drive(sweep, &held_control, controls, 0, sweep->trial)
-                            : drive(sweep, &linear_control, controls, 0, sweep->trial));
+    double cost = sweep->transcription == TRANSCRIPTION_RK4
+                      ? drive(sweep, &held_control, controls, 0, sweep->trial)
+                      : drive(sweep, &linear_control, controls, 0, sweep->trial);
+    sweep_accept(sweep, with_penalties(sweep, cost, INFINITY));
 }
 
 VECTORISED double sweep_forward(Sweep *sweep, double length) {
-    return sweep->transcription == TRANSCRIPTION_RK4
-               ? drive(sweep, &held_control, NULL, length, sweep->trial)
-               : drive(sweep, &linear_control, NULL, length, sweep->trial);
+    double cost = sweep->transcription == TRANSCRIPTION_RK4
+                      ? drive(sweep, &held_control, NULL, length, sweep->trial)
+                      : drive(sweep, &linear_control, NULL, length, sweep->trial);
+    return with_penalties(sweep, cost, sweep->cost);
 }

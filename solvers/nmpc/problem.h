@@ -53,6 +53,21 @@ typedef enum {
     TRANSCRIPTION_HERMITE_SIMPSON, /* controls are linear between nodes; the last is held */
 } Transcription;
 
+/* A cost with its derivatives by x, y and theta. The curvature is positive semidefinite, and only
+ * its upper triangle is read. */
+typedef struct {
+    double value, slope[3], curvature[3][3];
+} PoseCost;
+
+/* A further cost on poses 1 to N, such as for nearing an obstacle. Only the Riccati solver takes
+ * one, under RK4. */
+typedef struct {
+    /* For the pose of that node, whose place is given from the problem's state. */
+    void (*evaluate)(void *context, size_t node, Vector2 place, Vector2 heading, PoseCost *cost);
+    void *context;
+    PoseCost *scratch; /* room for 2 N */
+} NmpcPenalty;
+
 typedef struct {
     NmpcConfig config;
     Transcription transcription;
@@ -64,6 +79,7 @@ typedef struct {
     /* The Riccati solver stops after a Newton step that gains less than this share of the cost,
      * which leaves about the square of it. 0 stands for 1e-7. */
     double tolerance;
+    const NmpcPenalty *penalty; /* or NULL */
 } NmpcProblem;
 
 /* One classical Runge-Kutta step with the control held. The heading is not wrapped. */

@@ -46,6 +46,9 @@ static void load(Sweep *sweep, const NmpcProblem *problem) {
     sweep->count = config->horizon + late;
     sweep->weights = config->weights;
     sweep->barrier = 0;
+    sweep->penalty = problem->penalty;
+    sweep->penalties = problem->penalty ? problem->penalty->scratch : NULL;
+    sweep->trial_penalties = problem->penalty ? sweep->penalties + config->horizon : NULL;
     load_channels(sweep, problem);
 
     Knot start = {.heading = direction_of(problem->state.theta)};
@@ -140,5 +143,23 @@ NmpcResult riccati_solve(Sweep *sweep, const NmpcProblem *problem, Control *cont
         result.cost = sweep->cost;
         store(sweep, controls);
     }
+    return result;
+}
+
+NmpcResult riccati_improve(Sweep *sweep, const NmpcProblem *problem, int most_steps,
+                           Control *controls) {
+    load(sweep, problem);
+    sweep_start(sweep, controls);
+    NmpcResult result = {.status = isfinite(sweep->cost) ? NMPC_MAX_ITERATIONS : NMPC_FAILED};
+    while (result.status == NMPC_MAX_ITERATIONS && result.iterations < most_steps) {
+        result.iterations++;
+        double expected = sweep_backward(sweep, CURVATURE_GAUSS_NEWTON, sweep_least_damping(sweep));
+        if (fabs(expected) <= problem->tolerance * sweep_cost_scale(sweep))
+            result.status = NMPC_CONVERGED;
+        else if (!(expected > 0) || search_line(sweep, expected) == 0)
+            result.status = NMPC_STALLED;
+    }
+    result.cost = sweep->cost;
+    store(sweep, controls);
     return result;
 }

@@ -10,3 +10,7 @@
 
 /* Only `stages`, `path` and `trial` need to be set in `sweep`, with room for N + 1 stages. */
 NmpcResult riccati_solve(Sweep *sweep, const NmpcProblem *problem, Control *controls);
+
+/* See nmpc_improve. */
+NmpcResult riccati_improve(Sweep *sweep, const NmpcProblem *problem, int most_steps,
+                           Control *controls);

@@ -32,6 +32,11 @@ NmpcSolver *nmpc_solver_init(void *memory, size_t horizon, SolverKind kind, cons
     return solver;
 }
 
+NmpcResult nmpc_improve(NmpcSolver *solver, const NmpcProblem *problem, int most_steps,
+                        Control *controls) {
+    return riccati_improve(&solver->sweep, problem, most_steps, controls);
+}
+
 NmpcResult nmpc_solve(NmpcSolver *solver, const NmpcProblem *problem, Control *controls) {
     return solver->kind == SOLVER_IPOPT ? ipopt_solve(problem, solver->task, controls)
                                         : riccati_solve(&solver->sweep, problem, controls);

@@ -35,6 +35,11 @@ NmpcSolver *nmpc_solver_init(void *memory, size_t horizon, SolverKind kind, cons
 /* Descends from the guess in `controls` (N of them, within limits or not) to a local minimum. */
 NmpcResult nmpc_solve(NmpcSolver *solver, const NmpcProblem *problem, Control *controls);
 
+/* At most so many Gauss-Newton steps of the Riccati solver, for a bounded time. With 0 it only
+ * brings the guess within limits, and gives its cost. */
+NmpcResult nmpc_improve(NmpcSolver *solver, const NmpcProblem *problem, int most_steps,
+                        Control *controls);
+
 /* Needs no guess, though it tries `guess` first unless that is NULL; `guess` may be `controls`.
  * Where the robot is far enough from the reference for there to be several minima, it descends
  * from a range of manoeuvres and keeps the best. The iterations are those of all descents. */

@@ -67,7 +67,9 @@ typedef struct {
     Stage *stages;
     Knot *path, *trial; /* count + 1 each; stage k leads from knot k to knot k + 1 */
     double cost;        /* of `path` */
-    double barrier;     /* the weight of the logarithmic barrier; 0 keeps limits by clamping */
+    const NmpcPenalty *penalty;
+    PoseCost *penalties, *trial_penalties; /* at each stage's end, if there is a penalty */
+    double barrier; /* the weight of the logarithmic barrier; 0 keeps limits by clamping */
 } Sweep;
 
 typedef enum {
@@ -152,5 +154,8 @@ static inline void sweep_accept(Sweep *sweep, double cost) {
     Knot *old = sweep->path;
     sweep->path = sweep->trial;
     sweep->trial = old;
+    PoseCost *old_penalties = sweep->penalties;
+    sweep->penalties = sweep->trial_penalties;
+    sweep->trial_penalties = old_penalties;
     sweep->cost = cost;
 }

@@ -142,7 +142,7 @@ class Reference(unittest.TestCase):
 
     def test_resource_replies_conform(self):
         self.upload_examples()
-        for collection in ("robots", "trajectories", "datasets", "models"):
+        for collection in ("robots", "trajectories", "maps", "datasets", "models"):
             route = f"/v1/{collection}/{{name}}"
             for listed in self.call("GET", f"/v1/{collection}")[collection]:
                 with self.subTest(collection, name=listed["name"]):

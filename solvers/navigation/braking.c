@@ -1,0 +1,217 @@
+#include "solvers/navigation/braking.h"
+
+#include "solvers/drive/history.h"
+#include "solvers/drive/limits.h"
+
+enum {
+    MAX_SAMPLES = 2000, /* of one stop; a longer one is not allowed */
+    SLOWER_TRIES = 3
+};
+
+typedef enum {
+    STEER_ON_ARC,
+    STEER_STRAIGHT,
+    STEER_LEFT,
+    STEER_RIGHT,
+    STEERINGS
+} BrakeSteering;
+
+/* The margin is the least at a crawl, and has some seconds of the outline's speed added, up to a
+ * limit. It grows with what may go wrong on the way: by shares of the distance driven, and of how
+ * far turning has carried the robot aside. */
+static const double least_margin = 0.01, most_speed_margin = 0.02; /* m */
+static const double margin_time = 0.05;                            /* s */
+static const double driving_doubt = 0.015, turning_doubt = 0.1;
+static const double escape_slope = 0.1; /* m that a gap under the margin must gain for each moved */
+static const double lateness = 0.025;   /* s, of the next step */
+static const double corner_step = 0.025;  /* m that turning moves a corner between two samples */
+static const double swerve_radius = 0.8;  /* s: the radius of a swerve over the highest speed */
+static const double walker_accel = 0.6;   /* m/s^2 at which a moving disc may change its velocity */
+static const double resting_speed = 0.02; /* m/s */
+/* When no way of braking is clear, a wall counts for more than what may not be there. */
+static const double unseen_slack = -1e-3, walker_share = 0.02;
+
+NmpcLimits braking_limits(const NmpcLimits *limits) {
+    NmpcLimits real = *limits;
+    real.accel_max = isinf(real.accel_max) ? 2.5 : real.accel_max;
+    real.alpha_max = isinf(real.alpha_max) ? 8 : real.alpha_max;
+    return real;
+}
+
+/* The robot at one moment of a stop. */
+typedef struct {
+    PlanarPose pose;
+    Vector2 heading;
+    Control velocity;
+    double time;   /* s from now */
+    double margin; /* m */
+} Sample;
+
+static Vector2 in_frame_of(const Sample *sample, Vector2 point) {
+    return vector2_into(vector2_subtract(point, pose_place(sample->pose)), sample->heading);
+}
+
+/* Metres to spare, or 0 if that is more. A disc that walks into a robot which is not driving
+ * towards it is not the robot's doing. */
+static double disc_slack(const Footprint *footprint, const MovingDisc *disc, const Sample *before,
+                         const Sample *now, double v) {
+    bool walks = !disc_stands(disc);
+    double doubt = walks ? walker_accel / 2 * square(now->time) + 0.03 : 0;
+    double radius = disc->radius + doubt + fmax(now->margin, 0);
+    Vector2 place = disc_position(disc, now->time), centre = in_frame_of(now, place);
+    if (vector2_squared(centre) > square(footprint->radius + radius))
+        return 0;
+    double gap = footprint_gap(footprint, centre).gap;
+    bool nears = gap < footprint_gap(footprint, in_frame_of(before, place)).gap - 1e-9;
+    bool faces = walks && v != 0 && (v > 0 ? centre.x : -centre.x) > -doubt;
+    return nears || faces ? fmin(gap - radius, 0) * (walks ? walker_share : 1) : 0;
+}
+
+/* The middle of the leading edge must have been seen. Its ends must not be hidden, but may lie
+ * outside the field of view, or a robot with a narrow one could never set off. */
+static bool is_in_sight(const LocalView *view, const Sample *now, double v) {
+    const Footprint *footprint = &view->surroundings->footprint;
+    double lead = v > 0 ? footprint->high.x : footprint->low.x, flank = footprint->count ? lead : 0;
+    const Vector2 probes[] = {{lead, 0}, {flank, footprint->low.y}, {flank, footprint->high.y}};
+    for (size_t i = 0; v != 0 && i < COUNT_OF(probes); i++) {
+        Visibility visibility = view_of(
+            view, vector2_add(pose_place(now->pose), vector2_turned(probes[i], now->heading)));
+        if (visibility == SIGHT_HIDDEN || (visibility == SIGHT_OUTSIDE && i == 0))
+            return false;
+    }
+    return true;
+}
+
+static Control brake(const NmpcLimits *limits, Control command, BrakeSteering steering, double dt) {
+    if (steering == STEER_ON_ARC)
+        return limits_brake(limits, command, dt);
+    double v = limits_command(limits, (Control){0, 0}, command, dt).v;
+    double side = steering == STEER_LEFT ? 1 : steering == STEER_RIGHT ? -1 : 0;
+    Control wanted = {v, side * v / (swerve_radius * limits->v_max)};
+    return (Control){v, limits_command(limits, wanted, command, dt).omega};
+}
+
+/* Metres to spare at the end of one short move, or 0 if that is more. */
+static double slack_at(const LocalView *view, const Sample *before, const Sample *now, double v) {
+    const Surroundings *surroundings = view->surroundings;
+    const Footprint *footprint = &surroundings->footprint;
+    const PointCloud *cloud = &view->complete;
+    Vector2 place = pose_place(now->pose);
+    double slack = cloud_gap(cloud, footprint, place, now->heading, now->margin) - now->margin;
+    for (size_t i = 0; i < surroundings->disc_count; i++)
+        slack = fmin(slack, disc_slack(footprint, &surroundings->discs[i], before, now, v));
+    double extent = vector2_distance(place, cloud->centre) + footprint->radius + now->margin;
+    return extent < cloud->reach && is_in_sight(view, now, v) ? slack : fmin(slack, unseen_slack);
+}
+
+/* Lets the motors answer a command for `dt`, and returns their mean velocity. */
+static Control answer(Control *velocity, Control command, double motor_time, double dt) {
+    Control lack = {velocity->v - command.v, velocity->omega - command.omega};
+    double left = motor_time > 0 ? exp(-dt / motor_time) : 0, mean = (1 - left) * motor_time / dt;
+    *velocity = (Control){command.v + left * lack.v, command.omega + left * lack.omega};
+    return (Control){command.v + mean * lack.v, command.omega + mean * lack.omega};
+}
+
+/* The least slack of a robot that holds the command and then brakes to rest: 0 if it stays clear.
+ * The search ends once that is below `floor`. One that is inside the margin already may only move
+ * out of it. */
+static double stopping_slack(const LocalView *view, Control command, double hold,
+                             BrakeSteering steering, double floor) {
+    const RobotMotion *robot = view->robot;
+    const Footprint *footprint = &view->surroundings->footprint;
+    NmpcLimits limits = braking_limits(&robot->limits);
+    BaseResponse response = robot->response;
+    response.gain.v = fmax(response.gain.v, 1);
+    Sample now = {.pose =
+                      response_move(&response, robot->pose, robot->velocity, -robot->motor_time),
+                  .velocity = robot->velocity,
+                  .time = robot->lead - robot->motor_time};
+    now.heading = direction_of(now.pose.theta);
+    double escape =
+        cloud_gap(&view->complete, footprint, pose_place(now.pose), now.heading, least_margin);
+    escape = escape < least_margin ? escape : INFINITY;
+    double stride = fmin(footprint->half_width, footprint->high.x - footprint->low.x) / 2;
+    double first_heading = now.pose.theta, doubt = 0, slack = 0;
+    for (int i = 0; i < MAX_SAMPLES && slack >= floor; i++) {
+        Control fastest = {fmax(fabs(command.v), fabs(now.velocity.v)),
+                           fmax(fabs(command.omega), fabs(now.velocity.omega))};
+        double corner_speed = fastest.omega * footprint->radius;
+        double dt = 1 / fmax(fmax(fastest.v / stride, corner_speed / corner_step), 10);
+        bool last =
+            command.v == 0 && command.omega == 0 && fastest.v + corner_speed < resting_speed;
+        Control sent = command;
+        if (hold > 0) {
+            dt = fmin(dt, hold);
+            hold -= dt;
+        } else {
+            command = brake(&limits, command, steering, dt);
+            sent = (Control){(sent.v + command.v) / 2, (sent.omega + command.omega) / 2};
+        }
+        Sample before = now;
+        Control mean = answer(&now.velocity, sent, robot->motor_time, dt);
+        now.pose = response_move(&response, now.pose, mean, dt);
+        now.heading = direction_of(now.pose.theta);
+        now.time += dt;
+        double speed = fabs(mean.v) + fabs(mean.omega) * footprint->radius;
+        doubt += dt * (driving_doubt * speed +
+                       turning_doubt * fabs(mean.v * (now.pose.theta - first_heading)));
+        escape += escape_slope * speed * dt;
+        now.margin =
+            fmin(escape, least_margin + fmin(margin_time * speed, most_speed_margin)) + doubt;
+        slack = fmin(slack, slack_at(view, &before, &now, mean.v));
+        if (last)
+            return slack;
+    }
+    return fmin(slack, unseen_slack);
+}
+
+static bool stays_clear(const LocalView *view, Control command, double hold,
+                        BrakeSteering steering) {
+    return stopping_slack(view, command, hold + lateness, steering, 0) == 0;
+}
+
+static bool can_stop_after(const LocalView *view, Control command) {
+    for (BrakeSteering steering = 0; steering < (command.v != 0 ? STEERINGS : 1); steering++)
+        if (stays_clear(view, command, view->robot->period, steering))
+            return true;
+    return false;
+}
+
+/* The way of braking that is clear, or else comes nearest to that. */
+static Control best_braking(const LocalView *view) {
+    const RobotMotion *robot = view->robot;
+    Control best = {0, 0};
+    double most = -INFINITY;
+    for (BrakeSteering steering = 0; steering < STEERINGS && most < 0; steering++) {
+        Control command = brake(&robot->limits, robot->previous, steering, robot->ramp);
+        double slack = stopping_slack(view, command, robot->period / 2, steering, most);
+        if (slack > most) {
+            most = slack;
+            best = command;
+        }
+    }
+    return best;
+}
+
+CheckedCommand braking_check(const LocalView *view, Control wanted, double validity) {
+    const RobotMotion *robot = view->robot;
+    if (wanted.v == 0 && wanted.omega == 0)
+        return (CheckedCommand){wanted, .lasts = true};
+    if (view->health == SCAN_USABLE && !view->in_wall) {
+        if (stays_clear(view, wanted, validity, STEER_ON_ARC))
+            return (CheckedCommand){wanted, .lasts = true};
+        if (can_stop_after(view, wanted))
+            return (CheckedCommand){.command = wanted};
+        double slowest = brake(&robot->limits, robot->previous, STEER_STRAIGHT, robot->ramp).v;
+        for (int i = 1; i <= SLOWER_TRIES && wanted.v != slowest; i++) {
+            /* The last try keeps the whole turn, which at rest is a turn on the spot. */
+            double v = slowest + (wanted.v - slowest) * (SLOWER_TRIES - i) / SLOWER_TRIES;
+            double share = i < SLOWER_TRIES ? clamp(v / wanted.v, 0, 1) : 1;
+            Control slower = limits_command(&robot->limits, (Control){v, share * wanted.omega},
+                                            robot->previous, robot->ramp);
+            if (can_stop_after(view, slower))
+                return (CheckedCommand){slower, .slowed = true};
+        }
+    }
+    return (CheckedCommand){best_braking(view), .slowed = true};
+}

@@ -1,0 +1,159 @@
+#include "solvers/navigation/perception.h"
+
+#include <xxhash.h>
+
+static const double longest_scan_wait = 0.45;                 /* s: two turns of a slow laser */
+static const double still_distance = 0.03, still_turn = 0.03; /* m and rad */
+static const double wall_spacing = 0.05, trail_spacing = 0.25, turning_room = 0.03; /* m */
+
+void perception_reset(PerceptionMemory *memory) {
+    memory->obstacles.count = memory->trail.count = 0;
+    memory->has_laser = false;
+    memory->scan_fingerprint = 0;
+    memory->scan_pose = (PlanarPose){0, 0, 0};
+    memory->scan_age = 0;
+}
+
+static bool has_hits(const LaserScan *scan) {
+    for (size_t i = 0; i < scan->count; i++)
+        if (isfinite(scan->ranges[i]))
+            return true;
+    return false;
+}
+
+/* A laser is often slower than the loop, so a scan that comes again stays where it was taken. One
+ * that meets nothing is the same from anywhere, and counts as new. */
+static ScanHealth take_scan(PerceptionMemory *memory, LocalView *view) {
+    const LaserScan *scan = view->surroundings->scan;
+    const RobotMotion *robot = view->robot;
+    uint32_t fingerprint =
+        scan ? (uint32_t)XXH3_64bits(scan->ranges, scan->count * sizeof *scan->ranges) : 0;
+    bool is_new =
+        scan && (!memory->has_laser || fingerprint != memory->scan_fingerprint || !has_hits(scan));
+    if (is_new) {
+        memory->has_laser = true;
+        memory->scan_fingerprint = fingerprint;
+        memory->scan_pose = robot->present;
+        memory->scan_age = 0;
+    } else if (memory->has_laser &&
+               (!scan || pose_distance(memory->scan_pose, robot->present) > still_distance ||
+                fabs(pose_turn(memory->scan_pose, robot->present)) > still_turn)) {
+        memory->scan_age = (float)fmin(memory->scan_age + robot->elapsed, 1e3);
+    }
+    bool overdue = memory->scan_age > longest_scan_wait;
+    if (!scan)
+        return overdue ? SCAN_MISSING : SCAN_USABLE;
+    sight_take(&view->sight, scan, memory->scan_pose, &view->surroundings->footprint);
+    if (is_new)
+        obstacle_memory_update(&memory->obstacles, &view->sight, view->surroundings,
+                               robot->present);
+    return view->sight.is_blind ? SCAN_BLIND : overdue ? SCAN_FROZEN : SCAN_USABLE;
+}
+
+/* Backing up takes the trail in again. After a jump of the pose it starts anew. */
+static void extend_trail(Polyline *trail, const RobotMotion *robot, double radius) {
+    Vector2 place = pose_place(robot->present);
+    double spacing = fmin(trail_spacing, radius);
+    double gone = trail->count ? vector2_distance(trail->points[trail->count - 1], place) : 0;
+    if (gone > 2 * spacing + 2 * fabs(robot->previous.v) * robot->elapsed)
+        trail->count = 0;
+    if (trail->count > 1 && robot->previous.v < 0 &&
+        vector2_distance(trail->points[trail->count - 2], place) < gone) {
+        trail->count--;
+    } else if (!trail->count || gone > spacing) {
+        if (trail->count == POLYLINE_MAX_POINTS)
+            polyline_drop_first(trail);
+        polyline_add(trail, place);
+    }
+}
+
+static bool add_to_pile(void *pile, Vector2 point) {
+    return pile_add(pile, point);
+}
+
+static bool gather(LocalView *view, double reach) {
+    const ObstacleMemory *obstacles = &view->memory->obstacles;
+    PointPile *pile = &view->pile;
+    pile->centre = pose_place(view->robot->present);
+    pile->reach = reach;
+    pile->count = 0;
+    bool fits = !view->walls.map ||
+                walls_outline(view->walls, pile->centre, reach, wall_spacing, add_to_pile, pile);
+    for (size_t i = 0; i < obstacles->count; i++)
+        fits &= pile_add(pile, obstacle_memory_point(obstacles, i));
+    cloud_build(&view->thinned, pile);
+    for (size_t i = 0; view->surroundings->scan && i < view->sight.hit_count; i++)
+        fits &= pile_add(pile, view->sight.hits[i]);
+    cloud_build(&view->complete, pile);
+    return fits;
+}
+
+void perception_update(PerceptionMemory *memory, const Surroundings *surroundings,
+                       const RobotMotion *robot, double reach, LocalView *view) {
+    view->surroundings = surroundings;
+    view->robot = robot;
+    view->memory = memory;
+    view->health = take_scan(memory, view);
+    view->walls = (MapWalls){surroundings->map, !memory->has_laser};
+    view->in_wall = surroundings->map && walls_contain(view->walls, pose_place(robot->present));
+    if (memory->has_laser)
+        extend_trail(&memory->trail, robot, surroundings->footprint.radius);
+    while (!gather(view, reach) && reach > 1e-3)
+        reach *= 0.7;
+}
+
+Visibility view_of(const LocalView *view, Vector2 point) {
+    const PerceptionMemory *memory = view->memory;
+    const RobotMotion *robot = view->robot;
+    if (!memory->has_laser)
+        return SIGHT_FREE;
+    Visibility visibility = SIGHT_OUTSIDE;
+    Vector2 offset = vector2_subtract(point, pose_place(memory->scan_pose));
+    if (view->surroundings->scan)
+        visibility = sight_of(&view->sight, point);
+    else if (vector2_dot(offset, direction_of(memory->scan_pose.theta)) > 0)
+        visibility = SIGHT_FREE; /* between two scans, the remembered hits have to do */
+    double radius = view->surroundings->footprint.radius + turning_room;
+    if (visibility == SIGHT_FREE || vector2_distance(point, pose_place(robot->present)) < radius)
+        return SIGHT_FREE;
+    bool passed = visibility == SIGHT_OUTSIDE && memory->trail.count &&
+                  polyline_foot(&memory->trail, point, 0, INFINITY).off < radius;
+    return passed ? SIGHT_FREE : visibility;
+}
+
+double view_gap(const LocalView *view, PlanarPose pose, double time, double limit) {
+    const Surroundings *surroundings = view->surroundings;
+    const Footprint *footprint = &surroundings->footprint;
+    Vector2 place = pose_place(pose), heading = direction_of(pose.theta);
+    double gap = cloud_gap(&view->thinned, footprint, place, heading, limit);
+    for (size_t i = 0; i < surroundings->disc_count; i++) {
+        const MovingDisc *disc = &surroundings->discs[i];
+        Vector2 offset = vector2_subtract(disc_position(disc, time), place);
+        if (!disc->leads && vector2_length(offset) < footprint->radius + disc->radius + gap)
+            gap = fmin(gap,
+                       footprint_gap(footprint, vector2_into(offset, heading)).gap - disc->radius);
+    }
+    return gap;
+}
+
+void perception_doubt(PerceptionMemory *memory, const LocalView *view) {
+    const Surroundings *surroundings = view->surroundings;
+    if (!surroundings->scan)
+        return;
+    obstacle_memory_forget_beyond(&memory->obstacles, pose_place(view->robot->present),
+                                  surroundings->footprint.radius + 0.5);
+    obstacle_memory_update(&memory->obstacles, &view->sight, surroundings, view->robot->present);
+}
+
+void perception_lay_out(Codec *codec, PerceptionMemory *memory) {
+    CODEC_UNSIGNED(codec, &memory->has_laser, 1);
+    if (!memory->has_laser)
+        return;
+    CODEC_UNSIGNED(codec, &memory->scan_fingerprint, UINT32_MAX);
+    codec_doubles(codec, &memory->scan_pose.x, 1, -1e30, 1e30);
+    codec_doubles(codec, &memory->scan_pose.y, 1, -1e30, 1e30);
+    codec_doubles(codec, &memory->scan_pose.theta, 1, -1e30, 1e30);
+    codec_floats(codec, &memory->scan_age, 1, 0, 1e3);
+    polyline_lay_out(codec, &memory->trail);
+    obstacle_memory_lay_out(codec, &memory->obstacles);
+}

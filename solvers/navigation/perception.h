@@ -1,0 +1,56 @@
+/* Gathers the map, the scan and what was seen before into one view of what is round the robot. */
+#pragma once
+
+#include "solvers/navigation/obstacle_memory.h"
+#include "solvers/navigation/point_cloud.h"
+#include "solvers/navigation/polyline.h"
+
+/* What passes from step to step. */
+typedef struct {
+    ObstacleMemory obstacles;
+    Polyline trail; /* where the robot has been, oldest first */
+    bool has_laser;
+    uint32_t scan_fingerprint;
+    PlanarPose scan_pose; /* the robot's, when that scan first came */
+    float scan_age;       /* s for which it has moved on without a new one */
+} PerceptionMemory;
+
+typedef enum {
+    SCAN_USABLE, /* or there is no laser */
+    SCAN_FROZEN,
+    SCAN_MISSING,
+    SCAN_BLIND
+} ScanHealth;
+
+/* It holds for one step, and borrows all that it points to. */
+typedef struct {
+    const Surroundings *surroundings;
+    const RobotMotion *robot;
+    const PerceptionMemory *memory;
+    ScanHealth health;
+    MapWalls walls; /* without a laser to look, unknown cells are walls */
+    bool in_wall;
+    Sight sight;         /* only if the surroundings have a scan */
+    PointCloud thinned;  /* for steering: walls and remembered hits */
+    PointCloud complete; /* for braking: those, and each of this scan's hits */
+    PointPile pile;      /* scratch space */
+} LocalView;
+
+void perception_reset(PerceptionMemory *memory);
+
+/* The clouds hold what is within `reach` of the robot, or less where that is too much. */
+void perception_update(PerceptionMemory *memory, const Surroundings *surroundings,
+                       const RobotMotion *robot, double reach, LocalView *view);
+
+/* As sight_of, except that the circle that the robot turns in, here and along its trail, is free.
+ * Without a laser, so is everything: the map and the discs are then all that there is. */
+Visibility view_of(const LocalView *view, Vector2 point);
+
+/* Metres from the footprint at `pose` to the nearest thing, `time` seconds from now; at most
+ * `limit`. A disc that leads is not counted. */
+double view_gap(const LocalView *view, PlanarPose pose, double time, double limit);
+
+/* Forgets the hits that are neither in view nor close by. */
+void perception_doubt(PerceptionMemory *memory, const LocalView *view);
+
+void perception_lay_out(Codec *codec, PerceptionMemory *memory);

@@ -1,0 +1,98 @@
+#include "solvers/navigation/sight.h"
+
+static const double widest_dropout = 0.12; /* rad */
+static const double beam_reach = 0.06;     /* m to either side, within which a beam has a say */
+
+void sight_take(Sight *sight, const LaserScan *scan, PlanarPose robot, const Footprint *footprint) {
+    Vector2 heading = direction_of(robot.theta), mount = pose_place(scan->pose);
+    Vector2 beam = direction_of(scan->pose.theta + scan->angle_min);
+    Vector2 turn = direction_of(scan->angle_increment);
+    sight->scan = scan;
+    sight->sensor = vector2_add(pose_place(robot), vector2_turned(mount, heading));
+    sight->first = vector2_turned(beam, heading);
+    sight->is_ring = ((double)scan->count + 0.5) * fabs(scan->angle_increment) >= 2 * M_PI;
+    double own_reach = footprint->radius + vector2_length(mount);
+    size_t hits = 0, silent = 0;
+    for (size_t i = 0; i < scan->count; i++, beam = vector2_turned(beam, turn)) {
+        float range = scan->ranges[i];
+        Vector2 hit = vector2_step(mount, range, beam);
+        if (isnan(range) || (range < own_reach && footprint_hides(footprint, hit))) {
+            range = NAN;
+            silent++;
+        } else if (isinf(range)) {
+            range = (float)scan->range_max;
+        } else {
+            sight->hits[hits++] = vector2_add(pose_place(robot), vector2_turned(hit, heading));
+        }
+        sight->free[i] = range;
+    }
+    sight->hit_count = hits;
+    sight->is_blind = silent == scan->count;
+}
+
+/* From 0 to 2 pi, to within 1e-5: Abramowitz and Stegun, 4.4.49. */
+static double quick_angle(Vector2 vector) {
+    double across = fabs(vector.x), up = fabs(vector.y);
+    double ratio = across > up ? up / across : across / (up + 1e-300), r2 = square(ratio);
+    double angle =
+        ratio *
+        (0.999866 + r2 * (-0.3302995 + r2 * (0.180141 + r2 * (-0.085133 + r2 * 0.0208351))));
+    angle = across > up ? angle : M_PI_2 - angle;
+    angle = vector.x < 0 ? M_PI - angle : angle;
+    return vector.y < 0 ? 2 * M_PI - angle : angle;
+}
+
+/* The beams on either side of a point. */
+typedef struct {
+    size_t before, after;
+    double share; /* of the way from one to the other */
+    double distance;
+} Bearing;
+
+static bool find_bearing(const Sight *sight, Vector2 point, Bearing *bearing) {
+    const LaserScan *scan = sight->scan;
+    Vector2 offset = vector2_into(vector2_subtract(point, sight->sensor), sight->first);
+    offset.y = scan->angle_increment < 0 ? -offset.y : offset.y;
+    double beam = quick_angle(offset) / fabs(scan->angle_increment);
+    size_t last = scan->count - 1;
+    if (beam < (double)last)
+        *bearing = (Bearing){(size_t)beam, (size_t)beam + 1, 0, vector2_length(offset)};
+    else if (sight->is_ring)
+        *bearing = (Bearing){last, 0, 0, vector2_length(offset)};
+    else
+        return false;
+    bearing->share = beam - (double)bearing->before;
+    return true;
+}
+
+/* The range of the first beam that says something, from `beam` on in one direction; else 0. */
+static double nearest_word(const Sight *sight, size_t beam, bool onwards, size_t *allowance) {
+    size_t count = sight->scan->count;
+    for (; isnan(sight->free[beam]); --*allowance) {
+        if (!*allowance || (!sight->is_ring && beam == (onwards ? count - 1 : 0)))
+            return 0;
+        beam = (beam + (onwards ? 1 : count - 1)) % count;
+    }
+    return sight->free[beam];
+}
+
+Visibility sight_of(const Sight *sight, Vector2 point) {
+    Bearing bearing;
+    if (!find_bearing(sight, point, &bearing))
+        return SIGHT_OUTSIDE;
+    size_t allowance = (size_t)clamp(widest_dropout / fabs(sight->scan->angle_increment), 1,
+                                     (double)sight->scan->count);
+    double before = nearest_word(sight, bearing.before, false, &allowance);
+    double after = nearest_word(sight, bearing.after, true, &allowance);
+    return bearing.distance < before && bearing.distance < after ? SIGHT_FREE : SIGHT_HIDDEN;
+}
+
+bool sight_supersedes(const Sight *sight, Vector2 point) {
+    Bearing bearing;
+    if (!find_bearing(sight, point, &bearing) || bearing.distance < sight->scan->range_min)
+        return false;
+    double aside = (0.5 - fabs(bearing.share - 0.5)) * fabs(sight->scan->angle_increment);
+    double near_side = 0.99 * bearing.distance - 0.04; /* the noise of ranges and poses */
+    return aside * bearing.distance < beam_reach && bearing.distance < sight->scan->range_max &&
+           sight->free[bearing.before] > near_side && sight->free[bearing.after] > near_side;
+}

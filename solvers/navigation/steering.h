@@ -1,0 +1,28 @@
+/* NMPC along a route, with a cost on the true footprint's distance from walls, hits and discs. */
+#pragma once
+
+#include "solvers/navigation/perception.h"
+
+enum {
+    STEERING_HORIZON = 20
+};
+
+/* The last solution, to start the next from. Start with `exists` false. */
+typedef struct {
+    bool exists;
+    float controls[STEERING_HORIZON][2];
+} SteeringPlan;
+
+typedef struct {
+    const Polyline *route; /* of one point or more, from beside the robot */
+    double speed;          /* m/s, at most */
+    double stop_at;        /* m along the route, or INFINITY, */
+    double stop_speed;     /* which moves on at so many m/s */
+} SteeringTask;
+
+/* Seconds that the plan covers. */
+double steering_look_ahead(const NmpcLimits *limits, const Footprint *footprint);
+
+/* The command that the plan starts with; a failed solve gives zero. */
+Control steering_solve(const LocalView *view, const SteeringTask *task, SteeringPlan *plan,
+                       int *iterations);
