@@ -162,7 +162,7 @@ static void the_sensor_noise_is_learned(void **state) {
 static void the_frame_and_the_clock_do_not_matter(void **state) {
     (void)state;
     const Vector2 origin = {5e6, -3e6}, axis = direction_of(3.1);
-    Scene scene = scene_of_turners(50, 20, 4);
+    Walks scene = walks_of_turners(50, 20, 4);
     for (const Track *track = scene.tracks; track < scene.tracks + scene.count; track++) {
         Tracker near, far;
         TrackerSettings settings = builtin_model()->tracker;
@@ -176,7 +176,7 @@ static void the_frame_and_the_clock_do_not_matter(void **state) {
             vector2_into(vector2_subtract(forecast_position(&forecast, 2), origin), axis);
         assert_between(vector2_distance(back, forecast_position(&expected, 2)), 0, 1e-4);
     }
-    scene_free(&scene);
+    walks_free(&scene);
 }
 
 static void a_long_gap_starts_afresh(void **state) {

@@ -82,9 +82,9 @@ static void wrong_units_are_pointed_out(void **state) {
 }
 
 static void a_trained_model_predicts_alike_after_export(void **state) {
-    Scene scene = scene_of_turners(60, 25, 1);
-    Buffer csv = scene_csv(&scene);
-    scene_free(&scene);
+    Walks scene = walks_of_turners(60, 25, 1);
+    Buffer csv = walks_csv(&scene);
+    walks_free(&scene);
     json_t *reply =
         expect_ok(http_send_csv(*state, "POST", TRAIN "?name=lab&form=robot", csv.data));
     buffer_free(&csv);

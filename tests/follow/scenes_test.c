@@ -34,24 +34,24 @@ static Buffer read_recording(const char *name) {
 }
 
 /* Adds the recording's tracks, resampled to STEP, and frees it. */
-static void add_recording(Scene *scene, Buffer text) {
+static void add_recording(Walks *scene, Buffer text) {
     Call call;
     call_open(&call, &(Request){text.data, text.size, "text/csv", ""}, BODY_CSV,
               &(Caller){.user = ""});
     Tracks tracks = read_table_tracks(&call, call_body_table(&call), 2);
     assert_string_equal(call.problem.detail, "");
     for (const Track *track = tracks.items; track < tracks.items + tracks.count; track++) {
-        scene_begin_track(scene);
+        walks_begin_track(scene);
         for (int k = 0; track->t[0] + STEP * k < track->t[track->count - 1] + 1e-6; k++)
-            scene_add(scene, STEP * k, track_at(track, track->t[0] + STEP * k));
+            walks_add(scene, STEP * k, track_at(track, track->t[0] + STEP * k));
     }
     call_close(&call);
     buffer_free(&text);
 }
 
-static Scene read_scene(const char *name) {
+static Walks read_scene(const char *name) {
     Buffer text = read_recording(name);
-    Scene scene = scene_create();
+    Walks scene = walks_create();
     add_recording(&scene, text);
     return scene;
 }
@@ -61,7 +61,7 @@ typedef struct {
 } Errors;
 
 /* At every step with four sightings so far. The noise is not that of any training. */
-static Errors score(const FollowModel *model, const Scene *scene) {
+static Errors score(const FollowModel *model, const Walks *scene) {
     Errors sums = {0};
     double count = 0;
     FollowSample *samples = calloc(scene->points, sizeof *samples);
@@ -96,7 +96,7 @@ static void print_errors(const char *title, Errors errors) {
 
 static Errors leave_out(const Group *group, const char *const *left_out, FollowForm form) {
     static FollowModel model;
-    Scene test = read_scene(*left_out), rest = scene_create();
+    Walks test = read_scene(*left_out), rest = walks_create();
     for (const char *const *name = group->names; *name; name++)
         if (name != left_out)
             add_recording(&rest, read_recording(*name));
@@ -105,8 +105,8 @@ static Errors leave_out(const Group *group, const char *const *left_out, FollowF
     assert_true(follow_train(&training, NULL, &model, &report));
     Errors errors = score(&model, &test);
     print_errors(*left_out, errors);
-    scene_free(&test);
-    scene_free(&rest);
+    walks_free(&test);
+    walks_free(&rest);
     return errors;
 }
 
@@ -141,12 +141,12 @@ static void robot_form_beats_the_filter_on_unseen_scenes(void **state) {
 static void builtin_model_matches_the_filter_on_scenes_it_never_saw(void **state) {
     (void)state;
     for (size_t i = 0; i < 2; i++) {
-        Scene scene = read_scene(outdoors.names[i]);
+        Walks scene = read_scene(outdoors.names[i]);
         Errors errors = score(builtin_model(), &scene);
         print_errors(outdoors.names[i], errors);
         assert_between(errors.model, 0, 1.03 * errors.kalman);
         assert_between(errors.coverage, 0.85, 0.96);
-        scene_free(&scene);
+        walks_free(&scene);
     }
 }
 
@@ -187,11 +187,11 @@ static double follow_group(const Group *group, bool predicts) {
     static double closest[2000];
     Pursuits pursuits = {.closest = closest, .closest_advancing = INFINITY};
     for (const char *const *name = group->names; *name; name++) {
-        Scene scene = read_scene(*name);
+        Walks scene = read_scene(*name);
         for (const Track *track = scene.tracks; track < scene.tracks + scene.count; track++)
             if (track->count > 15)
                 follow_track(track, predicts, &pursuits);
-        scene_free(&scene);
+        walks_free(&scene);
     }
     statistics_sort(closest, pursuits.tracks);
     double error = pursuits.error / pursuits.steps;

@@ -12,16 +12,16 @@ enum {
 
 static FollowModel model;
 
-static FollowReport train_on(Scene scene, FollowForm form, double noise) {
+static FollowReport train_on(Walks scene, FollowForm form, double noise) {
     FollowReport report;
     FollowTraining training = {scene.tracks, scene.count, form, noise, 7};
     assert_true(follow_train(&training, NULL, &model, &report));
-    scene_free(&scene);
+    walks_free(&scene);
     return report;
 }
 
 /* On tracks and noise that training never saw, at a horizon between the network's own. */
-static double coverage_on(Scene scene, double noise) {
+static double coverage_on(Walks scene, double noise) {
     const size_t steps_ahead = 4;
     double held = 0, count = 0;
     Random random = random_stream(99, 0);
@@ -39,13 +39,13 @@ static double coverage_on(Scene scene, double noise) {
             count += i >= 3;
         }
     }
-    scene_free(&scene);
+    walks_free(&scene);
     return held / count;
 }
 
 static void the_network_learns_curves_and_its_radius_holds_nine_in_ten(void **state) {
     (void)state;
-    FollowReport report = train_on(scene_of_turners(150, 30, 1), FORM_WORLD, 0.03);
+    FollowReport report = train_on(walks_of_turners(150, 30, 1), FORM_WORLD, 0.03);
     FollowScore score = report.scores[AT_1_2_S];
     assert_true(model.corrects);
     assert_int_equal(report.samples, 150 * (30 - 6));
@@ -53,12 +53,12 @@ static void the_network_learns_curves_and_its_radius_holds_nine_in_ten(void **st
     assert_between(score.model, 0, 0.9 * score.kalman);
     assert_between(score.kalman, 0, 0.5 * score.persistence);
     assert_between(report.adaptation[FOLLOW_ADAPTATION_ROUNDS], 0, report.adaptation[0]);
-    assert_near(coverage_on(scene_of_turners(300, 30, 2), 0.03), FOLLOW_COVERAGE, 0.03);
+    assert_near(coverage_on(walks_of_turners(300, 30, 2), 0.03), FOLLOW_COVERAGE, 0.03);
 }
 
 static void the_robot_form_learns_them_too(void **state) {
     (void)state;
-    FollowScore score = train_on(scene_of_turners(150, 30, 1), FORM_ROBOT, 0).scores[AT_1_2_S];
+    FollowScore score = train_on(walks_of_turners(150, 30, 1), FORM_ROBOT, 0).scores[AT_1_2_S];
     assert_true(model.corrects);
     assert_between(score.model, 0, 0.95 * score.kalman);
 }
@@ -66,20 +66,20 @@ static void the_robot_form_learns_them_too(void **state) {
 static void the_filter_is_kept_alone_where_it_is_optimal(void **state) {
     (void)state;
     FollowScore score =
-        train_on(scene_of_drifters(200, 25, 0.2, 3), FORM_WORLD, 0.05).scores[AT_1_2_S];
+        train_on(walks_of_drifters(200, 25, 0.2, 3), FORM_WORLD, 0.05).scores[AT_1_2_S];
     assert_false(model.corrects);
     assert_near(score.model, score.kalman, 0.01 * score.kalman);
     assert_between(model.tracker.agility, 0.13, 0.3);
-    assert_near(coverage_on(scene_of_drifters(300, 25, 0.2, 4), 0.05), FOLLOW_COVERAGE, 0.03);
+    assert_near(coverage_on(walks_of_drifters(300, 25, 0.2, 4), 0.05), FOLLOW_COVERAGE, 0.03);
 }
 
 static void a_lone_noisy_track_of_somebody_standing_trains(void **state) {
     (void)state;
     Random random = random_stream(5, 0);
-    Scene scene = scene_create();
-    scene_begin_track(&scene);
+    Walks scene = walks_create();
+    walks_begin_track(&scene);
     for (int k = 0; k < 3000; k++)
-        scene_add(&scene, 0.02 * k, with_noise((Vector2){0}, 0.1, &random));
+        walks_add(&scene, 0.02 * k, with_noise((Vector2){0}, 0.1, &random));
     FollowReport report = train_on(scene, FORM_WORLD, 0);
     assert_false(model.corrects);
     assert_near(model.tracker.noise, 0.1, 0.01);
@@ -89,10 +89,10 @@ static void a_lone_noisy_track_of_somebody_standing_trains(void **state) {
 
 static void samples_do_not_reach_across_a_gap(void **state) {
     (void)state;
-    Scene scene = scene_create();
-    scene_begin_track(&scene);
+    Walks scene = walks_create();
+    walks_begin_track(&scene);
     for (int k = 0; k < 20; k++)
-        scene_add(&scene, 0.4 * k + (k >= 10) * 5, (Vector2){0.4 * k + (k >= 10) * 100, 0});
+        walks_add(&scene, 0.4 * k + (k >= 10) * 5, (Vector2){0.4 * k + (k >= 10) * 100, 0});
     FollowSample samples[20];
     assert_int_equal(track_moments(scene.tracks), 8);
     assert_int_equal(track_replay(scene.tracks, builtin_model(), &(Replay){.stride = 1}, samples),
@@ -101,7 +101,7 @@ static void samples_do_not_reach_across_a_gap(void **state) {
         assert_near(samples[s].future[AT_1_2_S].x - samples[s].seen.x, 1.2, 1e-9);
         assert_true(isnan(samples[s].future[FOLLOW_HORIZONS - 1].x));
     }
-    scene_free(&scene);
+    walks_free(&scene);
 }
 
 int main(void) {

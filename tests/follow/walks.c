@@ -27,8 +27,8 @@ const FollowModel *builtin_model(void) {
     return model;
 }
 
-Scene scene_create(void) {
-    Scene scene = {.tracks = calloc(MOST_TRACKS, sizeof(Track)),
+Walks walks_create(void) {
+    Walks scene = {.tracks = calloc(MOST_TRACKS, sizeof(Track)),
                    .t = calloc(3 * MOST_POINTS, sizeof(double))};
     assert_true(scene.tracks && scene.t);
     scene.x = scene.t + MOST_POINTS;
@@ -36,18 +36,18 @@ Scene scene_create(void) {
     return scene;
 }
 
-void scene_free(Scene *scene) {
+void walks_free(Walks *scene) {
     free(scene->tracks);
     free(scene->t);
 }
 
-void scene_begin_track(Scene *scene) {
+void walks_begin_track(Walks *scene) {
     size_t at = scene->points;
     assert_true(scene->count < MOST_TRACKS);
     scene->tracks[scene->count++] = (Track){scene->t + at, scene->x + at, scene->y + at, 0};
 }
 
-void scene_add(Scene *scene, double t, Vector2 point) {
+void walks_add(Walks *scene, double t, Vector2 point) {
     assert_true(scene->points < MOST_POINTS);
     scene->t[scene->points] = t;
     scene->x[scene->points] = point.x;
@@ -55,7 +55,7 @@ void scene_add(Scene *scene, double t, Vector2 point) {
     scene->tracks[scene->count - 1].count++;
 }
 
-Buffer scene_csv(const Scene *scene) {
+Buffer walks_csv(const Walks *scene) {
     Buffer csv = {0};
     buffer_append_text(&csv, "track,t,x,y\n");
     for (size_t i = 0; i < scene->count; i++) {
@@ -67,16 +67,16 @@ Buffer scene_csv(const Scene *scene) {
     return csv;
 }
 
-Scene scene_of_turners(size_t tracks, size_t points, uint64_t seed) {
-    Scene scene = scene_create();
+Walks walks_of_turners(size_t tracks, size_t points, uint64_t seed) {
+    Walks scene = walks_create();
     for (size_t i = 0; i < tracks; i++) {
         Random random = random_stream(seed, i);
         double heading = random_between(&random, -M_PI, M_PI), turn_rate = 0;
         double speed = random_between(&random, 0.6, 1.5);
         Vector2 place = {0};
-        scene_begin_track(&scene);
+        walks_begin_track(&scene);
         for (size_t k = 0; k < points; k++) {
-            scene_add(&scene, STEP * (double)k, place);
+            walks_add(&scene, STEP * (double)k, place);
             if (k == 0 || random_unit(&random) < 0.05)
                 turn_rate = random_between(&random, -0.6, 0.6);
             heading += STEP * turn_rate;
@@ -86,16 +86,16 @@ Scene scene_of_turners(size_t tracks, size_t points, uint64_t seed) {
     return scene;
 }
 
-Scene scene_of_drifters(size_t tracks, size_t points, double agility, uint64_t seed) {
+Walks walks_of_drifters(size_t tracks, size_t points, double agility, uint64_t seed) {
     const int substeps = 20;
     const double dt = STEP / substeps;
-    Scene scene = scene_create();
+    Walks scene = walks_create();
     for (size_t i = 0; i < tracks; i++) {
         Random random = random_stream(seed, i);
         Vector2 place = {0}, velocity = with_noise(place, 2, &random);
-        scene_begin_track(&scene);
+        walks_begin_track(&scene);
         for (size_t k = 0; k < points; k++) {
-            scene_add(&scene, STEP * (double)k, place);
+            walks_add(&scene, STEP * (double)k, place);
             for (int s = 0; s < substeps; s++) {
                 velocity = with_noise(velocity, sqrt(agility * dt), &random);
                 place = vector2_step(place, dt, velocity);
