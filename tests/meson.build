@@ -29,6 +29,7 @@ subdir('exercise')
 subdir('follow')
 subdir('openapi')
 subdir('remote')
+subdir('clients')
 
 foreach name : tests
   parts = name.split('/')

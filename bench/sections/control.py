@@ -7,7 +7,7 @@ from contextlib import closing
 
 import numpy as np
 
-from bench.client import AsyncClient, Request, expect, get, post
+from bench.client import AsyncClient, expect, get, post
 from bench.daemon import scratch_folder, serve
 from bench.inputs.arrays import Random
 from bench.inputs.driving import NOISE, Course
@@ -47,7 +47,7 @@ def busy_workers(random: Random) -> Iterator[Row]:
         health = daemon.send(get("/healthz"))
         busy.append(daemon.metric("busy_threads", 'pool="batch"'))
         for run in runs:
-            daemon.send(Request("POST", f"{run}/cancel"))
+            run.cancel()
     expect(min(busy) == workers, "the workers were not all busy")
     yield at_most("`nmpc/step`, every worker busy: p99 latency",
                   float(np.percentile(cost.latencies, 99)), 5e-3)

@@ -28,6 +28,7 @@ def connect_when_up(server: Process, port: int) -> Client:
     deadline = time.monotonic() + START_TIMEOUT_S
     while server.poll() is None and time.monotonic() < deadline:
         with suppress(ConnectionRefusedError):
+            socket.create_connection((HOST, port)).close()
             return Client(port)
         time.sleep(0.05)
     raise Failure("FastAPI did not start")

@@ -40,7 +40,7 @@ static bool respond_embedded(Exchange *exchange, const EmbeddedFile *file) {
     Buffer body = {0};
     buffer_append(&body, file->data, file->size);
     respond_header(exchange, "Content-Security-Policy", dashboard_policy);
-    respond_header(exchange, "X-Content-Type-Settings", "nosniff");
+    respond_header(exchange, "X-Content-Type-Options", "nosniff");
     respond_header(exchange, "Cache-Control", "no-cache");
     return respond(exchange, STATUS_OK, embedded_media_type(file), &body);
 }

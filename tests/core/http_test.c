@@ -45,6 +45,13 @@ static void accept_weights_choose_the_type(void **state) {
                         cases[i][1]);
 }
 
+static void a_browser_may_not_guess_at_a_type(void **state) {
+    const char *const paths[] = {"/", "/v1/datasets/xiong2014/source"};
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        assert_contains(reply_header(http_get(*state, "%s", paths[i]), "X-Content-Type-Options"),
+                        "nosniff");
+}
+
 static void a_browser_is_told_not_to_reconnect_to_an_ended_run(void **state) {
     Daemon *daemon = *state;
     Text id = start_run(daemon, QUICK_PATH, NULL, QUICK_BODY);
@@ -122,6 +129,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         daemon_test(conditions_guard_every_change),
         daemon_test(accept_weights_choose_the_type),
+        daemon_test(a_browser_may_not_guess_at_a_type),
         daemon_test(a_browser_is_told_not_to_reconnect_to_an_ended_run),
         daemon_test(a_stream_ends_when_its_reader_loses_access),
         daemon_test(a_directory_that_had_an_environment_token_stays_closed),

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -159,6 +160,7 @@ static void the_python_example_arrives(void **state) {
     char url[64];
     snprintf(url, sizeof url, "http://127.0.0.1:%d", ((Daemon *)*state)->port);
     char *arguments[] = {"python3", "examples/drive_robot.py", url, NULL};
+    setenv("PYTHONPATH", "clients/python", true);
     pid_t child;
     int status;
     assert_int_equal(posix_spawnp(&child, arguments[0], NULL, NULL, arguments, environ), 0);

@@ -25,7 +25,8 @@ def request_schema(path):
 def example_requests(path):
     body = SPEC["paths"][path]["post"]["requestBody"]["content"]["application/json"]
     stem = path.removeprefix("/v1/").replace("/", "-")
-    requests = [json.loads(file.read_text()) for file in sorted(ROOT.glob(f"examples/{stem}.*json"))]
+    files = sorted(ROOT.glob(f"examples/{stem}.*json"))
+    requests = [json.loads(file.read_text()) for file in files]
     return requests + [example["value"] for example in body["examples"].values()
                        if example["value"] not in requests]
 
