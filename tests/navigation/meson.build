@@ -1,0 +1,1 @@
+tests += ['navigation/geometry', 'navigation/maps', 'navigation/public']
