@@ -22,6 +22,7 @@ test_needs = [robosolve]
 subdir('core')
 subdir('nmpc')
 subdir('drive')
+subdir('navigation')
 subdir('ik')
 subdir('table')
 subdir('weld')

@@ -174,16 +174,13 @@ bool is_map_image(const char *bytes, size_t size) {
     return is_pgm(bytes, size) || (size >= 8 && !png_sig_cmp((png_const_bytep)bytes, 0, 8));
 }
 
-/* The input is the thresholds, then the image. */
-static bool decode_map_image(const char *input, size_t size, Buffer *output) {
-    const char *image = input + sizeof(MapThresholds);
+bool map_image_cells(const char *image, size_t size, MapThresholds thresholds, Buffer *output) {
     Decoder decoder = {.at = (const unsigned char *)image,
-                       .end = (const unsigned char *)input + size,
+                       .end = (const unsigned char *)image + size,
+                       .thresholds = thresholds,
                        .message = output};
-    memcpy(&decoder.thresholds, input, sizeof decoder.thresholds);
     const OccupancyMap *map = &decoder.map;
-    bool decoded =
-        is_pgm(image, size - sizeof(MapThresholds)) ? decode_pgm(&decoder) : decode_png(&decoder);
+    bool decoded = is_pgm(image, size) ? decode_pgm(&decoder) : decode_png(&decoder);
     if (decoded) {
         size_t bytes = bit_grid_words(&map->occupied) * sizeof(uint64_t);
         buffer_reserve(output, sizeof(int32_t[2]) + 2 * bytes);
@@ -193,6 +190,13 @@ static bool decode_map_image(const char *input, size_t size, Buffer *output) {
     }
     map_free(&decoder.map);
     return decoded;
+}
+
+/* The input is the thresholds, then the image. */
+static bool decode_map_image(const char *input, size_t size, Buffer *output) {
+    MapThresholds thresholds;
+    memcpy(&thresholds, input, sizeof thresholds);
+    return map_image_cells(input + sizeof thresholds, size - sizeof thresholds, thresholds, output);
 }
 SANDBOX_PARSER(decode_map_image)
 

@@ -14,7 +14,10 @@ extern const MapThresholds usual_thresholds;
 
 bool is_map_image(const char *bytes, size_t size);
 
-/* Decodes in a child process, and appends the cells. False with a problem. */
+/* Appends the cells of an image that is_map_image, or else why it is refused. */
+bool map_image_cells(const char *image, size_t size, MapThresholds thresholds, Buffer *output);
+
+/* Likewise in a child process, which is how the daemon does it. False with a problem. */
 bool map_image_decode(Call *call, const char *bytes, size_t size, MapThresholds thresholds,
                       Buffer *cells);
 

@@ -48,7 +48,8 @@ void world_sense(SimulatedWorld *world, PlanarPose robot, double time) {
     Beam beam = beam_of(&world->scan, robot, 0);
     Vector2 turn = direction_of(world->scan.angle_increment);
     for (size_t k = 0; k < world->scan.count; k++) {
-        double range = truth->map ? map_cast_ray(truth->map, beam.from, beam.direction, limit) : INFINITY;
+        double range =
+            truth->map ? map_cast_ray(truth->map, beam.from, beam.direction, limit) : INFINITY;
         for (size_t i = 0; i < truth->disc_count; i++)
             range = fmin(range, range_to_disc(beam, &world->discs[i]));
         if (range < limit)
@@ -90,7 +91,8 @@ static void gauge_map(Gauge *gauge, const OccupancyMap *map) {
     if (nearest == 0)
         gauge->least = fmin(gauge->least, 0);
     if (nearest < limit)
-        walls_outline((MapWalls){map, false}, gauge->place, cell * fmin(limit, nearest + 2 * radius / cell),
+        walls_outline((MapWalls){map, false}, gauge->place,
+                      cell * fmin(limit, nearest + 2 * radius / cell),
                       fmax(0.005, (cell * nearest - radius) / 20), gauge_wall, gauge);
 }
 
@@ -104,8 +106,8 @@ void world_judge(SimulatedWorld *world, PlanarPose from, PlanarPose to, double t
         Gauge gauge = {&truth->footprint, vector2_between(pose_place(from), pose_place(to), share),
                        direction_of(from.theta + share * turn), world->least_gap};
         for (const MovingDisc *disc = truth->discs; disc < truth->discs + truth->disc_count; disc++)
-            gauge.least = fmin(gauge.least,
-                               gap_to(&gauge, disc_position(disc, time + share * dt)) - disc->radius);
+            gauge.least = fmin(gauge.least, gap_to(&gauge, disc_position(disc, time + share * dt)) -
+                                                disc->radius);
         if (truth->map)
             gauge_map(&gauge, truth->map);
         world->least_gap = gauge.least;

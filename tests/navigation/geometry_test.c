@@ -22,7 +22,8 @@ static void a_footprint_need_not_be_convex(void **state) {
     assert_near(between_tines.normal.y, -1, 1e-12);
     assert_near(footprint_gap(&footprint, (Vector2){-0.8, 0}).gap, -0.2, 1e-12);
     assert_near(footprint_gap(&footprint, (Vector2){4, 5}).gap, 5, 1e-12);
-    assert_false(footprint_of_polygon(&footprint, (Vector2[]){{2, 1}, {-1, -1}, {1, -1}, {-1, 1}}, 4));
+    assert_false(
+        footprint_of_polygon(&footprint, (Vector2[]){{2, 1}, {-1, -1}, {1, -1}, {-1, 1}}, 4));
     assert_false(footprint_of_polygon(&footprint, (Vector2[]){{0, 0}, {1, 1}, {2, 2}}, 3));
 }
 
@@ -30,7 +31,8 @@ static void a_footprint_need_not_be_convex(void **state) {
 static void scatter(BitGrid *grid, Random *random, int count) {
     assert_true(bit_grid_create(grid, WIDTH, HEIGHT));
     for (int i = 0; i < count; i++)
-        bit_grid_set(grid, 12 + (int)random_below(random, WIDTH - 24), (int)random_below(random, HEIGHT));
+        bit_grid_set(grid, 12 + (int)random_below(random, WIDTH - 24),
+                     (int)random_below(random, HEIGHT));
 }
 
 static double nearest_slowly(const BitGrid *grid, Vector2 point, double core) {
@@ -111,7 +113,8 @@ static void the_search_finds_every_way_that_there_is(void **state) {
                          isinf(best) ? SEARCH_NO_WAY : SEARCH_FOUND);
         for (size_t i = 1; i < route.count; i++) {
             assert_true(bit_grid_line_is_clear(&blocked, route.corners[i], route.corners[i - 1]));
-            length += vector2_distance(cell_centre(route.corners[i - 1]), cell_centre(route.corners[i]));
+            length +=
+                vector2_distance(cell_centre(route.corners[i - 1]), cell_centre(route.corners[i]));
         }
         if (route.count) {
             assert_memory_equal(&route.corners[0], &start.cell, sizeof goal);
@@ -131,7 +134,8 @@ static void look(ObstacleMemory *memory, MovingDisc *posts, size_t count, Planar
     static Sight sight;
     Surroundings truth = {.discs = posts, .disc_count = count};
     footprint_of_disc(&truth.footprint, 0.2);
-    world_start(&world, &truth, (SimulatedLaser){.beams = 720, .field_of_view = M_PI, .range_max = 10}, false, 0);
+    world_start(&world, &truth,
+                (SimulatedLaser){.beams = 720, .field_of_view = M_PI, .range_max = 10}, false, 0);
     world_sense(&world, robot, 0);
     world.told.disc_count = 0;
     sight_take(&sight, &world.scan, robot, &truth.footprint);
@@ -162,7 +166,9 @@ static void a_full_memory_is_saved_whole(void **state) {
     for (int i = 0; i < 40; i++) {
         MovingDisc posts[60];
         for (size_t k = 0; k < COUNT_OF(posts); k++)
-            posts[k] = (MovingDisc){{-4 * i + random_between(&random, -3.5, -1), random_between(&random, -8, 8)}, .radius = 0.1};
+            posts[k] = (MovingDisc){
+                {-4 * i + random_between(&random, -3.5, -1), random_between(&random, -8, 8)},
+                .radius = 0.1};
         look(&memory, posts, COUNT_OF(posts), (PlanarPose){-4 * i, 0, M_PI});
         polyline_add(&line, vector2_scale(posts[0].position, i % 5 ? 1 : 100));
     }

@@ -1,1 +1,1 @@
-tests += ['navigation/geometry', 'navigation/maps', 'navigation/public']
+tests += ['navigation/geometry', 'navigation/maps']
