@@ -524,6 +524,92 @@ paths:
         '202': {$ref: '#/components/responses/Accepted'}
         '4XX': {$ref: '#/components/responses/Refused'}
         '5XX': {$ref: '#/components/responses/Unavailable'}
+  /v1/motion/plan:
+    post:
+      operationId: motionPlan
+      tags: [Kinematics]
+      summary: Plan a timed, collision-free motion
+      description: >-
+        Free moves, lines and arcs, in sequence. A motion that cannot be planned is a 200 whose `status`,
+        `move` and `reason` say why, and which has nothing to run.
+      parameters: [{$ref: '#/components/parameters/Prefer'}, {$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              allOf:
+                - {$ref: '#/components/schemas/MotionPlanRequest'}
+                - {$ref: '#/components/schemas/RunRequest'}
+            examples:
+              basic:
+                value:
+                  robot: ur5
+                  scene:
+                    floor: 0
+                    objects: [{name: divider, box: [0.4, 0.02, 0.4], position: [0.6, 0, 0.2]}]
+                  start: [0.4, -1.3, 1.7, -1.97, -1.57, 0]
+                  moves:
+                    - to: {position: [0.5, -0.3, 0.3], rpy: [3.14159265, 0, 0]}
+                    - {to: {position: [0.5, -0.3, 0.15]}, path: line, speed: 0.1}
+      responses:
+        '200':
+          description: The answer.
+          headers:
+            Run-Id: {$ref: '#/components/headers/RunId'}
+            Run-Warnings: {$ref: '#/components/headers/RunWarnings'}
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - {$ref: '#/components/schemas/MotionPlanResult'}
+                  - {$ref: '#/components/schemas/RunResult'}
+            text/csv: {schema: {type: string, description: '`trajectory`, one row for each sample.'}}
+        '202': {$ref: '#/components/responses/Accepted'}
+        '4XX': {$ref: '#/components/responses/Refused'}
+        '5XX': {$ref: '#/components/responses/Unavailable'}
+  /v1/weld/plan:
+    post:
+      operationId: weldPlan
+      tags: [Weld]
+      summary: Plan the settings and the motion for welding seams
+      description: >-
+        Finds the machine's settings for a bead, and a timed, collision-free trajectory that lays it
+        along the seams. It fails as `motion/plan` does.
+      parameters: [{$ref: '#/components/parameters/Prefer'}, {$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              allOf:
+                - {$ref: '#/components/schemas/WeldPlanRequest'}
+                - {$ref: '#/components/schemas/RunRequest'}
+            examples:
+              basic:
+                value:
+                  robot: ur5
+                  tool: {position: [0, 0, 0.2]}
+                  bead: {width_mm: 9.5, height_mm: 3}
+                  seams:
+                    - {points: [[0.45, 0.2, 0.1], [0.55, 0.2, 0.1]], normal: [0, -1, 1], travel_angle: 0.17}
+                  dt: 0.05
+      responses:
+        '200':
+          description: The answer.
+          headers:
+            Run-Id: {$ref: '#/components/headers/RunId'}
+            Run-Warnings: {$ref: '#/components/headers/RunWarnings'}
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - {$ref: '#/components/schemas/WeldPlanResult'}
+                  - {$ref: '#/components/schemas/RunResult'}
+            text/csv: {schema: {type: string, description: '`trajectory`, one row for each sample.'}}
+        '202': {$ref: '#/components/responses/Accepted'}
+        '4XX': {$ref: '#/components/responses/Refused'}
+        '5XX': {$ref: '#/components/responses/Unavailable'}
   /v1/weld/predict:
     post:
       operationId: weldPredict
@@ -3313,6 +3399,214 @@ components:
               intervals: {$ref: '#/components/schemas/WeldIntervals'}
               extrapolated: {type: boolean, description: The setting lies outside the measured region.}
             additionalProperties: {type: number}
+    JointRate:
+      description: One for all joints, or one for each.
+      oneOf:
+        - {type: number, minimum: 1.0e-06, maximum: 1000000}
+        - {type: array, minItems: 1, maxItems: 32, items: {type: number, minimum: 1.0e-06, maximum: 1000000}}
+    MotionOptions:
+      type: object
+      properties:
+        start:
+          $ref: '#/components/schemas/JointVector'
+          description: Where the arm is, within its limits. A weld starts by default at the robot's home.
+        limits:
+          type: object
+          additionalProperties: false
+          properties:
+            velocity:
+              $ref: '#/components/schemas/JointRate'
+              description: Lowers the robot's own. A joint with neither is held to 1 rad/s or 0.25 m/s.
+            acceleration:
+              $ref: '#/components/schemas/JointRate'
+              description: By default, full speed in half a second.
+        dt: {type: number, minimum: 0.001, maximum: 1, default: 0.01, description: Seconds between samples.}
+        effort:
+          type: number
+          minimum: 0.01
+          maximum: 100
+          default: 1
+          description: Scales how long the search for a free move goes on. With 1 it ends within a second.
+    MotionMove:
+      type: object
+      required: [to]
+      additionalProperties: false
+      properties:
+        to:
+          oneOf:
+            - type: object
+              required: [joints]
+              additionalProperties: false
+              properties:
+                joints: {$ref: '#/components/schemas/JointVector'}
+            - {$ref: '#/components/schemas/SpatialPose'}
+        path:
+          type: string
+          enum: [free, line, arc]
+          default: free
+          description: Any collision-free way; or the tool keeps within 0.1 mm of a line, or of an arc.
+        via:
+          $ref: '#/components/schemas/SpatialPose'
+          description: A pose on the arc. Without an orientation, the tool turns evenly.
+        speed:
+          type: number
+          minimum: 1.0e-05
+          maximum: 100
+          description: >-
+            The tool's, in m/s: held on a line or an arc, and the most on a free move. By default, as
+            fast as the limits allow.
+        stop:
+          type: boolean
+          default: true
+          description: False rounds the corner between two free moves, without visiting `to`.
+    MotionPlanRequest:
+      allOf:
+        - {$ref: '#/components/schemas/ArmCell'}
+        - {$ref: '#/components/schemas/MotionOptions'}
+        - type: object
+          required: [start, moves]
+          properties:
+            moves: {type: array, minItems: 1, maxItems: 10000, items: {$ref: '#/components/schemas/MotionMove'}}
+            timed: {type: boolean, default: true, description: False gives only `waypoints`.}
+    MotionOutcome:
+      type: object
+      required: [status, checked]
+      properties:
+        status: {type: string, enum: [planned, collision, unreachable, not_found]}
+        checked: {$ref: '#/components/schemas/Checked'}
+        joint_names: {type: array, items: {type: string}}
+        duration: {type: number, description: Seconds.}
+        trajectory:
+          type: object
+          description: >-
+            With `joint_names`, the fields of a ROS JointTrajectory. It starts and ends at rest, and the
+            straight joint moves between its samples are free.
+          required: [t, positions, velocities]
+          properties:
+            t: {type: array, items: {type: number}, description: Seconds from the start.}
+            positions: {type: array, items: {$ref: '#/components/schemas/JointVector'}}
+            velocities: {type: array, items: {$ref: '#/components/schemas/JointVector'}}
+            arc: {type: array, items: {type: boolean}, description: 'Of a weld: whether the arc is on.'}
+        cause:
+          type: string
+          enum: [start, goal, path, dt, reach, joint_limit, singularity, branch, speed, search, bead]
+          description: Of a failure, as are all that follow.
+        reason: {type: string, description: The place and the cause in words.}
+        move: {type: integer, description: 'The index of the move, or of the seam.'}
+        distance: {type: number, description: 'Metres along a line, an arc or a seam.'}
+        collides: {$ref: '#/components/schemas/Collides'}
+        max_speed: {type: number, description: 'What the limits allow there, in m/s.'}
+        closest_joints:
+          $ref: '#/components/schemas/JointVector'
+          description: The posture at fault; do not send it to the arm.
+        position: {$ref: '#/components/schemas/Position', description: Of the tool in that posture.}
+    MotionPlanResult:
+      allOf:
+        - {$ref: '#/components/schemas/MotionOutcome'}
+        - type: object
+          properties:
+            waypoints:
+              type: array
+              items: {$ref: '#/components/schemas/JointVector'}
+              description: From the start to the last goal. The straight joint moves between them are free.
+    TravelAngle:
+      type: number
+      minimum: -1.2
+      maximum: 1.2
+      default: 0
+      description: Radians; above 0 pushes.
+    Standoff:
+      type: number
+      minimum: 0
+      maximum: 0.5
+      description: Metres from the nozzle to the seam, along the wire. By default the setting nozzle_distance_mm.
+    Seam:
+      oneOf:
+        - type: object
+          required: [points, normal]
+          additionalProperties: false
+          properties:
+            points: {type: array, minItems: 2, maxItems: 100000, items: {$ref: '#/components/schemas/Position'}}
+            normal: {$ref: '#/components/schemas/Position', description: From the seam to the torch.}
+            travel_angle: {$ref: '#/components/schemas/TravelAngle'}
+            standoff: {$ref: '#/components/schemas/Standoff'}
+        - type: object
+          required: [circle]
+          additionalProperties: false
+          properties:
+            circle:
+              type: object
+              required: [center, axis, radius]
+              additionalProperties: false
+              properties:
+                center: {$ref: '#/components/schemas/Position'}
+                axis: {$ref: '#/components/schemas/Position'}
+                radius: {type: number, minimum: 0.001, maximum: 100}
+            work_angle:
+              type: number
+              minimum: -2.4
+              maximum: 2.4
+              default: 0
+              description: Radians by which the torch leans outward from the axis.
+            travel_angle: {$ref: '#/components/schemas/TravelAngle'}
+            standoff: {$ref: '#/components/schemas/Standoff'}
+    WeldPlanRequest:
+      allOf:
+        - {$ref: '#/components/schemas/ArmCell'}
+        - {$ref: '#/components/schemas/MotionOptions'}
+        - type: object
+          description: It has either `bead` or `settings`. `tool` is the nozzle's tip, with z along the wire.
+          required: [seams]
+          properties:
+            seams: {type: array, minItems: 1, maxItems: 1000, items: {$ref: '#/components/schemas/Seam'}}
+            frame: {$ref: '#/components/schemas/Tool', description: The pose of the seams' frame in the robot's.}
+            standoff: {$ref: '#/components/schemas/Standoff'}
+            layers: {type: integer, minimum: 1, maximum: 10000, default: 1}
+            layer_height:
+              type: number
+              minimum: 1.0e-05
+              maximum: 1
+              description: Metres along `normal` or `axis`. By default the predicted height_mm.
+            model: {type: string, default: weld_xiong2014, description: A weld model.}
+            bead: {$ref: '#/components/schemas/WeldValues', description: As `target` in `weld/recommend`.}
+            tolerance: {$ref: '#/components/schemas/WeldRecommendRequest/properties/tolerance'}
+            fixed: {$ref: '#/components/schemas/WeldRecommendRequest/properties/fixed'}
+            bounds: {$ref: '#/components/schemas/WeldRecommendRequest/properties/bounds'}
+            steps: {type: object, additionalProperties: {type: number}, description: As in `weld/recommend`.}
+            settings: {$ref: '#/components/schemas/WeldValues', description: A value for each input.}
+            speed_input:
+              type: object
+              description: The model's input that is the weld point's speed, unless it is travel_speed_cm_min.
+              required: [name, unit]
+              additionalProperties: false
+              properties:
+                name: {type: string}
+                unit: {type: string, enum: [m/s, cm/s, mm/s, m/min, cm/min, mm/min, in/min]}
+    WeldPlanResult:
+      allOf:
+        - {$ref: '#/components/schemas/MotionOutcome'}
+        - type: object
+          properties:
+            settings: {$ref: '#/components/schemas/WeldValues', description: For the machine; only when planned.}
+            closest_settings:
+              $ref: '#/components/schemas/WeldValues'
+              description: Those of the nearest bead, when the one asked for cannot be made.
+            predicted: {$ref: '#/components/schemas/WeldValues'}
+            intervals: {$ref: '#/components/schemas/WeldIntervals'}
+            extrapolated: {type: boolean, description: No bead was measured near the settings.}
+            welds:
+              type: array
+              description: Each time that the arc is on.
+              items:
+                type: object
+                required: [seam, layer, start, end]
+                properties:
+                  seam: {type: integer}
+                  layer: {type: integer, description: From 0.}
+                  start: {type: number, description: Seconds; one of `trajectory.t`.}
+                  end: {type: number}
+            seam: {type: integer, description: The one that failed.}
+            layer: {type: integer, description: 'Its layer, from 0.'}
     WeldRecommendRequest:
       type: object
       required: [target]

@@ -19,7 +19,7 @@ from bench.daemon import EXECUTABLE
 from bench.inputs.arrays import Random
 from bench.report import PEER_COLUMNS, TARGET_COLUMNS, Row, markdown
 from bench.sections import (batches, control, operations, service, training, versus_http,
-                            versus_ik, versus_learning, versus_nmpc)
+                            versus_ik, versus_learning, versus_motion, versus_nmpc, welding)
 
 Part = Callable[[Random], Iterator[Row]]
 
@@ -35,11 +35,13 @@ TABLES = {
     "peers": Table("Beside the peers", PEER_COLUMNS, {
         "nmpc-peers": [versus_nmpc.tracking],
         "ik-peers": [versus_ik.kinematics],
+        "motion-peers": [versus_motion.planning],
         "http-peers": [versus_http.smallest_request],
         "weld-peers": [versus_learning.weld_training],
         "exercise-peers": [versus_learning.exercise_form]}),
     "targets": Table("Targets", TARGET_COLUMNS, {
         "control": control.PARTS, "batches": batches.PARTS, "training": training.PARTS,
+        "welding": [welding.programs],
         "service": service.PARTS, "scale": service.SLOW_PARTS}),
     "operations": Table("Every operation", [*operations.COLUMNS, operations.ASYNC_COLUMN], {
         "nmpc": operations.NMPC, "ik": operations.IK, "weld": operations.WELD,

@@ -24,7 +24,7 @@ typedef struct {
 } Operation;
 
 enum {
-    OPERATION_COUNT = 18,
+    OPERATION_COUNT = 20,
     RESOURCE_TYPE_COUNT = 6
 };
 
@@ -38,6 +38,7 @@ const ResourceType *resource_type_find(const char *collection);
 extern const Handler nmpc_solve_handler, nmpc_step_handler, nmpc_simulate_handler,
     nmpc_plan_handler, nmpc_study_handler, nmpc_train_handler;
 extern const Handler ik_forward_handler, ik_solve_handler, ik_train_handler, motion_check_handler;
+extern const Handler motion_plan_handler, weld_plan_handler;
 extern const Handler weld_predict_handler, weld_recommend_handler, weld_train_handler;
 extern const Handler exercise_classify_handler, exercise_train_handler;
 extern const Handler follow_predict_handler, follow_step_handler, follow_train_handler;

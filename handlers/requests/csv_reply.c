@@ -15,9 +15,6 @@ typedef struct {
     size_t name_size;
     JsonText cell; /* in the row at hand; empty if it has none */
     bool has_values, hidden;
-    JsonWalker cursor; /* with `items` and `ended`: for a table that is an object of columns */
-    JsonItems items;
-    bool ended;
 } Column;
 
 typedef struct {
@@ -154,29 +151,52 @@ static void convert_rows(Sheet *sheet, JsonWalker rows, const char *given_names,
     }
 }
 
+/* One list of a table that is an object of lists. Its items may be nested, as a row's members may.
+ */
+typedef struct {
+    JsonText key;
+    JsonWalker cursor;
+    JsonItems items;
+    bool ended;
+} List;
+
+static bool gather_next(Sheet *sheet, List *list) {
+    list->ended = list->ended || !json_next(&list->cursor, &list->items);
+    sheet->path.size = 0;
+    buffer_append(&sheet->path, list->key.begin, (size_t)(list->key.end - list->key.begin));
+    if (!list->ended)
+        gather(sheet, &list->cursor);
+    return !list->ended;
+}
+
+/* A list that starts with a plain value is one column, and needs no further look. */
+static void survey_list(Sheet *sheet, List list) {
+    const Column *own =
+        column_named(sheet, list.key.begin, (size_t)(list.key.end - list.key.begin));
+    while (!sheet->failed && !own->has_values && gather_next(sheet, &list))
+        continue;
+}
+
 static void convert_columns(Sheet *sheet, JsonWalker object, Buffer *csv) {
+    Buffer found = {0};
     for (JsonItems items = json_enter(&object); json_next(&object, &items); json_skip(&object)) {
-        JsonText key = unquoted(items.key);
-        Column *column = json_peek(&object) == '['
-                             ? column_named(sheet, key.begin, (size_t)(key.end - key.begin))
-                             : NULL;
-        if (column) {
-            column->cursor = object;
-            column->items = json_enter(&column->cursor);
-        }
+        if (json_peek(&object) != '[')
+            continue;
+        List list = {.key = unquoted(items.key), .cursor = object};
+        list.items = json_enter(&list.cursor);
+        buffer_append(&found, &list, sizeof list);
+        survey_list(sheet, list);
     }
+    sheet->failed |= found.failed;
     put_header(sheet, "", csv);
-    for (bool any = true; any;) {
+    for (bool any = !sheet->failed; any;) {
         any = false;
-        for (Column *column = sheet->columns; column < sheet->columns + sheet->count; column++) {
-            column->ended = column->ended || !json_next(&column->cursor, &column->items);
-            if (!column->ended)
-                column->cell = json_skip(&column->cursor);
-            any |= !column->ended;
-        }
+        for (size_t i = 0; i < found.size / sizeof(List); i++)
+            any |= gather_next(sheet, (List *)found.data + i);
         if (any)
             put_row(sheet, csv);
     }
+    buffer_free(&found);
 }
 
 bool csv_from_reply(const Buffer *json, const char *table, Buffer *csv) {

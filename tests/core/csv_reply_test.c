@@ -20,6 +20,8 @@ static void rows_with_different_members_share_columns(void **state) {
 static void columns_and_plain_rows_become_tables(void **state) {
     (void)state;
     expect_csv("{\"t\":{\"x\":[1,2],\"y\":[3,4]}}", "t", "x,y\r\n1,3\r\n2,4\r\n");
+    expect_csv("{\"t\":{\"q\":[[1,2],[3,4]],\"on\":[true,false]}}", "t",
+               "q.0,q.1,on\r\n1,2,true\r\n3,4,false\r\n");
     expect_csv("{\"c\":[[1,2],[3,4]]}", "c v omega", "v,omega\r\n1,2\r\n3,4\r\n");
     expect_csv("{\"c\":[]}", "c", "");
     expect_csv("{\"c\":null}", "c", NULL);

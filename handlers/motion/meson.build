@@ -1,0 +1,1 @@
+sources += files('failure.c', 'motion.c', 'plan.c', 'seams.c', 'trajectory.c', 'weld_plan.c')
