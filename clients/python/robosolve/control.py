@@ -32,7 +32,7 @@ class ControlLoop:
         self._connection = client.connect()
         self._path, self._fields, self._timeout = f"/v1/{operation}", fields, timeout
         self._drive, self._clock = drive, clock
-        self._lock = threading.RLock()
+        self._lock, self._connection_lock = threading.RLock(), threading.Lock()
         self._memory = ""
         self._validity: tuple[float, float] | None = None  # of the command in force, on `clock`
         self._stops = 0  # a step that was under way at a stop must not drive on
@@ -52,7 +52,8 @@ class ControlLoop:
             reply = self._ask(encode(self._fields | fields | {"memory": memory}))
             return reply if reply and self._apply(reply, stops, asked_at) else None
         except BaseException:
-            self.stop()
+            if not self._closed.is_set():  # another loop may be driving by now
+                self.stop()
             raise
 
     def stop(self) -> None:
@@ -73,7 +74,9 @@ class ControlLoop:
             self._closed.set()
             atexit.unregister(self.close)
             self.stop()
+        if self._connection_lock.acquire(blocking=False):  # or else the step under way closes it
             self._connection.close()
+            self._connection_lock.release()
 
     def __enter__(self) -> "ControlLoop":
         return self
@@ -83,14 +86,18 @@ class ControlLoop:
 
     def _ask(self, body: bytes) -> dict[str, Any] | None:
         try:
-            reply: dict[str, Any] = self._connection.request("POST", self._path, body,
-                                                             timeout=self._timeout).json()
+            with self._connection_lock:
+                response = self._connection.request("POST", self._path, body, timeout=self._timeout)
+            reply: dict[str, Any] = response.json()
             return reply
         except (OSError, ValueError, ApiError) as error:
             if isinstance(error, ApiError) and error.status < 500:
                 raise
             self.outage = error
             return None
+        finally:
+            if self._closed.is_set():
+                self.close()
 
     def _apply(self, reply: dict[str, Any], stops: int, asked_at: float) -> bool:
         """Validity counts from the question, since the command answers the pose of that moment.
