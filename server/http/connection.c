@@ -208,6 +208,7 @@ static void make_room(Connection *connection, size_t size) {
     size_t limit = MIN(MIN((size_t)set->settings->max_body, budget_limit() / 2),
                        MAX((size_t)set->settings->max_buffered, SMALL_BODY));
 
+    budget_set_thread(0, exchange->operation && exchange->operation->control && size <= MIB);
     if (size > limit)
         respond_problem(exchange, STATUS_TOO_LARGE,
                         "the body is larger than the limit of %zu bytes (--max-body, or half of "

@@ -1,4 +1,5 @@
 /* /v1/COLLECTION: the routes that every type of resource has. */
+#include "base/budget.h"
 #include "handlers/resources/resource.h"
 #include "server/routes/routes.h"
 
@@ -63,6 +64,8 @@ bool route_list_resources(Exchange *exchange, Call *call) {
     const Field *query = call_fields(call, type->read_kind ? "kind" : "");
     Listing listing = {
         .exchange = exchange, .call = call, .kind = field_text_or(field_at(query, "kind"), "")};
+    budget_set_thread(0,
+                      false); /* robots need the index, so it must not wait for memory meanwhile */
     write_array(&call->reply, type->collection);
     resource_index_each(call->caller.resources, type, NULL, list_version, &listing);
     flush_name(&listing);
