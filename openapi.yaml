@@ -589,6 +589,7 @@ paths:
               basic:
                 value:
                   robot: ur5
+                  start: [0, -1.8, 1.4, -1.17, -1.57, 0]
                   tool: {position: [0, 0, 0.2]}
                   bead: {width_mm: 9.5, height_mm: 3}
                   seams:

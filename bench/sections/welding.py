@@ -13,6 +13,7 @@ from bench.report import Row, at_most, times
 TORCH = {"tool": {"position": [0, 0, 0.2]},
          "attached": [{"cylinder": {"radius": 0.008, "length": 0.2}, "position": [0, 0, 0.1]}]}
 TABLE = {"floor": 0, "objects": [{"box": [0.5, 1.4, 0.1], "position": [0.55, 0, 0.05]}]}
+STARTS = {"ur5": [0, -1.8, 1.4, -1.17, -1.57, 0], "iiwa14": [0, 0.2, 0, -1.3, 0, 1.6, 0]}
 
 
 def seam_cpu(daemon: Daemon, robot: str, across: float, length: float, layers: int = 1) -> float:
@@ -25,15 +26,15 @@ def seam_cpu(daemon: Daemon, robot: str, across: float, length: float, layers: i
 
     seam = {"points": [[across, -length / 2, 0.1], [across, length / 2, 0.1]], "normal": [0, 0, 1],
             "travel_angle": 0.15}
-    request = post("weld/plan", robot=robot, scene=TABLE, seams=[seam], layers=layers,
-                   bead={"width_mm": 9.5, "height_mm": 3}, **TORCH)
+    request = post("weld/plan", robot=robot, start=STARTS[robot], scene=TABLE, seams=[seam],
+                   layers=layers, bead={"width_mm": 9.5, "height_mm": 3}, **TORCH)
     return measure(daemon, Fixed(request, judge), least=3).cpu
 
 
 def programs(random: Random) -> Iterator[Row]:
     across = float(random.uniform(0.4, 0.5))
     with serve() as daemon:
-        for robot in ("ur5", "iiwa14"):
+        for robot in STARTS:
             yield at_most(f"Weld program for a 1 m seam, {robot}, CPU",
                           seam_cpu(daemon, robot, across, 1), 0.02)
         short = seam_cpu(daemon, "ur5", across, 0.1)

@@ -5,6 +5,10 @@
 
 #include "base/number.h"
 
+enum {
+    USUAL_NUMBER_SIZE = 14 /* with its sign and comma */
+};
+
 /* Five digits of text at once. */
 static char *put_five(char *out, uint32_t value) {
     uint64_t scaled = value * UINT64_C(429497); /* 2^32 / 10^4, rounded up */
@@ -34,34 +38,44 @@ static char *put_number(char *out, double value) {
     return out;
 }
 
-static void put_row(Buffer *out, const double *values, size_t count) {
-    char *at = buffer_reserve(out, (count + 1) * (NUMBER_TEXT_MAX + 1));
-    if (!at)
-        return;
-    *at = ',';
-    at += out->size > 0;
+typedef enum {
+    COLUMN_TIME,
+    COLUMN_POSITIONS,
+    COLUMN_VELOCITIES,
+    COLUMN_ARC
+} SampleColumn;
+
+static char *put_row(char *out, const double *values, size_t count, bool exact) {
     for (size_t j = 0; j < count; j++) {
-        *at++ = j ? ',' : '[';
-        at = put_number(at, values[j]);
+        *out++ = j ? ',' : '[';
+        out = exact ? number_format(out, values[j]) : put_number(out, values[j]);
     }
-    *at++ = ']';
-    buffer_end_at(out, at);
+    *out++ = ']';
+    return out;
 }
 
-static void put_time(Buffer *out, double time) {
-    char *at = buffer_reserve(out, NUMBER_TEXT_MAX + 1);
-    if (at) {
-        *at = ',';
-        buffer_end_at(out, put_number(at + (out->size > 0), time));
-    }
-}
-
-static void write_column(Buffer *out, const char *key, Buffer *items) {
+/* Working the samples out again for each column is cheaper than the memory to keep them. */
+static void write_column(Buffer *out, const char *key, SampleColumn column, MotionSampler sampler) {
+    size_t count = sampler.planner->joint_count;
     write_array(out, key);
-    write_raw(out, NULL, buffer_text(items), items->size);
+    for (MotionSample sample; sampler_next(&sampler, &sample);) {
+        char *at = buffer_reserve(out, (count + 1) * (NUMBER_TEXT_MAX + 1));
+        if (!at)
+            return;
+        *at = ',';
+        at += sampler.next > 1;
+        if (column == COLUMN_TIME)
+            at = put_number(at, sample.time);
+        else if (column == COLUMN_POSITIONS)
+            at = put_row(at, sample.positions, count,
+                         sampler.next == 1 || sampler.next == sampler.count);
+        else if (column == COLUMN_VELOCITIES)
+            at = put_row(at, sample.velocities, count, false);
+        else
+            at = stpcpy(at, sample.welding ? "true" : "false");
+        buffer_end_at(out, at);
+    }
     write_array_end(out);
-    out->failed |= items->failed;
-    buffer_free(items);
 }
 
 static void write_welds(Call *call, const MotionRequest *motion, const MotionPlanner *planner) {
@@ -98,28 +112,15 @@ static void write_welds(Call *call, const MotionRequest *motion, const MotionPla
 void motion_write_trajectory(Call *call, const MotionRequest *motion,
                              const MotionSampler *sampler) {
     Buffer *out = &call->reply;
-    size_t joint_count = sampler->planner->joint_count;
     write_number(out, "duration", round(sampler->duration * 1e10) / 1e10);
     if (motion->seam_count)
         write_welds(call, motion, sampler->planner);
+    buffer_reserve(out, sampler->count * (2 * sampler->planner->joint_count + 2) * USUAL_NUMBER_SIZE);
     write_object(out, "trajectory");
-    Buffer times = {0}, positions = {0}, velocities = {0}, arc = {0};
-    MotionSample sample;
-    for (MotionSampler walker = *sampler; sampler_next(&walker, &sample);) {
-        put_time(&times, sample.time);
-        if (walker.next == 1 || walker.next == walker.count) {
-            write_numbers(&positions, NULL, sample.positions, joint_count);
-        } else {
-            put_row(&positions, sample.positions, joint_count);
-        }
-        put_row(&velocities, sample.velocities, joint_count);
-        write_bool(&arc, NULL, sample.welding);
-    }
-    write_column(out, "t", &times);
-    write_column(out, "positions", &positions);
-    write_column(out, "velocities", &velocities);
+    write_column(out, "t", COLUMN_TIME, *sampler);
+    write_column(out, "positions", COLUMN_POSITIONS, *sampler);
+    write_column(out, "velocities", COLUMN_VELOCITIES, *sampler);
     if (motion->seam_count)
-        write_column(out, "arc", &arc);
-    buffer_free(&arc);
+        write_column(out, "arc", COLUMN_ARC, *sampler);
     write_object_end(out);
 }
