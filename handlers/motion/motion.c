@@ -8,8 +8,6 @@ enum {
 
 static const double default_dt = 0.01, time_to_full_speed = 0.5; /* s */
 static const double least_rate = 1e-6, most_rate = 1e6;
-/* Differences of the printed samples then keep the limit too. */
-static const double rounding_margin = 1e-4;
 /* For a joint whose speed nobody has given. */
 static const double cautious_turning = 1, cautious_sliding = 0.25;
 
@@ -50,8 +48,10 @@ static void read_limits(Field field, const Robot *robot, bool timed, JointRates 
         limits->acceleration[j] = limits->velocity[j] / time_to_full_speed;
     }
     read_rates(field_at(&field, "acceleration"), chain->joint_count, limits->acceleration);
-    for (size_t j = 0; j < chain->joint_count; j++)
-        limits->acceleration[j] *= 1 - rounding_margin;
+    for (size_t j = 0; j < chain->joint_count; j++) {
+        limits->velocity[j] *= 1 - MOTION_LIMIT_MARGIN;
+        limits->acceleration[j] *= 1 - MOTION_LIMIT_MARGIN;
+    }
 }
 
 static void read_start(Field field, const Robot *robot, bool from_home, double *start) {

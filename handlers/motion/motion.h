@@ -8,6 +8,9 @@
 /* For call_fields. */
 #define MOTION_FIELDS CELL_FIELDS " start limits dt effort"
 
+/* The share of each limit that is left unused, so that the samples keep it as they are printed. */
+#define MOTION_LIMIT_MARGIN 1e-4
+
 typedef struct {
     Cell cell;
     MotionSetup setup;

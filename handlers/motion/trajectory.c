@@ -1,42 +1,25 @@
 /* Writes a motion's samples. A metre of weld has some 300,000 numbers, and printing them in their
- * shortest exact form would take longer than planning it, so they get a fixed number of decimals.
+ * shortest exact form would take longer than planning it, so they get only the decimals that
+ * matter.
  */
 #include "handlers/motion/motion.h"
 
 #include "base/number.h"
+#include "solvers/scalar.h"
 
 enum {
-    USUAL_NUMBER_SIZE = 14 /* with its sign and comma */
+    LEAST_DECIMALS = 6,
+    MOST_DECIMALS = 12,
+    USUAL_NUMBER_SIZE = 12 /* with its sign and comma */
 };
 
-/* Five digits of text at once. */
-static char *put_five(char *out, uint32_t value) {
-    uint64_t scaled = value * UINT64_C(429497); /* 2^32 / 10^4, rounded up */
-    for (int i = 0; i < 5; i++, scaled = (scaled & UINT32_MAX) * 10)
-        *out++ = (char)('0' + (scaled >> 32));
-    return out;
-}
+/* The share of a limit that rounding may take, in differences between samples. */
+static const double rounding_share = MOTION_LIMIT_MARGIN / 2;
 
-/* With ten decimals, less its trailing zeros. */
-static char *put_number(char *out, double value) {
-    if (!(fabs(value) < 1e8))
-        return number_format(out, value);
-    uint64_t units = (uint64_t)(int64_t)(fabs(value) * 1e10 + 0.5), whole = units / 10000000000;
-    uint64_t decimals = units - whole * 10000000000;
-    *out = '-';
-    out += value < 0 && units;
-    if (whole < 10)
-        *out++ = (char)('0' + whole);
-    else
-        out = number_format_integer(out, (long long)whole);
-    if (!decimals)
-        return out;
-    *out++ = '.';
-    out = put_five(put_five(out, (uint32_t)(decimals / 100000)), (uint32_t)(decimals % 100000));
-    while (out[-1] == '0')
-        out--;
-    return out;
-}
+typedef struct {
+    int count;
+    double scale; /* 10 to that power */
+} Decimals;
 
 typedef enum {
     COLUMN_TIME,
@@ -45,34 +28,92 @@ typedef enum {
     COLUMN_ARC
 } SampleColumn;
 
-static char *put_row(char *out, const double *values, size_t count, bool exact) {
-    for (size_t j = 0; j < count; j++) {
+static Decimals decimals_for(double error) {
+    double count = clamp(ceil(-log10(error)), LEAST_DECIMALS, MOST_DECIMALS);
+    return (Decimals){(int)count, pow(10, count)};
+}
+
+static char *put_number(char *out, double value, Decimals decimals) {
+    if (!(fabs(value) < 1e6))
+        return number_format(out, value);
+    double size = fabs(value) + 0.5 / decimals.scale;
+    int64_t whole = (int64_t)size;
+    uint64_t fraction = (uint64_t)(int64_t)((size - (double)whole) * 0x1p56); /* in fixed point */
+    *out = '-';
+    out += value < 0 && size * decimals.scale >= 1;
+    if (whole < 10)
+        *out++ = (char)('0' + whole);
+    else
+        out = number_format_integer(out, whole);
+    *out++ = '.';
+    for (int i = 0; i < decimals.count; i++) {
+        fraction *= 10;
+        *out++ = (char)('0' + (fraction >> 56));
+        fraction &= (UINT64_C(1) << 56) - 1;
+    }
+    while (out[-1] == '0')
+        out--;
+    return out - (out[-1] == '.');
+}
+
+/* A position that rounding could take past a limit is printed exactly, as are the motion's ends. */
+static char *put_positions(char *out, const MotionSampler *sampler, const double *positions,
+                           Decimals decimals) {
+    const Range *bounds = sampler->planner->setup.problem.bounds;
+    bool at_end = sampler_is_at_end(sampler);
+    for (size_t j = 0; j < sampler->planner->joint_count; j++) {
+        double value = clamp(positions[j], bounds[j].lower, bounds[j].upper);
+        bool at_limit = (value - bounds[j].lower) * decimals.scale < 1 ||
+                        (bounds[j].upper - value) * decimals.scale < 1;
         *out++ = j ? ',' : '[';
-        out = exact ? number_format(out, values[j]) : put_number(out, values[j]);
+        out = at_end || at_limit ? number_format(out, value) : put_number(out, value, decimals);
     }
     *out++ = ']';
     return out;
 }
 
+static char *put_velocities(char *out, const double *velocities, size_t count, Decimals decimals) {
+    for (size_t j = 0; j < count; j++) {
+        *out++ = j ? ',' : '[';
+        out = put_number(out, velocities[j], decimals);
+    }
+    *out++ = ']';
+    return out;
+}
+
+static Decimals decimals_of(SampleColumn column, const MotionSampler *sampler) {
+    const JointRates *limits = &sampler->planner->setup.limits;
+    double least = INFINITY;
+    for (size_t j = 0; j < sampler->planner->joint_count; j++)
+        least = fmin(least, fmin(limits->velocity[j], limits->acceleration[j] * sampler->dt));
+    if (column == COLUMN_TIME)
+        return decimals_for(1e-9);
+    return decimals_for(rounding_share * least *
+                        (column == COLUMN_POSITIONS ? sampler->dt / 2 : 1));
+}
+
 /* Working the samples out again for each column is cheaper than the memory to keep them. */
 static void write_column(Buffer *out, const char *key, SampleColumn column, MotionSampler sampler) {
     size_t count = sampler.planner->joint_count;
+    Decimals decimals = decimals_of(column, &sampler);
     write_array(out, key);
-    for (MotionSample sample; sampler_next(&sampler, &sample);) {
+    while (sampler_next(&sampler)) {
+        double positions[CHAIN_MAX_JOINTS], velocities[CHAIN_MAX_JOINTS];
+        if (column == COLUMN_POSITIONS || column == COLUMN_VELOCITIES)
+            sampler_read(&sampler, positions, velocities);
         char *at = buffer_reserve(out, (count + 1) * (NUMBER_TEXT_MAX + 1));
         if (!at)
             return;
         *at = ',';
         at += sampler.next > 1;
         if (column == COLUMN_TIME)
-            at = put_number(at, sample.time);
+            at = put_number(at, sampler.time, decimals);
         else if (column == COLUMN_POSITIONS)
-            at = put_row(at, sample.positions, count,
-                         sampler.next == 1 || sampler.next == sampler.count);
+            at = put_positions(at, &sampler, positions, decimals);
         else if (column == COLUMN_VELOCITIES)
-            at = put_row(at, sample.velocities, count, false);
+            at = put_velocities(at, velocities, count, decimals);
         else
-            at = stpcpy(at, sample.welding ? "true" : "false");
+            at = stpcpy(at, sampler_span(&sampler)->rule == PACE_WELD ? "true" : "false");
         buffer_end_at(out, at);
     }
     write_array_end(out);
@@ -112,10 +153,11 @@ static void write_welds(Call *call, const MotionRequest *motion, const MotionPla
 void motion_write_trajectory(Call *call, const MotionRequest *motion,
                              const MotionSampler *sampler) {
     Buffer *out = &call->reply;
-    write_number(out, "duration", round(sampler->duration * 1e10) / 1e10);
+    write_number(out, "duration", round(sampler->duration * 1e9) / 1e9);
     if (motion->seam_count)
         write_welds(call, motion, sampler->planner);
-    buffer_reserve(out, sampler->count * (2 * sampler->planner->joint_count + 2) * USUAL_NUMBER_SIZE);
+    buffer_reserve(out,
+                   sampler->count * (2 * sampler->planner->joint_count + 2) * USUAL_NUMBER_SIZE);
     write_object(out, "trajectory");
     write_column(out, "t", COLUMN_TIME, *sampler);
     write_column(out, "positions", COLUMN_POSITIONS, *sampler);

@@ -21,42 +21,47 @@ bool sampler_start(MotionSampler *sampler, MotionPlanner *planner, double dt) {
     return true;
 }
 
-bool sampler_next(MotionSampler *sampler, MotionSample *sample) {
-    const MotionPlanner *planner = sampler->planner;
-    size_t n = planner->joint_count, index = sampler->next;
-    if (index == sampler->count)
+bool sampler_next(MotionSampler *sampler) {
+    if (sampler->next == sampler->count)
         return false;
-    bool last = ++sampler->next == sampler->count;
-    sample->time = last ? sampler->duration : (double)index * sampler->dt;
-    if (index == 0 || last) {
-        const double *end =
-            planner_waypoint(planner, last ? planner_waypoint_count(planner) - 1 : 0);
-        memcpy(sample->positions, end, n * sizeof *end);
-        memset(sample->velocities, 0, n * sizeof *end);
-        sample->welding = false;
-        sample->span = last && planner->spline.count ? planner->spline.count - 1 : 0;
-        return true;
-    }
-    const TimingCell *cells = timing_cells(&planner->timing);
-    while (sampler->cell + 1 < planner->timing.count &&
-           cells[sampler->cell + 1].time <= sample->time + time_rounding)
+    const Timing *timing = &sampler->planner->timing;
+    sampler->time = (double)sampler->next * sampler->dt;
+    if (++sampler->next == sampler->count)
+        sampler->time = sampler->duration;
+    while (sampler->cell + 1 < timing->count &&
+           timing_cells(timing)[sampler->cell + 1].time <= sampler->time + time_rounding)
         sampler->cell++;
-    const TimingCell *cell = &cells[sampler->cell];
-    const SplineSpan *span = spline_span(&planner->spline, cell->span);
-    double share = clamp((sample->time - cell->time) / cell->duration, 0, 1);
+    return true;
+}
+
+const SplineSpan *sampler_span(const MotionSampler *sampler) {
+    const MotionPlanner *planner = sampler->planner;
+    return spline_span(&planner->spline, timing_cells(&planner->timing)[sampler->cell].span);
+}
+
+void sampler_read(const MotionSampler *sampler, double *positions, double *velocities) {
+    const MotionPlanner *planner = sampler->planner;
+    size_t n = planner->joint_count;
+    if (sampler_is_at_end(sampler)) {
+        size_t end = sampler->next == 1 ? 0 : planner_waypoint_count(planner) - 1;
+        memcpy(positions, planner_waypoint(planner, end), n * sizeof *positions);
+        memset(velocities, 0, n * sizeof *velocities);
+        return;
+    }
+    const TimingCell *cell = &timing_cells(&planner->timing)[sampler->cell];
+    const SplineSpan *span = sampler_span(sampler);
+    double share = clamp((sampler->time - cell->time) / cell->duration, 0, 1);
     double entry = sqrt(cell->entry), pace = entry + share * (sqrt(cell->exit) - entry);
     double fraction = cell->from + share * cell->duration * (entry + pace) / (2 * span->length);
-    spline_evaluate(span, n, fraction, sample->positions, sample->velocities);
+    spline_evaluate(span, n, fraction, positions, velocities);
     for (size_t j = 0; j < n; j++)
-        sample->velocities[j] *= pace;
-    sample->welding = span->rule == PACE_WELD;
-    sample->span = cell->span;
-    return true;
+        velocities[j] *= pace;
 }
 
 typedef struct {
     size_t count;
-    MotionSample ends[CHORDS_PER_SWEEP][2];
+    size_t spans[CHORDS_PER_SWEEP]; /* that each leaves */
+    double ends[CHORDS_PER_SWEEP][2][CHAIN_MAX_JOINTS];
 } Chords;
 
 static bool prove_chords(MotionPlanner *planner, Chords *chords) {
@@ -64,11 +69,11 @@ static bool prove_chords(MotionPlanner *planner, Chords *chords) {
     size_t count = chords->count;
     chords->count = 0;
     for (size_t i = 0; i < count; i++)
-        moves[i] = (SweepMove){chords->ends[i][0].positions, chords->ends[i][1].positions, NULL};
+        moves[i] = (SweepMove){chords->ends[i][0], chords->ends[i][1], NULL};
     SweepContact contact;
     if (!count || sweep_moves(&planner->sweeper, moves, count, &contact))
         return true;
-    planner_fail_in_span(planner, MOTION_SAMPLES_COLLIDE, chords->ends[contact.move][0].span, 1);
+    planner_fail_in_span(planner, MOTION_SAMPLES_COLLIDE, chords->spans[contact.move], 1);
     planner->failure.collision = contact.collision;
     return false;
 }
@@ -86,9 +91,9 @@ bool sampler_prove(const MotionSampler *sampler, MotionPlanner *planner) {
         if (cells[i].span == cells[i - 1].span || index + 1 < walker.next || sampler->count < 2)
             continue;
         walker.next = index;
-        MotionSample *ends = chords.ends[chords.count++];
-        sampler_next(&walker, &ends[0]);
-        sampler_next(&walker, &ends[1]);
+        for (size_t end = 0; end < 2 && sampler_next(&walker); end++)
+            sampler_read(&walker, chords.ends[chords.count][end], (double[CHAIN_MAX_JOINTS]){0});
+        chords.spans[chords.count++] = cells[i - 1].span;
         if (chords.count == CHORDS_PER_SWEEP && !prove_chords(planner, &chords))
             return false;
     }

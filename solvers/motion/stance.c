@@ -15,8 +15,11 @@ enum {
 static const double station_gap = 0.08; /* m */
 static const double limit_margin = 0.3; /* rad: nearer to a limit than this has a cost */
 
+static const double same_branch = 0.01;
+
 /* Costs, in radians of joint motion. A free roll cannot be repeated exactly, so it comes last. */
 static const double free_roll_cost = 50, collision_cost = 1e3, dead_end_cost = 1e4;
+static const double good_cost = 5; /* below it, no other branches are looked for */
 
 IkProblem stance_problem(const MotionPlanner *planner, RollRule rule) {
     IkProblem problem = planner->setup.problem;
@@ -32,8 +35,21 @@ static IkTarget station(const SeamPass *pass, TorchRoll roll, double fraction) {
     return (IkTarget){seam_part_pose(&part, (place - index) * part.to), true};
 }
 
-/* Returns the attempt that came closest. */
-static IkFit add_branches(StanceQueue *queue, TorchRoll roll) {
+static void add_stance(StanceQueue *queue, TorchRoll roll, const double *here, const IkFit *fit) {
+    Stance stance = {.roll = roll};
+    memcpy(stance.joints, fit->joints, sizeof stance.joints);
+    stance.cost = joint_distance(here, stance.joints, queue->planner->joint_count) +
+                  (roll.rule == ROLL_FREE ? free_roll_cost : 0);
+    buffer_append(&queue->stances, &stance, sizeof stance);
+    if (roll.rule == ROLL_STEADY && !queue->pass->seam->points) {
+        stance.roll.rule = ROLL_TURNING;
+        buffer_append(&queue->stances, &stance, sizeof stance);
+    }
+}
+
+/* Adds the solution that is found from where the arm is, or once `widened` all the others. Returns
+ * the first, or the attempt that came closest. */
+static IkFit add_roll(StanceQueue *queue, TorchRoll roll) {
     const MotionPlanner *planner = queue->planner;
     IkProblem problem = stance_problem(planner, roll.rule);
     double here[CHAIN_MAX_JOINTS];
@@ -41,27 +57,29 @@ static IkFit add_branches(StanceQueue *queue, TorchRoll roll) {
     IkQuery query = {station(queue->pass, roll, 0), here, planner->move};
     IkFit fit;
     search_run(&problem, &query, 1, SEARCH_TRIES, &fit);
+    ik_nearest_turns(&problem, here, fit.joints);
+    if (!queue->widened) {
+        if (fit.solved)
+            add_stance(queue, roll, here, &fit);
+        return fit;
+    }
     Branches branches;
     branches_find(&problem, &query, &fit, &branches);
-    for (size_t i = 0; i < branches.count; i++) {
-        Stance stance = {.roll = roll};
-        memcpy(stance.joints, branches.fits[i].joints, sizeof stance.joints);
-        stance.cost = joint_distance(here, stance.joints, planner->joint_count) +
-                      (roll.rule == ROLL_FREE ? free_roll_cost : 0);
-        buffer_append(&queue->stances, &stance, sizeof stance);
-        if (roll.rule == ROLL_STEADY && !queue->pass->seam->points) {
-            stance.roll.rule = ROLL_TURNING;
-            buffer_append(&queue->stances, &stance, sizeof stance);
-        }
-    }
+    for (size_t i = 0; i < branches.count; i++)
+        if (joint_distance(branches.fits[i].joints, fit.joints, planner->joint_count) > same_branch)
+            add_stance(queue, roll, here, &branches.fits[i]);
     return fit;
 }
 
-bool stances_find(StanceQueue *queue, MotionPlanner *planner, const SeamPass *pass) {
-    *queue = (StanceQueue){planner, pass, {0}};
+static IkFit add_rolls(StanceQueue *queue) {
     for (size_t i = 0; i < ROLLS; i++)
-        add_branches(queue, (TorchRoll){ROLL_STEADY, 2 * M_PI * (double)i / ROLLS});
-    IkFit closest = add_branches(queue, (TorchRoll){ROLL_FREE, 0});
+        add_roll(queue, (TorchRoll){ROLL_STEADY, 2 * M_PI * (double)i / ROLLS});
+    return add_roll(queue, (TorchRoll){ROLL_FREE, 0});
+}
+
+bool stances_find(StanceQueue *queue, MotionPlanner *planner, const SeamPass *pass) {
+    *queue = (StanceQueue){.planner = planner, .pass = pass};
+    IkFit closest = add_rolls(queue);
     if (queue->stances.size && !queue->stances.failed)
         return true;
     planner_fail(planner, queue->stances.failed ? MOTION_GAVE_UP : MOTION_OUT_OF_REACH,
@@ -159,20 +177,29 @@ static void survey(const StanceQueue *queue, Stance *stance) {
     stance->surveyed = true;
 }
 
+/* NULL if there is none. */
+static Stance *cheapest(const StanceQueue *queue) {
+    Stance *stances = (Stance *)queue->stances.data, *best = NULL;
+    for (size_t i = 0; i < queue->stances.size / sizeof *stances; i++)
+        best = !best || stances[i].cost < best->cost ? &stances[i] : best;
+    return best;
+}
+
 bool stances_take(StanceQueue *queue, Stance *stance) {
-    Stance *stances = (Stance *)queue->stances.data;
-    size_t count = queue->stances.size / sizeof *stances;
-    while (count) {
-        Stance *best = stances;
-        for (Stance *other = stances; other < stances + count; other++)
-            best = other->cost < best->cost ? other : best;
-        if (best->surveyed) {
+    for (;;) {
+        Stance *best = cheapest(queue);
+        if (!queue->widened && (!best || best->cost > good_cost)) {
+            queue->widened = true;
+            add_rolls(queue);
+        } else if (!best) {
+            return false;
+        } else if (!best->surveyed) {
+            survey(queue, best);
+        } else {
             *stance = *best;
-            *best = stances[count - 1];
-            queue->stances.size -= sizeof *stances;
+            queue->stances.size -= sizeof *best;
+            memmove(best, queue->stances.data + queue->stances.size, sizeof *best);
             return true;
         }
-        survey(queue, best);
     }
-    return false;
 }

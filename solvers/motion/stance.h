@@ -19,6 +19,7 @@ typedef struct {
     const MotionPlanner *planner;
     const SeamPass *pass;
     Buffer stances;
+    bool widened; /* it has every branch, and not only the one that the arm is nearest to */
 } StanceQueue;
 
 /* The planner's problem, for a torch that rolls by this rule. */

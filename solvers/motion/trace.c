@@ -11,6 +11,7 @@ static const double look_ahead = 0.002;
 static const double spline_tolerance = 2e-5, chord_tolerance = 6e-5; /* m */
 static const double turn_tolerance = 5e-4;                           /* rad */
 static const double speed_tolerance = 1e-3; /* of a span's length, for short ones */
+static const double widest_tube = 3e-4;     /* m: what the proof of a span may give away */
 static const double longest_joint_step = 0.2;
 static const double same_slope = 2e-3; /* relative */
 
@@ -69,7 +70,8 @@ static bool is_near(const MotionPlanner *planner, const ToolTrace *trace, const 
 static bool span_is_true(const MotionPlanner *planner, const ToolTrace *trace, double miss) {
     const SplineSpan *span = spline_span(&planner->spline, planner->spline.count - 1);
     size_t n = planner->joint_count;
-    double middle[CHAIN_MAX_JOINTS];
+    double middle[CHAIN_MAX_JOINTS], sag[CHAIN_MAX_JOINTS], tube = 0;
+    spline_sag(span, n, sag);
     for (size_t j = 0; j < n; j++) {
         const double *p = &span->points[j];
         Range bounds = trace->problem->bounds[j];
@@ -78,9 +80,10 @@ static bool span_is_true(const MotionPlanner *planner, const ToolTrace *trace, d
             fabs(p[3 * n] - p[0]) > longest_joint_step)
             return false;
         middle[j] = (p[0] + p[3 * n]) / 2;
+        tube += sag[j] * planner->sweeper.levers[j];
     }
-    if (!is_near(planner, trace, middle, span->start + span->length / 2, chord_tolerance,
-                 4 * turn_tolerance))
+    if (tube > widest_tube || !is_near(planner, trace, middle, span->start + span->length / 2,
+                                       chord_tolerance, 4 * turn_tolerance))
         return false;
     double tolerance = fmin(speed_tolerance * span->length + 2 * miss, spline_tolerance);
     for (int third = 1; third <= 2; third++) {

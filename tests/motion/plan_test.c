@@ -240,7 +240,7 @@ static void a_trajectory_is_also_a_table(void **state) {
     const Reply *reply = http_send(*state, "POST", PLAN, "Accept: text/csv", body, sizeof body - 1);
     assert_contains(reply->body.data, "t,positions.0,positions.1,");
     assert_contains(reply->body.data,
-                    "velocities.5\r\n0,0.7,0.3,1.4,0,1.2,0,0,0,0,0,0,0\r\n0.01,0.6998,");
+                    "velocities.5\r\n0,0.7,0.3,1.4,0,1.2,0,0,0,0,0,0,0\r\n0.01,0.6998");
 }
 
 static void bad_requests_name_their_field(void **state) {

@@ -147,10 +147,10 @@ void rig_assert_runs(const json_t *reply, double velocity, double acceleration) 
         RigPosture next_v = rig_sample(reply, "velocities", i);
         assert_true(dt > 0);
         for (size_t j = 0; j < q.count; j++) {
-            assert_near(next_v.joints[j], 0, velocity + 1e-8);
-            assert_near(next_v.joints[j], v.joints[j], acceleration * dt + 1e-7);
+            assert_near(next_v.joints[j], 0, velocity);
+            assert_near(next_v.joints[j], v.joints[j], acceleration * dt);
             assert_near(next_q.joints[j] - q.joints[j], (v.joints[j] + next_v.joints[j]) / 2 * dt,
-                        acceleration * dt * dt / 4 + 1e-9);
+                        acceleration * dt * dt / 4 + 1e-6 * dt);
         }
         q = next_q;
         v = next_v;
