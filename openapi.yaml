@@ -3369,6 +3369,10 @@ components:
       type: object
       description: Numbers by the model's column names, in those columns' units.
       additionalProperties: {type: number, minimum: -1000000000000, maximum: 1000000000000}
+    WeldSetting:
+      type: object
+      description: A number, or the text of a category, by the name of each input.
+      additionalProperties: {type: [number, string], minimum: -1000000000000, maximum: 1000000000000}
     WeldIntervals:
       type: object
       description: For each output, the [low, high] that holds a new bead 90% of the time.
@@ -3381,7 +3385,7 @@ components:
           type: array
           minItems: 1
           maxItems: 1000000
-          items: {$ref: '#/components/schemas/WeldValues'}
+          items: {$ref: '#/components/schemas/WeldSetting'}
           description: >-
             Settings. The built-in model takes wire_feed_m_min, travel_speed_cm_min, voltage_v and
             nozzle_distance_mm. An input that never varied in training may be left out.
@@ -3624,12 +3628,18 @@ components:
             - {type: number, minimum: 1.0e-09, maximum: 1000000000000}
             - {$ref: '#/components/schemas/WeldValues'}
         fixed:
-          $ref: '#/components/schemas/WeldValues'
+          $ref: '#/components/schemas/WeldSetting'
           description: Inputs to hold, each within its measured range.
         bounds:
           type: object
           description: For some inputs, a [low, high] that overlaps the measured range.
           additionalProperties: {type: array, items: {type: number}, minItems: 2, maxItems: 2}
+        steps:
+          type: object
+          description: >-
+            For some inputs, the machine's step: candidates are multiples of it, unless `fixed`. An input
+            that was only ever 0 or 1 has the step 1.
+          additionalProperties: {type: number, minimum: 1.0e-06, maximum: 1000000000000}
         count: {type: integer, default: 5, minimum: 1, maximum: 20, description: The most candidates to list.}
     WeldRecommendResult:
       type: object
@@ -3641,12 +3651,12 @@ components:
         tolerance: {$ref: '#/components/schemas/WeldValues', description: The tolerances applied.}
         candidates:
           type: array
-          description: Best first. Any two differ by over a tenth of some input's range.
+          description: Best first. Any two differ by over a tenth of some input's range, or in a category.
           items:
             type: object
             required: [inputs, predicted, intervals, extrapolated]
             properties:
-              inputs: {$ref: '#/components/schemas/WeldValues'}
+              inputs: {$ref: '#/components/schemas/WeldSetting'}
               predicted: {$ref: '#/components/schemas/WeldValues'}
               intervals: {$ref: '#/components/schemas/WeldIntervals'}
               extrapolated:
@@ -3663,7 +3673,7 @@ components:
           items: {type: string}
           minItems: 1
           maxItems: 16
-          description: Columns of settings.
+          description: Columns of settings. One that holds text is a category.
           default: [wire_feed_m_min, travel_speed_cm_min, voltage_v, nozzle_distance_mm]
         outputs:
           type: array
@@ -3672,6 +3682,11 @@ components:
           maxItems: 8
           description: Columns of measurements.
           default: [width_mm, height_mm]
+        categories:
+          type: array
+          items: {type: string}
+          maxItems: 16
+          description: Inputs that are categories although they are numbers, such as gases 1, 2 and 3.
         method:
           type: string
           enum: [auto, mk_svr, svr]
@@ -3727,9 +3742,16 @@ components:
         inputs:
           type: array
           description: The measured range of each input; also `model.inputs` of the stored model.
-          items: {type: object, properties: {name: {type: string}, min: {type: number}, max: {type: number}}}
+          items:
+            type: object
+            properties:
+              name: {type: string}
+              min: {type: number}
+              max: {type: number}
+              step: {type: number, description: '1, for an input that was only ever 0 or 1.'}
+              categories: {type: array, items: {type: string}, description: In place of `min` and `max`.}
         held_fixed:
-          $ref: '#/components/schemas/WeldValues'
+          $ref: '#/components/schemas/WeldSetting'
           description: Inputs that never varied, with their value.
         validation:
           allOf:
@@ -3756,13 +3778,20 @@ components:
             properties:
               trend:
                 type: object
-                description: For a power law, ln y = intercept + sum of slope x ln input.
+                description: >-
+                  For a power law, ln y = intercept + sum of slope x ln input + the categories' offsets.
+                  `log_linear` takes no logarithm of an input that was not always above 0.
                 properties:
-                  type: {type: string, enum: [mean, linear, power_law]}
+                  type: {type: string, enum: [mean, linear, power_law, log_linear]}
                   intercept: {type: number}
                   slopes: {type: array, items: {type: number}}
+                  offsets: {type: array, items: {type: number}, description: Each input's categories in turn.}
+              length_scales:
+                type: array
+                items: {type: number}
+                description: For `auto`, by input and in half spans. A long one bends the bead little.
               c: {type: number, description: The SVR's penalty.}
-              epsilon: {type: number, description: 'Its tube, on residuals scaled to [-1, 1].'}
+              epsilon: {type: number, description: 'Its tube, on outputs scaled to [-1, 1]; for `auto`, to a deviation of 1.'}
         kernel_weights:
           type: object
           description: For each output, the kernels that kept a weight. The weights sum to 1.
@@ -3771,7 +3800,8 @@ components:
             items:
               type: object
               properties:
-                type: {type: string, enum: [gaussian, polynomial]}
+                type: {type: string, enum: [gaussian, polynomial, matern, additive_matern]}
+                smoothness: {type: number, description: A Matern kernel's.}
                 sigma: {type: number, description: "A Gaussian's width, on inputs scaled to [-1, 1]."}
                 degree: {type: integer, description: A polynomial's degree.}
                 weight: {type: number, description: Its share of the mixture.}

@@ -60,6 +60,8 @@ bool table_file_has(const Table *table, size_t file, size_t column);
 const Table *table_whole_lines(Call *call, const Table *table);
 /* Without the rows that are marked, which must not be all. */
 const Table *table_without_rows(Call *call, const Table *table, const bool *marked);
+/* Without the rows that sum up others, such as a Total or an Average; it warns of each. */
+const Table *table_without_summaries(Call *call, const Table *table);
 /* With the names that an object {new name: column} gives, if the field is there. */
 const Table *table_renamed(Field names, const Table *table);
 

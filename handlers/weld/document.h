@@ -9,7 +9,13 @@
 typedef struct {
     WeldModel model;
     Names inputs, outputs;
+    const char *categories[WELD_MAX_CATEGORIES]; /* each input's in turn */
+    double steps[WELD_MAX_INPUTS];               /* 1 for a switch of 0 or 1; otherwise 0 */
 } NamedModel;
+
+static inline const char *const *weld_categories(const NamedModel *named, size_t input) {
+    return named->categories + first_category(named->model.region.ranges.levels, input);
+}
 
 extern const char *const weld_method_names[WELD_METHOD_COUNT];
 extern const char *const weld_trend_names[TREND_TYPE_COUNT];
@@ -17,7 +23,7 @@ extern const char *const weld_trend_names[TREND_TYPE_COUNT];
 /* Members that the training's reply and the stored model share. */
 void weld_write_inputs(Buffer *out, const NamedModel *named);
 void weld_write_kernels(Buffer *out, const char *key, const Regressor *regressor);
-void weld_write_trend(Buffer *out, const Trend *trend);
+void weld_write_trend(Buffer *out, const Regressor *regressor);
 void weld_write_held_out(Buffer *out, const Names *outputs, const WeldTraining *training,
                          const WeldOutcome *outcomes);
 

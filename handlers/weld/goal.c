@@ -1,5 +1,7 @@
 #include "handlers/weld/goal.h"
 
+#include "handlers/weld/setting.h"
+
 #include <math.h>
 
 static const double default_tolerance = 0.02; /* of the span of what was measured */
@@ -46,13 +48,33 @@ static void read_bounds(const Field *options, const NamedModel *named, Ranges *r
         Field pair = field_at(&bounds, named->inputs.names[i]);
         Field value = field_at(&fixed, named->inputs.names[i]);
         double limits[2];
+        if (field_given(pair) && ranges->levels[i])
+            field_fail(pair, "is a category, which has no bounds; give one in fixed");
         if (field_given(pair) &&
             field_numbers(pair, limits, 2, -WELD_VALUE_LIMIT, WELD_VALUE_LIMIT))
             narrow(pair, limits, &ranges->low[i], &ranges->high[i]);
         if (field_given(value)) {
-            limits[0] = limits[1] = field_number(value, -WELD_VALUE_LIMIT, WELD_VALUE_LIMIT);
+            limits[0] = limits[1] = weld_read_input(value, named, i);
             narrow(value, limits, &ranges->low[i], &ranges->high[i]);
         }
+    }
+}
+
+/* A fixed input stays as it is given. */
+static void read_steps(Field steps, const NamedModel *named, WeldGoal *goal) {
+    Ranges *bounds = &goal->bounds;
+    if (field_given(steps))
+        names_check_members(&named->inputs, steps);
+    for (size_t i = 0; i < named->inputs.count; i++) {
+        Field step = field_at(&steps, named->inputs.names[i]);
+        const double low = bounds->low[i], high = bounds->high[i];
+        if (field_given(step) && bounds->levels[i])
+            field_fail(step, "is a category, which has no steps");
+        goal->steps[i] = field_number_or(step, named->steps[i], WELD_LEAST_STEP, WELD_VALUE_LIMIT);
+        if (goal->steps[i] && high > low &&
+            !weld_narrow_to_steps(goal->steps[i], &bounds->low[i], &bounds->high[i]))
+            field_fail(step, "is %.10g, and no multiple of that lies from %.10g to %.10g",
+                       goal->steps[i], low, high);
     }
 }
 
@@ -60,6 +82,7 @@ bool weld_read_goal(Field target, const Field *options, const NamedModel *named,
     *goal = (WeldGoal){.seed = call_seed(target.call)};
     read_target(target, field_at(options, "tolerance"), named, goal);
     read_bounds(options, named, &goal->bounds);
+    read_steps(field_at(options, "steps"), named, goal);
     return call_ok(target.call);
 }
 

@@ -6,6 +6,7 @@
 
 /* The size of any setting or measure. */
 #define WELD_VALUE_LIMIT 1e12
+#define WELD_LEAST_STEP 1e-6
 
 typedef struct {
     size_t count;

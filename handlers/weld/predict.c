@@ -32,8 +32,7 @@ static void open_table(Call *call, Settings *settings) {
             table_find(table, name) == TABLE_NO_COLUMN)
             continue;
         settings->columns[i] = table_require(call, table, name);
-        settings->values[i] =
-            table_numbers(call, table, settings->columns[i], -WELD_VALUE_LIMIT, WELD_VALUE_LIMIT);
+        settings->values[i] = weld_read_column(call, table, settings->columns[i], named, i);
     }
 }
 

@@ -27,7 +27,7 @@ typedef struct {
 } RecommendJob;
 
 static void *prepare(Call *call) {
-    const Field *request = call_fields(call, "model target tolerance fixed bounds count");
+    const Field *request = call_fields(call, "model target tolerance fixed bounds steps count");
     RecommendJob job = {.named = call_model(field_at(request, "model"), &weld_model_kind)};
     if (!job.named)
         return NULL;

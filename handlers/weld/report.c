@@ -1,5 +1,6 @@
 #include "handlers/weld/report.h"
 
+#include "handlers/weld/setting.h"
 #include "solvers/statistics.h"
 
 #include <math.h>
@@ -93,7 +94,10 @@ static void write_test(Call *call, const WeldReport *report) {
     const WeldModel *model = &report->named.model;
     Comparison comparison = {.samples = report->tests};
     for (size_t i = 0; i < model->output_count; i++) {
-        comparison.model[i] = predict_rows(call, &model->outputs[i].regressor, &report->tests[i]);
+        double *predicted = comparison.model[i] =
+            predict_rows(call, &model->outputs[i].regressor, &report->tests[i]);
+        for (size_t row = 0; predicted && row < report->tests->rows; row++)
+            predicted[row] = weld_output_floor(&model->outputs[i], predicted[row]);
         for (TrendType type = 0; type < TREND_TYPE_COUNT; type++) {
             if (!report->outcomes[i].baselines[type])
                 continue;
@@ -115,7 +119,7 @@ static void write_fits(Buffer *out, const WeldReport *report) {
     write_object(out, "settings");
     for (size_t i = 0; i < named->outputs.count; i++) {
         write_object(out, named->outputs.names[i]);
-        weld_write_trend(out, &named->model.outputs[i].regressor.trend);
+        weld_write_trend(out, &named->model.outputs[i].regressor);
         write_number(out, "c", report->outcomes[i].penalty);
         write_number(out, "epsilon", report->outcomes[i].epsilon);
         write_object_end(out);
@@ -133,11 +137,10 @@ static void report_fixed_inputs(Call *call, const NamedModel *named) {
     for (size_t i = 0; i < named->inputs.count; i++) {
         if (ranges_varied(ranges, i))
             continue;
-        write_number(&call->reply, named->inputs.names[i], ranges->low[i]);
-        call_warn(
-            call,
-            "the input '%s' never varied, so its effect is unknown and it is held fixed at %.10g",
-            named->inputs.names[i], ranges->low[i]);
+        weld_write_input(&call->reply, named, i, ranges->low[i]);
+        call_warn(call,
+                  "the input '%s' never varied, so its effect is unknown and it is held fixed",
+                  named->inputs.names[i]);
     }
     write_object_end(&call->reply);
 }
@@ -176,8 +179,8 @@ static void check_outlier(Call *call, const WeldReport *report, size_t output) {
     statistics_sort(errors, sample->rows);
     if (largest > outlier_medians * statistics_quantile(errors, sample->rows, 0.5) &&
         largest > outlier_spans * (span->high - span->low) && span->high > span->low)
-        call_warn(call, "line %zu: '%s' is %.6g, but the other beads predict %.3g; check that row",
-                  table_line(report->table, worst), report->named.outputs.names[output],
+        call_warn(call, "%s: '%s' is %.6g, but the other beads predict %.3g; check that row",
+                  table_place(report->table, worst).text, report->named.outputs.names[output],
                   sample->measured[worst], predicted[worst]);
 }
 

@@ -1,5 +1,6 @@
 /* weld/train: a bead model from a table of measured beads. */
 #include "handlers/operations.h"
+#include "handlers/weld/beads.h"
 #include "handlers/weld/report.h"
 
 #include <math.h>
@@ -60,41 +61,12 @@ static void read_plans(const Field *request, WeldReport *report) {
     }
 }
 
-/* Copies a column into every `stride`th of `values`. Two spellings must not lead to one column. */
-static void read_column(Call *call, const Table *table, const char *name, bool *used,
-                        double *values, size_t stride) {
-    size_t column = table_require(call, table, name);
-    const double *cells = table_numbers(call, table, column, -WELD_VALUE_LIMIT, WELD_VALUE_LIMIT);
-    if (!cells)
-        return;
-    if (used[column])
-        call_fail(call, STATUS_INVALID, "the column '%s' is named twice among inputs and outputs",
-                  table_name(table, column));
-    used[column] = true;
-    for (size_t row = 0; row < table_rows(table); row++)
-        values[row * stride] = cells[row];
-}
-
-static bool read_samples(Call *call, const Table *table, size_t most, const NamedModel *named,
-                         Sample *samples) {
-    const size_t rows = table_rows(table), inputs = named->inputs.count;
-    if (rows > most)
-        return call_fail(call, STATUS_TOO_LARGE, "the table has %zu beads, and the limit is %zu%s",
-                         rows, most, most == PRESET_MAX_ROWS ? " with a preset" : "");
-    double *values = call_alloc(call, rows * (inputs + named->outputs.count), sizeof *values);
-    bool used[TABLE_MAX_COLUMNS] = {false};
-    for (size_t i = 0; values && i < inputs; i++)
-        read_column(call, table, named->inputs.names[i], used, values + i, inputs);
-    for (size_t i = 0; values && i < named->outputs.count; i++) {
-        samples[i] = (Sample){rows, inputs, values, values + (inputs + i) * rows};
-        read_column(call, table, named->outputs.names[i], used, samples[i].measured, 1);
-    }
-    return call_ok(call);
-}
-
 static bool read_tests(Field dataset, const Table *table, WeldReport *report) {
     Call *call = dataset.call;
-    if (!table || read_samples(call, table, TEST_MAX_ROWS, &report->named, report->tests))
+    if (!table)
+        return true;
+    table = table_without_summaries(call, table);
+    if (table && beads_read(call, table, TEST_MAX_ROWS, &report->named, report->tests))
         return true;
     /* Says which of the two tables is meant. */
     Problem problem = call->problem;
@@ -128,9 +100,8 @@ static bool allocate_outcomes(Call *call, WeldReport *report) {
         WeldOutcome *outcome = &report->outcomes[i];
         outcome->held_out = call_alloc(call, sample->rows, sizeof(double));
         for (TrendType type = 0; type < TREND_TYPE_COUNT; type++)
-            if (trend_applies(type, sample))
+            if (trend_applies(type, sample) && type != TREND_LOG_LINEAR)
                 outcome->baselines[type] = call_alloc(call, sample->rows, sizeof(double));
-        report->training.plans[i].power_law_applies = outcome->baselines[TREND_POWER_LAW] != NULL;
     }
     return call_ok(call);
 }
@@ -157,8 +128,8 @@ static bool train(Call *call, WeldReport *report) {
 }
 
 static void *prepare(Call *call) {
-    const Field *request =
-        call_fields(call, "name dataset inputs outputs method preset test_dataset folds");
+    const Field *request = call_fields(
+        call, "name dataset inputs outputs categories method preset test_dataset folds");
     WeldReport *report = call_alloc(call, 1, sizeof *report);
     if (!report)
         return NULL;
@@ -168,9 +139,10 @@ static void *prepare(Call *call) {
     read_plans(request, report);
     Field test_dataset = field_at(request, "test_dataset");
     const Table *test_table = field_given(test_dataset) ? call_dataset(test_dataset) : NULL;
-    const Table *table = report->table = call_table(field_at(request, "dataset"));
+    const Table *table = call_table(field_at(request, "dataset"));
     size_t most = training->plans->preset ? PRESET_MAX_ROWS : WELD_MAX_ROWS;
-    if (!table || !read_samples(call, table, most, &report->named, training->samples) ||
+    if (!table || !(table = report->table = beads_survey(call, table, most, &report->named)) ||
+        !beads_read(call, table, most, &report->named, training->samples) ||
         !read_tests(test_dataset, test_table, report) ||
         !assign_folds(field_at(request, "folds"), training))
         return NULL;

@@ -13,9 +13,11 @@ bool weld_predict(const WeldModel *model, const double *setting, WeldPrediction 
         TrendType type = output->regressor.trend.type;
         double level = regressor_level_at(&output->regressor, setting);
         double *interval = prediction->intervals[i];
-        prediction->values[i] = trend_value_of(type, level);
-        interval[0] = trend_value_of(type, level - growth * output->half_width);
-        interval[1] = trend_value_of(type, level + growth * output->half_width);
+        prediction->values[i] = weld_output_floor(output, trend_value_of(type, level));
+        interval[0] =
+            weld_output_floor(output, trend_value_of(type, level - growth * output->half_width));
+        interval[1] =
+            weld_output_floor(output, trend_value_of(type, level + growth * output->half_width));
         finite &= isfinite(level) && isfinite(interval[0]) && isfinite(interval[1]);
     }
     return finite;
@@ -24,7 +26,7 @@ bool weld_predict(const WeldModel *model, const double *setting, WeldPrediction 
 bool weld_needs_positive(const WeldModel *model, size_t input) {
     for (size_t i = 0; i < model->output_count; i++) {
         const Trend *trend = &model->outputs[i].regressor.trend;
-        if (trend->type == TREND_POWER_LAW && trend->slopes[input] != 0)
+        if (trend->logged[input])
             return true;
     }
     return false;
@@ -35,7 +37,9 @@ double weld_predict_cost_us(const WeldModel *model) {
     for (size_t i = 0; i < model->output_count; i++) {
         const Regressor *regressor = &model->outputs[i].regressor;
         cost += 0.2 + 0.0005 * (double)(regressor->support.count *
-                                        (4 * regressor->kernel_count + regressor->support.inputs));
+                                        (4 * regressor->kernel_count +
+                                         (regressor->support.has_lengths ? 6 : 1) *
+                                             regressor->support.inputs));
     }
     return cost;
 }

@@ -8,7 +8,12 @@ typedef struct {
     Regressor regressor;
     double low, high;  /* the span of what was measured */
     double half_width; /* of the 90% interval, in the trend's levels */
+    bool is_size;      /* it was never below zero, and so is never predicted there */
 } WeldOutput;
+
+static inline double weld_output_floor(const WeldOutput *output, double value) {
+    return output->is_size && value < 0 ? 0 : value;
+}
 
 typedef struct {
     Region region;

@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    FEW_ROWS = 60, /* up to here, more folds keep the default's choice from hanging on the seed */
+    TUNING_FOLDS = 5,
     TUNING_ROWS = 400,  /* a larger table is tuned on a random part */
     FULL_DESCENT = 100, /* steps */
     PATIENCE = 2        /* rungs without a gain that end a climb */
@@ -17,9 +17,8 @@ typedef struct {
     double penalty, epsilon;
 } Rung;
 
-/* From stiff to supple. Most of what a trend leaves is noise, so that ladder starts lower. */
-static const Rung residual_ladder[] = {{0.01, 0.2}, {0.1, 0.1}, {1, 0.1}, {10, 0.05}, {30, 0.02}};
-static const Rung plain_ladder[] = {{0.1, 0.1}, {1, 0.05}, {10, 0.02}, {30, 0.01}};
+/* From stiff to supple. */
+static const Rung ladder[] = {{0.1, 0.1}, {1, 0.05}, {10, 0.02}, {30, 0.01}};
 
 /* For four inputs; distances, and so these, grow with the root of the number that vary. */
 static const double sigmas[] = {8, 4, 2, 1, 0.5};
@@ -103,9 +102,9 @@ static double offer(Tuning *tuning, Recipe *recipe, double margin) {
     return statistics_mean(errors, sample->rows);
 }
 
-static void climb(Tuning *tuning, Recipe *recipe, const Rung *ladder, size_t rungs, double margin) {
+static void climb(Tuning *tuning, Recipe *recipe, double margin) {
     double least = INFINITY;
-    for (size_t i = 0, setbacks = 0; i < rungs && setbacks < PATIENCE; i++) {
+    for (size_t i = 0, setbacks = 0; i < COUNT_OF(ladder) && setbacks < PATIENCE; i++) {
         weigh_evenly(&recipe->bank);
         recipe->penalty = ladder[i].penalty;
         recipe->epsilon = ladder[i].epsilon;
@@ -115,16 +114,6 @@ static void climb(Tuning *tuning, Recipe *recipe, const Rung *ladder, size_t run
         setbacks = error < least ? 0 : setbacks + 1;
         least = fmin(least, error);
     }
-}
-
-/* Bead sizes follow power laws, so a line has to earn its place clearly. */
-static TrendType choose_trend(Tuning *tuning, const Plan *plan) {
-    if (!plan->power_law_applies)
-        return TREND_LINEAR;
-    offer(tuning, &(Recipe){.trend = TREND_POWER_LAW}, 0);
-    offer(tuning, &(Recipe){.trend = TREND_LINEAR}, 2);
-    tuning->has_choice = false;
-    return tuning->chosen->trend;
 }
 
 /* Each fit carries on from the weights of the last, so on a large table, where a solve takes a
@@ -137,23 +126,19 @@ static void tune(Tuning *tuning, const Plan *plan) {
     const WeldMethod method = plan->method;
     Ranges ranges = sample_ranges(&tuning->sample);
     const double stretch = sqrt(fmax((double)ranges_varied_count(&ranges), 1) / 4);
-    Recipe recipe = {.trend = method == WELD_AUTO ? choose_trend(tuning, plan) : TREND_MEAN,
-                     .max_steps = steps_for(tuning->sample.rows)};
+    Recipe recipe = {.trend = TREND_MEAN, .max_steps = steps_for(tuning->sample.rows)};
     if (method == WELD_SVR) {
         for (size_t i = 0; i < COUNT_OF(sigmas); i++) {
             recipe.bank.count = 0;
             add_kernel(&recipe.bank, KERNEL_GAUSSIAN, stretch * sigmas[i]);
-            climb(tuning, &recipe, plain_ladder, COUNT_OF(plain_ladder), 0);
+            climb(tuning, &recipe, 0);
         }
         return;
     }
     add_polynomials(&recipe.bank);
     for (size_t i = 0; i < COUNT_OF(sigmas); i++)
         add_kernel(&recipe.bank, KERNEL_GAUSSIAN, stretch * sigmas[i]);
-    if (method == WELD_AUTO)
-        climb(tuning, &recipe, residual_ladder, COUNT_OF(residual_ladder), 1);
-    else
-        climb(tuning, &recipe, plain_ladder, COUNT_OF(plain_ladder), 1);
+    climb(tuning, &recipe, 1);
 }
 
 bool recipe_choose(const Sample *sample, const Plan *plan, Recipe *recipe, const Task *task) {
@@ -164,8 +149,7 @@ bool recipe_choose(const Sample *sample, const Plan *plan, Recipe *recipe, const
     Tuning tuning = {.task = task, .chosen = recipe};
     tuning.failed = !sample_draw(sample, TUNING_ROWS, plan->seed, &tuning.sample);
     if (!tuning.failed) {
-        size_t folds = plan->method == WELD_AUTO && sample->rows <= FEW_ROWS ? 10 : 5;
-        folds_assign(&tuning.sample, folds, plan->seed, &tuning.folds);
+        folds_assign(&tuning.sample, TUNING_FOLDS, plan->seed, &tuning.folds);
         tune(&tuning, plan);
         recipe->max_steps = steps_for(sample->rows);
     }

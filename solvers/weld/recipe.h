@@ -1,4 +1,4 @@
-/* Decides how a measure is to be fitted: by cross-validation, or as the paper did. */
+/* Decides how the paper's methods fit a measure: by cross-validation, or as the paper did. */
 #pragma once
 
 #include "solvers/weld/regressor.h"
@@ -18,8 +18,7 @@ typedef enum {
 
 typedef struct {
     WeldMethod method;
-    Preset preset;          /* goes with WELD_MK_SVR or WELD_SVR */
-    bool power_law_applies; /* also to the rows that will be predicted */
+    Preset preset; /* goes with WELD_MK_SVR or WELD_SVR */
     uint64_t seed;
 } Plan;
 

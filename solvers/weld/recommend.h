@@ -12,6 +12,8 @@ typedef struct {
     double targets[WELD_MAX_OUTPUTS], tolerances[WELD_MAX_OUTPUTS];
     Ranges bounds; /* within the model's; equal ends fix an input */
     uint64_t seed;
+    double steps[WELD_MAX_INPUTS]; /* an input that is not fixed is a multiple of this, unless it is
+                                      0 */
 } WeldGoal;
 
 typedef struct {
@@ -20,6 +22,9 @@ typedef struct {
     double miss;     /* the largest difference from a target, in tolerances */
     double distance; /* from the region's centre */
 } WeldCandidate;
+
+/* Narrows a span to the multiples of the step. False if it holds none. */
+bool weld_narrow_to_steps(double step, double *low, double *high);
 
 /* Finds distinct settings, best first, and returns how many: none if cancelled. If any is within
  * tolerance, all are. They are extrapolated only when the bounds leave nothing of the region. */

@@ -12,8 +12,14 @@ enum {
 static const double least_deviation = 0.02;
 static const double margin = 1.02; /* keeps a rounded copy of the outermost setting inside */
 
+static void scale_quantities(const Region *region, const double *setting, double *point) {
+    ranges_scale(&region->ranges, setting, point);
+    for (size_t i = 0; i < region->ranges.inputs; i++)
+        point[i] = region->ranges.levels[i] ? 0 : point[i];
+}
+
 static void offset_from_centre(const Region *region, const double *setting, double *offset) {
-    ranges_scale(&region->ranges, setting, offset);
+    scale_quantities(region, setting, offset);
     for (size_t i = 0; i < region->ranges.inputs; i++)
         offset[i] -= region->centre[i];
 }
@@ -32,13 +38,32 @@ double region_distance(const Region *region, const double *setting) {
     return sqrt(fmax(product(region, offset, offset), 0));
 }
 
+static void fit_category_spans(const Sample *sample, Region *region) {
+    bool seen[WELD_MAX_CATEGORIES] = {false};
+    for (size_t row = 0; row < sample->rows; row++) {
+        const double *setting = sample_row(sample, row);
+        for (size_t k = 0; k < sample->inputs; k++) {
+            if (!sample->levels[k])
+                continue;
+            size_t category = first_category(sample->levels, k) + (size_t)setting[k];
+            for (size_t i = 0; i < sample->inputs; i++) {
+                double *span = region->category_spans[category][i];
+                span[0] = seen[category] ? fmin(span[0], setting[i]) : setting[i];
+                span[1] = seen[category] ? fmax(span[1], setting[i]) : setting[i];
+            }
+            seen[category] = true;
+        }
+    }
+}
+
 void region_fit(const Sample *sample, Region *region) {
     const size_t inputs = sample->inputs;
     const double rows = (double)sample->rows;
     *region = (Region){.ranges = sample_ranges(sample)};
+    fit_category_spans(sample, region);
     double covariance[WELD_MAX_INPUTS][WELD_MAX_INPUTS] = {{0}}, point[WELD_MAX_INPUTS] = {0};
     for (size_t row = 0; row < sample->rows; row++) {
-        ranges_scale(&region->ranges, sample_row(sample, row), point);
+        scale_quantities(region, sample_row(sample, row), point);
         for (size_t i = 0; i < inputs; i++) {
             region->centre[i] += point[i] / rows;
             for (size_t j = 0; j < inputs; j++)
@@ -61,9 +86,27 @@ void region_fit(const Sample *sample, Region *region) {
             region->shape[i][j] /= square(margin * outermost);
 }
 
+bool region_narrow(const Region *region, const double *setting, Ranges *bounds) {
+    const uint8_t *levels = region->ranges.levels;
+    for (size_t k = 0, first = 0; k < bounds->inputs; first += levels[k++])
+        for (size_t i = 0; levels[k] && i < bounds->inputs; i++) {
+            const double *span = region->category_spans[first + (size_t)setting[k]][i];
+            if (levels[i])
+                continue;
+            bounds->low[i] = fmax(bounds->low[i], span[0]);
+            bounds->high[i] = fmin(bounds->high[i], span[1]);
+            if (bounds->low[i] > bounds->high[i])
+                return false;
+        }
+    return true;
+}
+
 bool region_contains(const Region *region, const double *setting) {
-    for (size_t i = 0; i < region->ranges.inputs; i++)
-        if (setting[i] < region->ranges.low[i] || setting[i] > region->ranges.high[i])
+    Ranges spans = region->ranges;
+    if (!region_narrow(region, setting, &spans))
+        return false;
+    for (size_t i = 0; i < spans.inputs; i++)
+        if (setting[i] < spans.low[i] || setting[i] > spans.high[i])
             return false;
     return region_distance(region, setting) <= 1 + 1e-6;
 }

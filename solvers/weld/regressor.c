@@ -3,6 +3,9 @@
 #include "base/budget.h"
 #include "solvers/scalar.h"
 
+/* Of the measured span. Kernels overshoot beside a steep rise, and a logarithm magnifies that. */
+static const double overshoot = 0.05;
+
 bool regressor_allocate(Regressor *regressor) {
     Points *support = &regressor->support;
     regressor->kernels = budget_calloc(regressor->kernel_count + 1, sizeof *regressor->kernels);
@@ -59,58 +62,100 @@ static bool keep_solution(const Bank *bank, const Points *points, const MklResul
     return true;
 }
 
+void regressor_begin(Regressor *regressor, const Trend *trend, const Ranges *ranges,
+                     bool has_lengths) {
+    *regressor = (Regressor){.trend = *trend,
+                             .ranges = *ranges,
+                             .support = {.inputs = ranges->inputs, .has_lengths = has_lengths}};
+    for (size_t i = 0; i < ranges->inputs; i++) {
+        regressor->support.is_category[i] = ranges->levels[i];
+        if (has_lengths) {
+            regressor->ranges.low[i] = trend_input_level(trend, i, ranges->low[i]);
+            regressor->ranges.high[i] = trend_input_level(trend, i, ranges->high[i]);
+        }
+    }
+}
+
+void regressor_bound(Regressor *regressor, double low, double high) {
+    low = trend_level_of(regressor->trend.type, low);
+    high = trend_level_of(regressor->trend.type, high);
+    regressor->least_level = low - overshoot * (high - low);
+    regressor->most_level = high + overshoot * (high - low);
+}
+
+static void scale(const Regressor *regressor, const double *setting, double *point) {
+    for (size_t i = 0; i < regressor->ranges.inputs; i++)
+        point[i] = regressor->support.has_lengths
+                       ? trend_input_level(&regressor->trend, i, setting[i])
+                       : setting[i];
+    ranges_scale(&regressor->ranges, point, point);
+}
+
+void regressor_place(const Regressor *regressor, const double *setting, const Points *points,
+                     size_t index) {
+    double point[WELD_MAX_INPUTS] = {0};
+    scale(regressor, setting, point);
+    for (size_t i = 0; i < points->inputs; i++)
+        points->values[i * points->count + index] = point[i];
+}
+
+bool regressor_solve(Regressor *regressor, const Points *points, const double *targets, double unit,
+                     Recipe *recipe, const Task *task) {
+    MklResult result = {.beta = budget_malloc(points->count * sizeof(double))};
+    SvrProblem problem = {points, targets, recipe->penalty, recipe->epsilon, recipe->normalisation};
+    bool fitted = result.beta &&
+                  mkl_train(&problem, &recipe->bank, recipe->max_steps, &result, task) &&
+                  keep_solution(&recipe->bank, points, &result, unit, regressor);
+    budget_free(result.beta);
+    return fitted;
+}
+
 bool regressor_fit(const Sample *sample, Recipe *recipe, Regressor *regressor, const Task *task) {
-    const size_t rows = sample->rows, inputs = sample->inputs;
-    *regressor = (Regressor){.trend = trend_fit(recipe->trend, sample),
-                             .ranges = sample_ranges(sample),
-                             .support = {.inputs = inputs}};
+    const size_t rows = sample->rows;
+    const Trend trend = trend_fit(recipe->trend, sample);
+    const Ranges ranges = sample_ranges(sample);
+    regressor_begin(regressor, &trend, &ranges, false);
     if (!recipe->bank.count || !rows)
         return true;
-    double *targets = budget_malloc(rows * (inputs + 2) * sizeof *targets);
+    double *targets = budget_malloc(rows * (sample->inputs + 1) * sizeof *targets);
     if (!targets)
         return false;
-    MklResult result = {.beta = targets + rows};
-    Points points = {rows, inputs, targets + 2 * rows};
-    for (size_t row = 0; row < rows; row++) {
-        double point[WELD_MAX_INPUTS];
-        ranges_scale(&regressor->ranges, sample_row(sample, row), point);
-        for (size_t i = 0; i < inputs; i++)
-            points.values[i * rows + row] = point[i];
-    }
+    Points points = regressor->support;
+    points.count = rows;
+    points.values = targets + rows;
+    for (size_t row = 0; row < rows; row++)
+        regressor_place(regressor, sample_row(sample, row), &points, row);
     double unit = scale_residuals(sample, regressor, targets);
-    SvrProblem problem = {&points, targets, recipe->penalty, recipe->epsilon,
-                          recipe->normalisation};
-    bool fitted = mkl_train(&problem, &recipe->bank, recipe->max_steps, &result, task) &&
-                  keep_solution(&recipe->bank, &points, &result, unit, regressor);
+    bool fitted = regressor_solve(regressor, &points, targets, unit, recipe, task);
     budget_free(targets);
     return fitted;
 }
 
 double regressor_level_at(const Regressor *regressor, const double *setting) {
-    double point[WELD_MAX_INPUTS];
-    ranges_scale(&regressor->ranges, setting, point);
+    const Points *support = &regressor->support;
+    double point[WELD_MAX_INPUTS] = {0};
+    scale(regressor, setting, point);
     /* Past the data a trend is a better guide than a cubic, so its correction stops changing. */
-    for (size_t i = 0; regressor->trend.type != TREND_MEAN && i < regressor->ranges.inputs; i++)
+    for (size_t i = 0;
+         regressor->trend.type != TREND_MEAN && !support->has_lengths && i < support->inputs; i++)
         point[i] = clamp(point[i], -1, 1);
-    return trend_level_at(&regressor->trend, setting) + regressor->bias +
-           kernels_expand(regressor->kernels, regressor->kernel_count, &regressor->support,
-                          regressor->coefficients, point);
+    const double trend = trend_level_at(&regressor->trend, setting) + regressor->bias;
+    const double level = trend + kernels_expand(regressor->kernels, regressor->kernel_count,
+                                                support, regressor->coefficients, point);
+    if (!support->has_lengths || !isfinite(level))
+        return level;
+    return clamp(level, fmin(trend, regressor->least_level), fmax(trend, regressor->most_level));
 }
 
 double regressor_predict(const Regressor *regressor, const double *setting) {
     return trend_value_of(regressor->trend.type, regressor_level_at(regressor, setting));
 }
 
-bool regressor_predict_fold(const Sample *sample, const Folds *folds, size_t fold,
-                            const Sample *rest, Recipe *recipe, double *predicted,
-                            const Task *task) {
-    Regressor regressor;
-    bool fitted = regressor_fit(rest, recipe, &regressor, task);
-    for (size_t row = 0; fitted && row < sample->rows; row++)
+void regressor_predict_fold(const Regressor *regressor, const Sample *sample, const Folds *folds,
+                            size_t fold, double *predicted) {
+    for (size_t row = 0; row < sample->rows; row++)
         if (folds->of_row[row] == fold)
-            predicted[row] = regressor_predict(&regressor, sample_row(sample, row));
-    regressor_free(&regressor);
-    return fitted;
+            predicted[row] = regressor_predict(regressor, sample_row(sample, row));
 }
 
 bool regressor_cross_predict(const Sample *sample, const Folds *folds, Recipe *recipe,
@@ -118,8 +163,12 @@ bool regressor_cross_predict(const Sample *sample, const Folds *folds, Recipe *r
     bool fitted = true;
     for (size_t fold = 0; fitted && fold < folds->count; fold++) {
         Sample rest;
+        Regressor regressor = {0};
         fitted = sample_without_fold(sample, folds, fold, &rest) &&
-                 regressor_predict_fold(sample, folds, fold, &rest, recipe, predicted, task);
+                 regressor_fit(&rest, recipe, &regressor, task);
+        if (fitted)
+            regressor_predict_fold(&regressor, sample, folds, fold, predicted);
+        regressor_free(&regressor);
         sample_free(&rest);
     }
     return fitted;

@@ -15,7 +15,8 @@ typedef struct {
 
 typedef struct {
     Trend trend;
-    Ranges ranges;
+    Ranges ranges; /* of the inputs; of their levels, if the support has length scales */
+    double least_level, most_level; /* with length scales: the kernels lead no further than these */
     size_t kernel_count;
     Kernel *kernels;      /* those that have weight */
     Points support;       /* scaled by `ranges` */
@@ -27,6 +28,18 @@ typedef struct {
  * if cancelled or out of memory. Free the regressor in any case. */
 bool regressor_fit(const Sample *sample, Recipe *recipe, Regressor *regressor, const Task *task);
 
+/* The steps of a fit, and of loading one. It starts empty. */
+void regressor_begin(Regressor *regressor, const Trend *trend, const Ranges *ranges,
+                     bool has_lengths);
+/* Keeps it near the span of what was measured, unless the trend itself leaves that. */
+void regressor_bound(Regressor *regressor, double low, double high);
+/* Makes a setting, scaled, one of the points. */
+void regressor_place(const Regressor *regressor, const double *setting, const Points *points,
+                     size_t index);
+/* Fits the kernels to targets that are in `unit`s of a level. False as regressor_fit is. */
+bool regressor_solve(Regressor *regressor, const Points *points, const double *targets, double unit,
+                     Recipe *recipe, const Task *task);
+
 /* Gives a regressor, whose counts are set, zeroed room for its kernels and support. */
 bool regressor_allocate(Regressor *regressor);
 void regressor_free(Regressor *regressor);
@@ -34,10 +47,9 @@ void regressor_free(Regressor *regressor);
 double regressor_level_at(const Regressor *regressor, const double *setting);
 double regressor_predict(const Regressor *regressor, const double *setting);
 
-/* Fits the recipe to `rest`, and predicts the sample's rows that lie in the fold. */
-bool regressor_predict_fold(const Sample *sample, const Folds *folds, size_t fold,
-                            const Sample *rest, Recipe *recipe, double *predicted,
-                            const Task *task);
+/* Predicts the sample's rows that lie in the fold. */
+void regressor_predict_fold(const Regressor *regressor, const Sample *sample, const Folds *folds,
+                            size_t fold, double *predicted);
 /* Predicts every row from the other folds. */
 bool regressor_cross_predict(const Sample *sample, const Folds *folds, Recipe *recipe,
                              double *predicted, const Task *task);

@@ -9,6 +9,7 @@
 
 Ranges sample_ranges(const Sample *sample) {
     Ranges ranges = {.inputs = sample->inputs};
+    memcpy(ranges.levels, sample->levels, sizeof ranges.levels);
     for (size_t row = 0; row < sample->rows; row++) {
         const double *setting = sample_row(sample, row);
         for (size_t i = 0; i < sample->inputs; i++) {
@@ -17,6 +18,21 @@ Ranges sample_ranges(const Sample *sample) {
         }
     }
     return ranges;
+}
+
+void sample_span(const Sample *sample, double *low, double *high) {
+    *low = *high = sample->measured[0];
+    for (size_t row = 1; row < sample->rows; row++) {
+        *low = fmin(*low, sample->measured[row]);
+        *high = fmax(*high, sample->measured[row]);
+    }
+}
+
+size_t first_category(const uint8_t *levels, size_t input) {
+    size_t first = 0;
+    for (size_t i = 0; i < input; i++)
+        first += levels[i];
+    return first;
 }
 
 size_t ranges_varied_count(const Ranges *ranges) {
@@ -28,7 +44,8 @@ size_t ranges_varied_count(const Ranges *ranges) {
 
 void ranges_scale(const Ranges *ranges, const double *setting, double *scaled) {
     for (size_t i = 0; i < ranges->inputs; i++)
-        scaled[i] = ranges_varied(ranges, i)
+        scaled[i] = ranges->levels[i] ? setting[i]
+                    : ranges_varied(ranges, i)
                         ? 2 * (setting[i] - ranges->low[i]) / (ranges->high[i] - ranges->low[i]) - 1
                         : 0;
 }
@@ -57,9 +74,9 @@ void folds_assign(const Sample *sample, size_t most, uint64_t seed, Folds *folds
 }
 
 static bool begin_copy(const Sample *sample, Sample *copy) {
-    *copy =
-        (Sample){.inputs = sample->inputs,
-                 .settings = budget_malloc(sample->rows * (sample->inputs + 1) * sizeof(double))};
+    *copy = *sample;
+    copy->rows = 0;
+    copy->settings = budget_malloc(sample->rows * (sample->inputs + 1) * sizeof(double));
     if (copy->settings)
         copy->measured = copy->settings + sample->rows * sample->inputs;
     return copy->settings != NULL;

@@ -8,6 +8,7 @@
 enum {
     WELD_MAX_INPUTS = 16,
     WELD_MAX_OUTPUTS = 8,
+    WELD_MAX_CATEGORIES = 64, /* of all inputs together */
     WELD_MAX_ROWS = 3000
 };
 
@@ -16,6 +17,8 @@ typedef struct {
     size_t rows, inputs;
     double *settings; /* row-major */
     double *measured;
+    uint8_t
+        levels[WELD_MAX_INPUTS]; /* how many categories an input numbers from 0; 0 for a quantity */
 } Sample;
 
 static inline const double *sample_row(const Sample *sample, size_t row) {
@@ -26,9 +29,15 @@ static inline const double *sample_row(const Sample *sample, size_t row) {
 typedef struct {
     size_t inputs;
     double low[WELD_MAX_INPUTS], high[WELD_MAX_INPUTS];
+    uint8_t levels[WELD_MAX_INPUTS]; /* as a sample's */
 } Ranges;
 
+/* Where an input's categories start among those of all inputs. */
+size_t first_category(const uint8_t *levels, size_t input);
+
 Ranges sample_ranges(const Sample *sample);
+/* The least and the greatest measure. */
+void sample_span(const Sample *sample, double *low, double *high);
 
 static inline bool ranges_varied(const Ranges *ranges, size_t input) {
     return ranges->high[input] > ranges->low[input];
@@ -36,7 +45,7 @@ static inline bool ranges_varied(const Ranges *ranges, size_t input) {
 
 size_t ranges_varied_count(const Ranges *ranges);
 
-/* Maps each span to [-1, 1], and an input that never varied to 0. */
+/* Maps each span to [-1, 1], and an input that never varied to 0. A category keeps its number. */
 void ranges_scale(const Ranges *ranges, const double *setting, double *scaled);
 
 /* Beads with equal settings share a fold: a repeat would give its twin away. */

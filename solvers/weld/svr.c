@@ -61,11 +61,11 @@ static void compute_matrices(Svr *svr, const Bank *bank) {
 static void set_divisors(const SvrProblem *problem, Bank *bank) {
     const Points *points = problem->points;
     for (Kernel *kernel = bank->kernels; kernel < bank->kernels + bank->count; kernel++) {
-        double trace = kernel->type == KERNEL_GAUSSIAN ? (double)points->count : 0;
+        double trace = kernel->type == KERNEL_POLYNOMIAL ? 0 : (double)points->count;
         for (size_t j = 0; kernel->type == KERNEL_POLYNOMIAL && j < points->count; j++) {
             double base = 1;
             for (size_t i = 0; i < points->inputs; i++)
-                base += pow(points->values[i * points->count + j], 2);
+                base += points->is_category[i] ? 1 : pow(points->values[i * points->count + j], 2);
             trace += pow(base, kernel->parameter);
         }
         kernel->divisor =

@@ -2,6 +2,7 @@
 
 #include "solvers/scalar.h"
 #include "solvers/statistics.h"
+#include "solvers/weld/automatic.h"
 
 #include <stdatomic.h>
 #include <sys/param.h>
@@ -16,13 +17,28 @@ typedef struct {
     atomic_bool failed;
 } Job;
 
+/* Fits some of an output's rows. The trend's form must suit the others too, which it will predict.
+ */
+static bool fit(const Job *job, size_t output, const Sample *rows, Recipe *recipe,
+                Regressor *regressor) {
+    const Plan *plan = &job->training->plans[output];
+    const Sample *whole = &job->training->samples[output];
+    if (plan->method != WELD_AUTO)
+        return recipe_choose(rows, plan, recipe, job->task) &&
+               regressor_fit(rows, recipe, regressor, job->task);
+    TrendType type = trend_applies(TREND_POWER_LAW, whole)    ? TREND_POWER_LAW
+                     : trend_applies(TREND_LOG_LINEAR, whole) ? TREND_LOG_LINEAR
+                                                              : TREND_LINEAR;
+    Trend flat = trend_flat(type, &job->model->region.ranges);
+    return automatic_fit(rows, &flat, recipe, regressor, job->task);
+}
+
 static bool fit_whole(Job *job, size_t output) {
     const WeldTraining *training = job->training;
     const Sample *sample = &training->samples[output];
     WeldOutcome *outcome = &job->outcomes[output];
     Recipe recipe;
-    if (!recipe_choose(sample, &training->plans[output], &recipe, job->task) ||
-        !regressor_fit(sample, &recipe, &job->model->outputs[output].regressor, job->task))
+    if (!fit(job, output, sample, &recipe, &job->model->outputs[output].regressor))
         return false;
     outcome->penalty = recipe.penalty;
     outcome->epsilon = recipe.epsilon;
@@ -40,10 +56,13 @@ static bool validate_fold(Job *job, size_t output, size_t fold) {
     const Sample *sample = &training->samples[output];
     Sample rest;
     Recipe recipe;
+    Regressor regressor = {0};
     bool done = sample_without_fold(sample, &training->folds, fold, &rest) &&
-                recipe_choose(&rest, &training->plans[output], &recipe, job->task) &&
-                regressor_predict_fold(sample, &training->folds, fold, &rest, &recipe,
-                                       job->outcomes[output].held_out, job->task);
+                fit(job, output, &rest, &recipe, &regressor);
+    if (done)
+        regressor_predict_fold(&regressor, sample, &training->folds, fold,
+                               job->outcomes[output].held_out);
+    regressor_free(&regressor);
     sample_free(&rest);
     return done;
 }
@@ -56,18 +75,18 @@ static void run_item(void *argument, size_t item) {
 }
 
 /* The conformal rank: a new bead's error is below it with at least the wanted chance. */
-static void set_interval(const Sample *sample, const double *held_out, WeldOutput *output) {
+static void set_interval(const Sample *sample, double *held_out, WeldOutput *output) {
     TrendType type = output->regressor.trend.type;
     double errors[WELD_MAX_ROWS];
-    output->low = output->high = sample->measured[0];
+    sample_span(sample, &output->low, &output->high);
+    output->is_size = output->low >= 0;
     for (size_t row = 0; row < sample->rows; row++) {
-        double measured = sample->measured[row];
+        held_out[row] = weld_output_floor(output, held_out[row]);
         /* A fold that chose a line can predict what has no logarithm. */
+        double measured = sample->measured[row];
         double predicted =
-            type == TREND_POWER_LAW ? fmax(held_out[row], measured / 10) : held_out[row];
+            trend_takes_logarithms(type) ? fmax(held_out[row], measured / 10) : held_out[row];
         errors[row] = fabs(trend_level_of(type, predicted) - trend_level_of(type, measured));
-        output->low = fmin(output->low, measured);
-        output->high = fmax(output->high, measured);
     }
     statistics_sort(errors, sample->rows);
     size_t rank = (size_t)ceil(interval_coverage * (double)(sample->rows + 1) - 1e-9);

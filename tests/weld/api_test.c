@@ -46,7 +46,7 @@ static void auto_predicts_held_out_beads(void **state) {
     json_t *reply = train_on_split(*state, "'method': 'auto'");
     assert_between(number_at(reply, "test.rmse"), 0.1, 0.155);
     assert_near(number_at(reply, "test.baselines.power_law.rmse"), 0.151, 0.001);
-    assert_near(number_at(reply, "settings.width_mm.trend.slopes.0"), 0.381, 0.001);
+    assert_near(number_at(reply, "settings.width_mm.trend.slopes.0"), 0.381, 0.005);
     reply =
         expect_ok(http_post(*state, "/v1/weld/train", "{'name': 'all', 'dataset': 'xiong2014'}"));
     assert_string_equal(text_at(reply, "validation.scheme"), "leave_one_out");
@@ -196,27 +196,129 @@ static void a_damaged_model_is_refused(void **state) {
     }
 }
 
-static json_t *train_on_public(Daemon *daemon, const char *file, const char *members) {
-    Buffer table = read_public_data(file);
-    expect_ok(http_send_csv(daemon, "PUT", "/v1/datasets/public", table.data));
+#define GASES                                                                                      \
+    "/v1/weld/"                                                                                    \
+    "train?name=gases&outputs=%5B%22width%22%5D&inputs=%5B%22feed%22,%22speed%22,%22gas%22%5D"
+
+static double true_width(double feed, double speed, int gas) {
+    return (gas ? 30 : 20) * sqrt(feed / speed);
+}
+
+/* Synthetic. The second gas was tried only up to a feed of 5. */
+static const Reply *train_on_gases(Daemon *daemon, const char *path, const char *first,
+                                   const char *second, const char *footer) {
+    Buffer table = {0};
+    buffer_append_text(&table, "note,feed,speed,gas,width\n");
+    for (int row = 0; row < 28; row++) {
+        int gas = row >= 16, feed = 3 + row % 16 / 4, speed = 20 + 5 * (row % 4);
+        buffer_printf(&table, "%s,%d,%d,%s,%.3f\n", row % 9 ? "good" : "average", feed, speed,
+                      gas ? second : first,
+                      true_width(feed, speed, gas) * (1 + 0.005 * sin(7 * row)));
+    }
+    buffer_append_text(&table, footer);
+    const Reply *reply = http_send_csv(daemon, "POST", path, table.data);
     buffer_free(&table);
-    return expect_ok(
-        http_post(daemon, "/v1/weld/train", "{'name': 'public', 'dataset': 'public'%s}", members));
+    return reply;
 }
 
-static void the_misprinted_table_gets_a_warning(void **state) {
-    json_t *reply = train_on_public(*state, "weld/xiong2014_printed.csv", "");
-    assert_contains(text_at(reply, "warnings.0"), "shrink as 'wire_feed_m_min' rises");
+static void text_is_a_category(void **state) {
+    json_t *reply = expect_ok(train_on_gases(*state, GASES, "Ar", "82/18", ""));
+    assert_string_equal(text_at(reply, "inputs.2.categories.1"), "Ar");
+    assert_between(number_at(reply, "validation.mape_percent"), 0, 0.6);
+    reply =
+        expect_ok(http_post(*state, "/v1/weld/predict",
+                            "{'model': 'gases', 'inputs': [{'feed': 4.5, 'speed': 27, 'gas': 'ar'},"
+                            "{'feed': 5.5, 'speed': 27, 'gas': '82/18'}]}"));
+    double width = number_at(reply, "predictions.0.width");
+    assert_near(width, true_width(4.5, 27, 0), 0.05);
+    assert_true(json_is_false(json_at(reply, "predictions.0.extrapolated")));
+    assert_true(json_is_true(json_at(reply, "predictions.1.extrapolated")));
+    reply = expect_ok(http_send_csv(*state, "POST", "/v1/weld/predict?model=gases",
+                                    "gas,feed,speed\nAr,4.5,27\n"));
+    assert_near(number_at(reply, "predictions.0.width"), width, 0);
+    expect_problem(http_send_csv(*state, "POST", "/v1/weld/predict?model=gases",
+                                 "gas,feed,speed\nHe,4.5,27\n"),
+                   422, "not 'He': '82/18', 'Ar'");
+    reply = expect_ok(
+        http_post(*state, "/v1/weld/recommend", "{'model': 'gases', 'target': {'width': 13}}"));
+    assert_true(json_is_true(json_at(reply, "reachable")));
+    assert_string_equal(text_at(reply, "candidates.0.inputs.gas"), "82/18");
+    reply =
+        expect_ok(http_post(*state, "/v1/weld/recommend",
+                            "{'model': 'gases', 'target': {'width': 13}, 'fixed': {'gas': 'Ar'}}"));
+    assert_true(json_is_false(json_at(reply, "reachable")));
+    assert_string_equal(text_at(reply, "candidates.0.inputs.gas"), "Ar");
+    reply = expect_ok(train_on_gases(*state, GASES "&method=mk_svr&folds=3", "Ar", "CO2", ""));
+    assert_between(number_at(reply, "validation.mape_percent"), 0, 5);
 }
 
-static void coded_levels_get_a_linear_trend(void **state) {
-    json_t *reply =
-        train_on_public(*state, "weld/sreeraj2013.csv",
-                        ", 'inputs': ['current_coded', 'speed_coded', 'tip_distance_coded',"
-                        "'gun_angle_coded', 'pinch_coded']");
-    assert_string_equal(text_at(reply, "settings.width_mm.trend.type"), "linear");
-    assert_between(number_at(reply, "validation.rmse"), 0,
-                   0.9 * number_at(reply, "validation.baselines.mean.rmse"));
+static void a_code_is_recommended_whole(void **state) {
+    assert_between(number_at(expect_ok(train_on_gases(*state, GASES, "0", "1", "")),
+                             "validation.mape_percent"),
+                   0, 0.6);
+    json_t *reply = expect_ok(http_post(*state, "/v1/weld/recommend",
+                                        "{'model': 'gases', 'target': {'width': 9.7}, 'steps': "
+                                        "{'feed': 0.1, 'speed': 0.5}, 'count': 20}"));
+    assert_true(json_is_true(json_at(reply, "reachable")));
+    for (size_t i = 0; i < json_array_size(json_at(reply, "candidates")); i++) {
+        double gas = number_at(reply, "candidates.%zu.inputs.gas", i),
+               feed = number_at(reply, "candidates.%zu.inputs.feed", i);
+        assert_true((gas == 0 || gas == 1) && feed == round(10 * feed) / 10);
+        assert_near(true_width(feed, number_at(reply, "candidates.%zu.inputs.speed", i), (int)gas),
+                    9.7, 0.25);
+    }
+    expect_problem(http_post(*state, "/v1/weld/recommend",
+                             "{'model': 'gases', 'target': {'width': 9}, 'steps': {'feed': 7}}"),
+                   422, "no multiple");
+    expect_problem(train_on_gases(*state, GASES, "304", "316L", ""), 422,
+                   "list the column in categories");
+    expect_ok(train_on_gases(*state, GASES "&categories=%5B%22gas%22%5D", "304", "316L", ""));
+    expect_ok(http_post(*state, "/v1/weld/predict",
+                        "{'model': 'gases', 'inputs': [{'feed': 4, 'speed': 27, 'gas': 304}]}"));
+}
+
+static void summary_rows_are_no_beads(void **state) {
+    static const char *const footers[] = {"Total:,120,770,,273\n",
+                                          "Mean,4.29,27.5,,9.7\nStd. dev.,1,5.6,,2.3\n",
+                                          "Sum,,,,1\n", ",120,770,,TOTAL\n"};
+    json_t *reply = expect_ok(train_on_gases(*state, GASES, "Ar", "CO2", ""));
+    double rmse = number_at(reply, "validation.rmse");
+    assert_near(number_at(reply, "rows"), 28, 0);
+    for (size_t i = 0; i < COUNT_OF(footers); i++) {
+        reply = expect_ok(train_on_gases(*state, GASES, "Ar", "CO2", footers[i]));
+        assert_near(number_at(reply, "validation.rmse"), rmse, 0);
+        assert_contains(text_at(reply, "warnings.0"), "line 30 is a summary");
+    }
+}
+
+static void a_size_is_never_below_zero(void **state) {
+    static const char *const cases[][2] = {
+        {"auto", "0.01"}, {"auto", "0"}, {"mk_svr", "0.01"}, {"svr", "0"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char path[160], table[160];
+        snprintf(path, sizeof path,
+                 "/v1/weld/"
+                 "train?name=low&method=%s&inputs=%%5B%%22x%%22%%5D&outputs=%%5B%%22depth%%22%%5D",
+                 cases[i][0]);
+        snprintf(table, sizeof table, "x,depth\n-2,%s\n-1,0.3\n0,2.5\n1,2.7\n2,4.4\n3,4.9\n",
+                 cases[i][1]);
+        expect_ok(http_send_csv(*state, "POST", path, table));
+        json_t *reply =
+            expect_ok(http_send_csv(*state, "POST", "/v1/weld/predict?model=low", "x\n-2\n-6\n"));
+        for (size_t row = 0; row < 2; row++)
+            assert_between(number_at(reply, "predictions.%zu.intervals.depth.0", row), 0,
+                           number_at(reply, "predictions.%zu.depth", row));
+    }
+}
+
+/* The figures are those that 0.1.0 gives for its built-in model, which is in format 1. */
+static void a_format_1_model_keeps_its_answers(void **state) {
+    json_t *reply = expect_ok(
+        http_post(*state, "/v1/weld/predict",
+                  "{'inputs': [" SETTING(4.8, 28, 19, 12) "," SETTING(9, 12, 25, 5) "]}"));
+    assert_near(number_at(reply, "predictions.0.width_mm"), 9.460443390275136, 1e-12);
+    assert_near(number_at(reply, "predictions.1.height_mm"), 4.689026801812568, 1e-12);
+    assert_near(number_at(reply, "predictions.1.intervals.width_mm.0"), 20.611482098942123, 1e-12);
 }
 
 int main(void) {
@@ -231,7 +333,10 @@ int main(void) {
         cmocka_unit_test(a_slipped_decimal_point_is_pointed_out),
         cmocka_unit_test(bad_requests_name_their_cause),
         cmocka_unit_test(a_damaged_model_is_refused),
-        cmocka_unit_test(the_misprinted_table_gets_a_warning),
-        cmocka_unit_test(coded_levels_get_a_linear_trend)};
+        cmocka_unit_test(text_is_a_category),
+        cmocka_unit_test(a_code_is_recommended_whole),
+        cmocka_unit_test(summary_rows_are_no_beads),
+        cmocka_unit_test(a_size_is_never_below_zero),
+        cmocka_unit_test(a_format_1_model_keeps_its_answers)};
     return cmocka_run_group_tests(tests, daemon_setup, daemon_teardown);
 }

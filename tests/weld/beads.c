@@ -26,8 +26,8 @@ void beads_draw(Beads *beads, size_t rows, double ripple, uint64_t seed) {
     training->output_count = BEAD_OUTPUTS;
     for (size_t i = 0; i < BEAD_OUTPUTS; i++) {
         training->samples[i] =
-            (Sample){rows, BEAD_INPUTS, (double *)beads->settings, beads->measured[i]};
-        training->plans[i] = (Plan){.method = WELD_AUTO, .power_law_applies = true, .seed = seed};
+            (Sample){rows, BEAD_INPUTS, (double *)beads->settings, .measured = beads->measured[i]};
+        training->plans[i] = (Plan){.method = WELD_AUTO, .seed = seed};
         beads->outcomes[i] = (WeldOutcome){.held_out = beads->held_out[i]};
     }
     folds_assign(training->samples, 5, seed, &training->folds);

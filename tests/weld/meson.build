@@ -1,2 +1,2 @@
-tests += ['weld/api', 'weld/solver']
+tests += ['weld/api', 'weld/public', 'weld/solver']
 test_helpers += {'weld': files('beads.c')}

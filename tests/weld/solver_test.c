@@ -37,7 +37,7 @@ enum {
 };
 
 static double coordinates[2 * POINTS], targets[POINTS], beta[POINTS];
-static const Points points = {POINTS, 2, coordinates};
+static const Points points = {POINTS, 2, .values = coordinates};
 
 static Bank draw_problem(uint64_t seed) {
     Random random = random_stream(seed, 0);
@@ -179,7 +179,7 @@ static void recommendations_reach_every_bead_of_the_region(void **state) {
                          {wanted.values[0], wanted.values[1]},
                          {0.05, 0.02},
                          model.region.ranges,
-                         row};
+                         .seed = row};
         for (size_t i = 0; i < BEAD_INPUTS; i++)
             if (row >> i & 1)
                 goal.bounds.low[i] = goal.bounds.high[i] = setting[i];
@@ -198,6 +198,49 @@ static void recommendations_reach_every_bead_of_the_region(void **state) {
     }
 }
 
+/* Each target is the bead of some setting on the grid, so there is an answer to find. */
+static void recommendations_keep_to_the_steps(void **state) {
+    (void)state;
+    static const double steps[] = {0.2, 2, 0.5, 3};
+    beads_draw(&beads, 60, 0.1, 10);
+    train();
+    size_t possible = 0, found = 0;
+    for (uint64_t seed = 0; seed < 60; seed++) {
+        WeldGoal goal = {{true, true}, {0}, {0.03, 0.01}, model.region.ranges, .seed = seed};
+        Random random = random_stream(seed, 3);
+        double setting[BEAD_INPUTS];
+        for (size_t i = 0; i < BEAD_INPUTS; i++) {
+            goal.steps[i] = steps[i];
+            assert_true(weld_narrow_to_steps(steps[i], &goal.bounds.low[i], &goal.bounds.high[i]));
+            setting[i] =
+                steps[i] *
+                round(random_between(&random, goal.bounds.low[i], goal.bounds.high[i]) / steps[i]);
+        }
+        WeldPrediction wanted;
+        weld_predict(&model, setting, &wanted);
+        memcpy(goal.targets, wanted.values, sizeof goal.targets);
+        WeldCandidate candidates[WELD_SEARCH_STARTS];
+        size_t count = weld_recommend(&model, &goal, candidates, NULL);
+        for (const WeldCandidate *one = candidates; one < candidates + count; one++) {
+            assert_true(region_contains(&model.region, one->setting));
+            for (size_t i = 0; i < BEAD_INPUTS; i++)
+                assert_near(remainder(one->setting[i], steps[i]), 0, 1e-12);
+        }
+        possible += !wanted.extrapolated;
+        found += !wanted.extrapolated && candidates->miss <= 1;
+    }
+    print_message("found %zu of %zu\n", found, possible);
+    assert_true(possible > 40 && found >= possible - 1);
+}
+
+static void an_idle_input_gets_a_long_length_scale(void **state) {
+    (void)state;
+    beads_draw(&beads, 150, 0.2, 11);
+    train();
+    const double *lengths = model.outputs[1].regressor.support.lengths;
+    assert_between(lengths[3], 0, fmin(lengths[0], lengths[2]) / 2);
+}
+
 static double miss_of(const double *values, const WeldGoal *goal) {
     return hypot((values[0] - goal->targets[0]) / goal->tolerances[0],
                  (values[1] - goal->targets[1]) / goal->tolerances[1]);
@@ -212,7 +255,7 @@ static void no_sampled_bead_is_nearer_an_unreachable_target(void **state) {
                          {9 + 8 * cos((double)seed), 3 + 2.7 * sin((double)seed)},
                          {0.1, 0.03},
                          model.region.ranges,
-                         seed};
+                         .seed = seed};
         WeldCandidate candidates[WELD_SEARCH_STARTS];
         weld_recommend(&model, &goal, candidates, NULL);
         assert_true(candidates->miss > 1 && !candidates->prediction.extrapolated);
@@ -277,6 +320,8 @@ int main(void) {
         cmocka_unit_test(a_held_out_prediction_never_sees_its_bead),
         cmocka_unit_test(inputs_that_moved_together_are_extrapolated_apart),
         cmocka_unit_test(recommendations_reach_every_bead_of_the_region),
+        cmocka_unit_test(recommendations_keep_to_the_steps),
+        cmocka_unit_test(an_idle_input_gets_a_long_length_scale),
         cmocka_unit_test(no_sampled_bead_is_nearer_an_unreachable_target),
         cmocka_unit_test(a_large_solve_is_right_and_can_be_left_behind),
         cmocka_unit_test(a_cancelled_training_stops)};
