@@ -2620,7 +2620,9 @@ components:
           minimum: 0.001
           maximum: 10
           default: 0.01
-          description: Metres by which corners may be cut and the goal missed.
+          description: >-
+            The most metres by which the path strays from the legs between the points and, unless
+            goal_tolerance is given, misses the goal.
     TrajectoryShape:
       description: >-
         A curve that goes on without end. Each shape takes only its own sizes. They default to the
@@ -2729,12 +2731,105 @@ components:
           default: 0
           description: Standard deviation of the measured x, y (m) and theta (rad).
         delay: {type: number, minimum: 0, maximum: 2, default: 0, description: Seconds before a command acts.}
+        turn_gain:
+          type: number
+          minimum: 0
+          maximum: 10
+          description: The same for omega alone; gain if absent. A skid-steer's is below 1.
+        lag:
+          type: number
+          minimum: 0
+          maximum: 10
+          default: 0
+          description: The motors' time constant, in seconds.
+        offset:
+          type: array
+          minItems: 2
+          maxItems: 2
+          items: {type: number, minimum: -1, maximum: 1}
+          description: Metres from the turning centre to the pose's origin, forwards and to the left.
+        wheel_track:
+          type: number
+          minimum: 0.001
+          maximum: 100
+          default: 0.3
+          description: Metres between the wheels, for dead_band, wheel_speed_max and slip.
+        dead_band:
+          type: number
+          minimum: 0
+          maximum: 100
+          default: 0
+          description: A wheel that is asked for fewer m/s than this stands.
+        wheel_speed_max:
+          type: number
+          minimum: 0.001
+          maximum: 100
+          description: The m/s at which a wheel saturates. None if absent.
+        slip:
+          type: number
+          minimum: 0
+          maximum: 1
+          default: 0
+          description: Each wheel loses a share of its speed that wanders, with this root mean square.
+        jump:
+          type: number
+          minimum: 0
+          maximum: 100
+          default: 0
+          description: The measured position jumps by up to this many metres, within half of it from the truth.
+        jump_interval:
+          type: number
+          minimum: 0.001
+          maximum: 10000000
+          default: 5
+          description: Seconds between those jumps.
+        jam_time:
+          type: number
+          minimum: 0.001
+          maximum: 10000000
+          description: Seconds into the run from which the robot is held. Never if absent.
+        freeze_time:
+          type: number
+          minimum: 0.001
+          maximum: 10000000
+          description: Seconds into the run from which the measured pose is frozen. Never if absent.
     NmpcStatus:
       description: >-
-        arrived is within the trajectory's tolerance of its end, with a zero command. blocked is told to
-        move and not moving; the command keeps pushing at up to 40% of v_max.
+        arrived is parked within the tolerance, and near_goal as near as the base could get. With the rest
+        but tracking, the command brakes to zero and stays there. blocked is told to move and not moving,
+        and ends only with resume. stale is a t that has stood still for more than 15 calls. off_path is
+        further than max_deviation from the path.
       type: string
-      enum: [tracking, arrived, blocked]
+      enum: [tracking, arrived, near_goal, blocked, stale, paused, off_path, obstructed]
+    NmpcMaxDeviation:
+      type: number
+      minimum: 0.001
+      maximum: 1000000000
+      default: 3
+      description: Metres that the robot may be from its path. A lone goal has no path to be far from.
+    NmpcGoalTolerance:
+      description: How near to its goal the robot has to park.
+      type: object
+      additionalProperties: false
+      properties:
+        position:
+          type: number
+          minimum: 0.001
+          maximum: 10
+          description: Metres; the trajectory's tolerance if absent.
+        heading:
+          type: number
+          minimum: 0.001
+          maximum: 10
+          default: 0.02
+          description: Radians, where the last point has a heading.
+    NmpcGoalError:
+      description: How far from its goal the robot is. Only with arrived and near_goal.
+      type: object
+      required: [position, heading]
+      properties:
+        position: {type: number, description: Metres.}
+        heading: {type: number, description: Radians; 0 if the last point has no heading.}
     NmpcStepRequest:
       type: object
       required: [trajectory, t, state]
@@ -2746,7 +2841,20 @@ components:
           maximum: 100000000000
           description: When the pose was measured, in seconds on any clock that does not go back.
         state: {$ref: '#/components/schemas/PlanarPose'}
-        memory: {type: string, description: The last reply's. Absent or empty starts afresh from rest.}
+        memory: {type: string, description: The last reply's. Absent or empty starts afresh.}
+        velocity:
+          type: array
+          minItems: 2
+          maxItems: 2
+          items: {type: number, minimum: -100, maximum: 100}
+          description: >-
+            The measured [v, omega]. Without memory, or once the last command has expired, the command
+            starts from it rather than from rest.
+        pause: {type: boolean, default: false, description: Brake and hold while true.}
+        resume: {type: boolean, default: false, description: Leave blocked.}
+        predict: {type: boolean, default: false, description: Also return predicted.}
+        max_deviation: {$ref: '#/components/schemas/NmpcMaxDeviation'}
+        goal_tolerance: {$ref: '#/components/schemas/NmpcGoalTolerance'}
         start_time:
           type: number
           minimum: -100000000000
@@ -2771,7 +2879,7 @@ components:
           description: Seconds from t until this command takes effect.
     NmpcStepResult:
       type: object
-      required: [v, omega, valid_for, status, reference, memory]
+      required: [v, omega, valid_for, status, reference, deviation, remaining, memory]
       properties:
         v: {type: number, description: m/s.}
         omega: {type: number, description: rad/s.}
@@ -2787,6 +2895,17 @@ components:
           maxItems: 3
           items: {type: number}
           description: Where the robot should be when the command takes effect.
+        deviation: {type: number, description: Metres from the path as it is driven; 0 for a lone goal.}
+        remaining:
+          type: [number, 'null']
+          description: Metres along the path to its end; null on a shape, which has none.
+        goal_error: {$ref: '#/components/schemas/NmpcGoalError'}
+        predicted:
+          type: array
+          items: {type: array, minItems: 3, maxItems: 3, items: {type: number}}
+          description: >-
+            N + 1 poses that the controller's plan leads through or, while it turns, parks or brakes,
+            that the command does until it expires.
         memory: {type: string, description: Send it with the next call.}
     NmpcSimulateRequest:
       type: object
@@ -2805,7 +2924,11 @@ components:
           type: number
           minimum: 0.001
           maximum: 10000000
-          description: Seconds. If absent, the trajectory's own; an untimed path runs until the robot arrives.
+          description: >-
+            Seconds. If absent, the trajectory's own; an untimed path runs until the robot parks, is blocked or
+            is off its path.
+        max_deviation: {$ref: '#/components/schemas/NmpcMaxDeviation'}
+        goal_tolerance: {$ref: '#/components/schemas/NmpcGoalTolerance'}
         trace: {type: boolean, default: true, description: Return every step.}
         noise:
           type: number
@@ -2841,10 +2964,13 @@ components:
       properties:
         mean_error:
           type: number
-          description: Metres from the reference after each step; on an untimed path, from its nearest point.
+          description: >-
+            Metres from the reference after each step; on an untimed path, from the straight legs between the
+            points that were given.
         max_error: {type: number, description: Metres.}
         final_error: {type: number, description: Metres.}
         status: {$ref: '#/components/schemas/NmpcStatus'}
+        goal_error: {$ref: '#/components/schemas/NmpcGoalError'}
         steps: {type: integer}
         mean_iterations: {type: number, description: 'Of the solver, a step.'}
         fallback_rate:
@@ -2867,6 +2993,7 @@ components:
             reference_x: {type: array, items: {type: number}}
             reference_y: {type: array, items: {type: number}}
             error: {type: array, items: {type: number}, description: Metres.}
+            status: {type: array, items: {$ref: '#/components/schemas/NmpcStatus'}}
     Position:
       type: array
       minItems: 3

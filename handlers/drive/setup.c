@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 static const double piece_cost_us = 0.3;
+static const double usual_max_deviation = 3; /* m */
 
 const char *const drive_status_names[DRIVE_STATUSES] = {
     [DRIVE_TRACKING] = "tracking",   [DRIVE_ARRIVED] = "arrived",
@@ -15,6 +16,29 @@ Control read_velocity(Field field) {
     if (field_given(field))
         field_numbers(field, values, 2, -100, 100);
     return (Control){values[0], values[1]};
+}
+
+void read_drive_bounds(const Field *request, Drive *drive) {
+    Field tolerance = field_at(request, "goal_tolerance");
+    if (field_given(tolerance))
+        field_object(tolerance, "position heading");
+    drive->tolerance.position = field_number_or(field_at(&tolerance, "position"), 0, 1e-3, 10);
+    drive->tolerance.heading = field_number_or(field_at(&tolerance, "heading"), 0, 1e-3, 10);
+    drive->max_deviation =
+        field_number_or(field_at(request, "max_deviation"), usual_max_deviation, 1e-3, 1e9);
+}
+
+void write_goal_error(Buffer *out, GoalTolerance miss) {
+    write_object(out, "goal_error");
+    write_number(out, "position", miss.position);
+    write_number(out, "heading", miss.heading);
+    write_object_end(out);
+}
+
+void warn_of_skipping(Call *call, double skipped) {
+    if (skipped > 0)
+        call_warn(call, "the robot joins the path where it is nearest, which skips %.2f m of it",
+                  skipped);
 }
 
 bool check_drivable(Field config, const NmpcLimits *limits, const Trajectory *trajectory) {

@@ -12,6 +12,14 @@ extern const char *const drive_status_names[DRIVE_STATUSES];
 /* A measured [v, omega]; zeros if absent. */
 Control read_velocity(Field field);
 
+/* The request's max_deviation and goal_tolerance. */
+void read_drive_bounds(const Field *request, Drive *drive);
+
+void write_goal_error(Buffer *out, GoalTolerance miss);
+
+/* Says so if joining the path left out any metres of it. */
+void warn_of_skipping(Call *call, double skipped);
+
 /* False, with a problem on `config`, if a robot with these limits could not drive the trajectory.
  */
 bool check_drivable(Field config, const NmpcLimits *limits, const Trajectory *trajectory);

@@ -15,6 +15,7 @@ enum {
 
 typedef struct {
     double *values; /* column after column */
+    uint8_t *statuses;
     size_t capacity;
 } Trace;
 
@@ -31,6 +32,7 @@ static void record_step(void *context, const SimulatedStep *step) {
                                        step->error};
     for (size_t column = 0; column < TRACE_COLUMNS; column++)
         trace->values[column * trace->capacity + step->index] = row[column];
+    trace->statuses[step->index] = (uint8_t)step->result.status;
 }
 
 static void write_summary(Buffer *out, const SimulationSummary *summary) {
@@ -38,6 +40,8 @@ static void write_summary(Buffer *out, const SimulationSummary *summary) {
     write_number(out, "max_error", summary->max_error);
     write_number(out, "final_error", summary->final_error);
     write_text(out, "status", drive_status_names[summary->status]);
+    if (drive_is_parked(summary->status))
+        write_goal_error(out, summary->miss);
     write_integer(out, "steps", (int64_t)summary->steps);
     write_number(out, "mean_iterations", summary->mean_iterations);
     write_number(out, "fallback_rate", summary->fallback_rate);
@@ -49,6 +53,10 @@ static void write_trace(Buffer *out, const Trace *trace, size_t steps) {
     write_object(out, "trace");
     for (size_t column = 0; column < TRACE_COLUMNS; column++)
         write_numbers(out, trace_names[column], trace->values + column * trace->capacity, steps);
+    write_array(out, "status");
+    for (size_t step = 0; step < steps; step++)
+        write_text(out, NULL, drive_status_names[trace->statuses[step]]);
+    write_array_end(out);
     write_object_end(out);
 }
 
@@ -58,10 +66,11 @@ static void warn_of_run(Call *call, const Simulation *simulation,
     feasibility_scan(simulation->drive.trajectory, &simulation->drive.config, summary->steps,
                      excesses);
     warn_of_excesses(call, excesses, true);
+    warn_of_skipping(call, summary->skipped);
     if (summary->failures)
         call_warn(call, "the solver failed in %zu steps, where the robot braked",
                   summary->failures);
-    if (simulation->stops_on_arrival && summary->status != DRIVE_ARRIVED)
+    if (simulation->stops_on_arrival && summary->status == DRIVE_TRACKING)
         call_warn(call,
                   "the robot had not arrived after %zu steps; give a duration to go on longer",
                   summary->steps);
@@ -74,12 +83,13 @@ typedef struct {
 } SimulateJob;
 
 static void *prepare(Call *call) {
-    const Field *request =
-        call_fields(call, "trajectory controller config solver model plant state duration trace "
-                          "noise estimate_noise delay speed tolerance");
+    const Field *request = call_fields(
+        call, "trajectory controller config solver model plant state duration trace "
+              "noise estimate_noise delay speed tolerance max_deviation goal_tolerance");
     SimulateJob job = {.choice = read_controller(request)};
     job.traced = field_bool_or(field_at(request, "trace"), true);
     job.simulation = (Simulation){.drive.config = job.choice.config, .seed = call_seed(call)};
+    read_drive_bounds(request, &job.simulation.drive);
     if (!read_simulation(request, NULL, job.choice.kind == CONTROLLER_ADAPTIVE, &job.simulation))
         return NULL;
     double step_cost_us = controller_step_cost_us(&job.choice) +
@@ -97,7 +107,8 @@ static bool run(Call *call, void *prepared) {
     Trace trace = {.capacity = simulation.steps};
     if (job->traced) {
         trace.values = arena_alloc(&call->arena, trace.capacity * TRACE_COLUMNS * sizeof(double));
-        if (!trace.values)
+        trace.statuses = arena_alloc(&call->arena, trace.capacity);
+        if (!trace.values || !trace.statuses)
             return call_out_of_memory(call);
         simulation.observe = record_step;
         simulation.context = &trace;

@@ -11,15 +11,36 @@ enum {
     MAX_STEPS = 1000000
 };
 
+static void read_faults(const Field *field, Plant *plant) {
+    Field offset = field_at(field, "offset");
+    double xy[2] = {0, 0};
+    if (field_given(offset))
+        field_numbers(offset, xy, 2, -1, 1);
+    plant->offset = (Vector2){xy[0], xy[1]};
+    plant->lag = field_number_or(field_at(field, "lag"), 0, 0, 10);
+    plant->wheel_track = field_number_or(field_at(field, "wheel_track"), 0.3, 1e-3, 100);
+    plant->dead_band = field_number_or(field_at(field, "dead_band"), 0, 0, 100);
+    plant->wheel_speed_max = field_number_or(field_at(field, "wheel_speed_max"), 0, 1e-3, 100);
+    plant->slip = field_number_or(field_at(field, "slip"), 0, 0, 1);
+    plant->jump = field_number_or(field_at(field, "jump"), 0, 0, 100);
+    plant->jump_interval = field_number_or(field_at(field, "jump_interval"), 5, 1e-3, 1e7);
+    plant->jam_time = field_number_or(field_at(field, "jam_time"), 0, 1e-3, 1e7);
+    plant->freeze_time = field_number_or(field_at(field, "freeze_time"), 0, 1e-3, 1e7);
+}
+
 static Plant read_plant(Field field, Integrator integrator) {
     static const char *const names[] = {[INTEGRATOR_RK4] = "rk4", [INTEGRATOR_EULER] = "euler"};
     if (field_given(field))
-        field_object(field, "integrator gain noise delay");
+        field_object(field,
+                     "integrator gain turn_gain noise delay lag offset wheel_track dead_band "
+                     "wheel_speed_max slip jump jump_interval jam_time freeze_time");
     Plant plant = {.integrator = (Integrator)field_choice_or(field_at(&field, "integrator"),
                                                              integrator, names, COUNT_OF(names))};
-    plant.gain.v = plant.gain.omega = field_number_or(field_at(&field, "gain"), 1, 0, 10);
+    plant.gain.v = field_number_or(field_at(&field, "gain"), 1, 0, 10);
+    plant.gain.omega = field_number_or(field_at(&field, "turn_gain"), plant.gain.v, 0, 10);
     plant.noise = field_number_or(field_at(&field, "noise"), 0, 0, NOISE_LIMIT);
     plant.delay = field_number_or(field_at(&field, "delay"), 0, 0, LOOP_MAX_DELAY);
+    read_faults(&field, &plant);
     return plant;
 }
 
@@ -74,6 +95,16 @@ static bool read_steps(Field duration, Simulation *simulation) {
     return true;
 }
 
+/* An untimed path's error is measured against it. */
+static bool read_given_path(Call *call, Simulation *simulation) {
+    if (simulation->drive.trajectory->kind != TRAJECTORY_UNTIMED)
+        return true;
+    Path *path = call_alloc(call, 1, sizeof *path);
+    simulation->given = path;
+    return path && (trajectory_given_path(simulation->drive.trajectory, &call->arena, path) ||
+                    call_out_of_memory(call));
+}
+
 bool read_simulation(const Field *object, const char *fallback, bool adapts,
                      Simulation *simulation) {
     Drive *drive = &simulation->drive;
@@ -88,5 +119,6 @@ bool read_simulation(const Field *object, const char *fallback, bool adapts,
     return drive->trajectory &&
            check_drivable(field_at(&object->call->root, "config"), &drive->config.limits,
                           drive->trajectory) &&
-           read_steps(field_at(object, "duration"), simulation) && call_ok(object->call);
+           read_steps(field_at(object, "duration"), simulation) && call_ok(object->call) &&
+           read_given_path(object->call, simulation);
 }

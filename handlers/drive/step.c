@@ -10,31 +10,48 @@
 
 #include <string.h>
 
-static const MemoryLayout memory_layout = {"nmpc/step", 1};
+static const MemoryLayout memory_layout = {"nmpc/step", LOOP_LAYOUT_VERSION};
 
 static const double probe_cost_us = 200;
 static const double long_wait = 60; /* s */
 
-/* `memory` is this, then the loop's bytes. */
 typedef struct {
     double time, start_time; /* on the client's clock */
     uint64_t probed;         /* the trajectory and limits that the client has been warned of */
 } Clock;
 
-static bool restore(Call *call, Memory memory, Clock *clock, ControlLoop *loop) {
-    if (memory.size < sizeof *clock)
-        return memory_refuse(call);
-    memcpy(clock, memory.bytes, sizeof *clock);
-    bool sane = fabs(clock->time) <= TIME_LIMIT && fabs(clock->start_time) <= TIME_LIMIT &&
-                control_loop_restore(loop, (const char *)memory.bytes + sizeof *clock,
-                                     memory.size - sizeof *clock);
-    return sane || memory_refuse(call);
+typedef struct {
+    ControllerChoice choice;
+    Drive drive;
+    LoopInput input;
+    Control velocity; /* what `input` may point to */
+    Clock clock;
+    bool predicts;
+    ControlLoop *loop;
+} StepJob;
+
+static void lay_out_memory(Codec *codec, StepJob *job) {
+    codec_doubles(codec, &job->clock.time, 1, -TIME_LIMIT, TIME_LIMIT);
+    codec_doubles(codec, &job->clock.start_time, 1, -TIME_LIMIT, TIME_LIMIT);
+    CODEC_UNSIGNED(codec, &job->clock.probed, UINT64_MAX);
+    control_loop_lay_out(codec, job->loop);
 }
 
-static void save(Call *call, const Clock *clock, const ControlLoop *loop) {
-    char bytes[sizeof *clock + LOOP_SAVED_MAX];
-    size_t size = control_loop_save(loop, mempcpy(bytes, clock, sizeof *clock));
-    memory_write(call, &memory_layout, bytes, sizeof *clock + size);
+static bool restore(Call *call, Memory memory, StepJob *job) {
+    Codec codec = {.version = memory.version, .in = memory.bytes, .left = memory.size};
+    lay_out_memory(&codec, job);
+    return codec_is_complete(&codec) || memory_refuse(call);
+}
+
+static void save(Call *call, StepJob *job) {
+    Buffer bytes = {0};
+    buffer_reserve(&bytes, sizeof(LoopState));
+    lay_out_memory(&(Codec){.version = memory_layout.version, .out = &bytes}, job);
+    if (bytes.failed)
+        call_out_of_memory(call);
+    else
+        memory_write(call, &memory_layout, bytes.data, bytes.size);
+    buffer_free(&bytes);
 }
 
 static uint64_t probe_key(const Drive *drive) {
@@ -58,7 +75,7 @@ static void warn_of_trajectory(Call *call, const Drive *drive, double time) {
         call_warn(call,
                   "the trajectory %s: its times count from start_time, which is the first call's t "
                   "unless given, and by that count it is now %.1f s",
-                  over ? "is over, so the robot drives straight to its end"
+                  over ? "is over, so the robot drives along it as fast as it may"
                        : "starts more than a minute from now",
                   time);
 }
@@ -71,6 +88,16 @@ static void write_result(Buffer *out, const DriveResult *result) {
     write_number(out, "valid_for", round(1000 * result->valid_for) / 1000);
     write_text(out, "status", drive_status_names[result->status]);
     write_planar_pose(out, "reference", reference);
+    write_number(out, "deviation", result->deviation);
+    write_number(out, "remaining", result->remaining);
+    if (drive_is_parked(result->status))
+        write_goal_error(out, result->miss);
+}
+
+static void write_prediction(Buffer *out, const StepJob *job, const DriveResult *result) {
+    PlanarPose poses[NMPC_MAX_HORIZON + 1];
+    control_loop_predict(job->loop, &job->drive, result, poses);
+    write_planar_poses(out, "predicted", poses, job->drive.config.horizon + 1);
 }
 
 /* Far from the reference, the solver's iterations grow with the horizon too. The adaptive
@@ -81,71 +108,78 @@ static double hardest_step_cost_us(const ControllerChoice *choice, const Drive *
            path_step_cost_us(drive) + probe_cost_us;
 }
 
-typedef struct {
-    ControllerChoice choice;
-    Drive drive;
-    PlanarPose measured;
-    Clock clock;
-    double elapsed; /* s since the last call */
-    ControlLoop *loop;
-} StepJob;
-
 static void read_clock(const Field *request, double time, StepJob *job) {
     Clock *clock = &job->clock;
-    job->elapsed = time - clock->time;
-    if (job->elapsed < 0)
+    job->input.elapsed = time - clock->time;
+    if (job->input.elapsed < 0)
         field_fail(field_at(request, "t"),
                    "must not go back: it is %.15g, and the call that gave this memory had %.15g",
                    time, clock->time);
     clock->time = time;
     clock->start_time = field_number_or(field_at(request, "start_time"), clock->start_time,
                                         -TIME_LIMIT, TIME_LIMIT);
+    job->input.time = time - clock->start_time;
+}
+
+static void read_input(const Field *request, StepJob *job) {
+    Field velocity = field_at(request, "velocity");
+    job->velocity = read_velocity(velocity);
+    job->input = (LoopInput){.measured = read_planar_pose(field_at(request, "state")),
+                             .velocity = field_given(velocity) ? &job->velocity : NULL};
+    job->input.pause = field_bool_or(field_at(request, "pause"), false);
+    job->input.resume = field_bool_or(field_at(request, "resume"), false);
 }
 
 static void *prepare(Call *call) {
     const Field *request = call_fields(
-        call, "trajectory t state memory start_time controller config solver model noise delay");
+        call, "trajectory t state memory start_time controller config solver model noise delay "
+              "velocity pause resume max_deviation goal_tolerance predict");
     Memory memory = memory_read(call, &memory_layout);
+    StepJob *job = call_alloc(call, 1, sizeof *job);
+    if (!job)
+        return NULL;
     double time = field_number(field_at(request, "t"), -TIME_LIMIT, TIME_LIMIT);
-    StepJob job = {.measured = read_planar_pose(field_at(request, "state")),
-                   .clock = {time, time, 0}};
-    job.choice = read_controller(request);
-    Drive *drive = &job.drive;
-    drive->config = job.choice.config;
+    job->clock = (Clock){time, time, 0};
+    read_input(request, job);
+    job->predicts = field_bool_or(field_at(request, "predict"), false);
+    job->choice = read_controller(request);
+    Drive *drive = &job->drive;
+    drive->config = job->choice.config;
     drive->noise = field_number_or(field_at(request, "noise"), NOISE_UNKNOWN, 0, NOISE_LIMIT);
     drive->delay = field_number_or(field_at(request, "delay"), 0, 0, LOOP_MAX_DELAY);
+    read_drive_bounds(request, drive);
     drive->trajectory = read_trajectory(field_at(request, "trajectory"), NULL);
     if (!drive->trajectory ||
         !check_drivable(field_at(request, "config"), &drive->config.limits, drive->trajectory))
         return NULL;
     /* Most of it is scratch space, which need not be zeroed. */
-    if (!(job.loop = arena_alloc(&call->arena, sizeof *job.loop))) {
+    if (!(job->loop = arena_alloc(&call->arena, sizeof *job->loop))) {
         call_out_of_memory(call);
         return NULL;
     }
-    memset(&job.loop->state, 0, sizeof job.loop->state);
-    if (memory.bytes && !restore(call, memory, &job.clock, job.loop))
+    memset(&job->loop->state, 0, sizeof job->loop->state);
+    if (memory.bytes && !restore(call, memory, job))
         return NULL;
-    read_clock(request, time, &job);
-    return call_estimate(call, call_copy(call, &job, sizeof job),
-                         hardest_step_cost_us(&job.choice, drive));
+    read_clock(request, time, job);
+    return call_estimate(call, job, hardest_step_cost_us(&job->choice, drive));
 }
 
 static bool run(Call *call, void *prepared) {
     StepJob *job = prepared;
     if (!open_controller(call, &job->choice, &job->drive.controller))
         return false;
-    double time = job->clock.time - job->clock.start_time;
     uint64_t key = probe_key(&job->drive);
     if (key != job->clock.probed)
-        warn_of_trajectory(call, &job->drive, time);
+        warn_of_trajectory(call, &job->drive, job->input.time);
     job->clock.probed = key;
-    DriveResult result =
-        control_loop_step(job->loop, &job->drive, time, job->elapsed, job->measured);
+    DriveResult result = control_loop_step(job->loop, &job->drive, &job->input);
     if (result.failed)
         call_warn(call, "the solver failed, so this command brakes; the next call starts afresh");
+    warn_of_skipping(call, result.skipped);
     write_result(&call->reply, &result);
-    save(call, &job->clock, job->loop);
+    if (job->predicts)
+        write_prediction(&call->reply, job, &result);
+    save(call, job);
     return call_ok(call);
 }
 

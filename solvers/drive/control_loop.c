@@ -6,8 +6,9 @@
 
 static const double shortest_period = 0.01; /* s; all that the first call can be sure of */
 static const double usual_step = 0.1, usual_look_ahead = 2; /* s */
-static const double clock_trust = 0.9999; /* times since 1970 are rounded to 0.2 us */
-static const double blocked_effort = 0.4; /* of v_max: enough to notice being freed */
+static const double clock_trust = 0.9999;           /* times since 1970 are rounded to 0.2 us */
+static const double usual_heading_tolerance = 0.02; /* rad */
+static const double least_steered_speed = 0.02;     /* m/s */
 
 /* The time over which this command may differ from the last. */
 static double ramp_time(const LoopState *state, double elapsed) {
@@ -24,23 +25,31 @@ static Situation assess(const LoopState *state, const Drive *drive, double time,
     double v = fmin(response.gain.v, 1), omega = fmin(response.gain.omega, 1);
     NmpcLimits able = limits_scaled(limits, (Control){v, omega});
     double ramp = ramp_time(state, elapsed);
+    const Trajectory *trajectory = drive->trajectory;
+    GoalTolerance asked = drive->tolerance;
     return (Situation){
-        .trajectory = drive->trajectory,
+        .trajectory = trajectory,
         .config = &drive->config,
-        .profile = speed_profile_within(&able, drive->trajectory->speed),
-        .pose = history_forecast(&state->history, filter_resting_pose(&state->filter), &response,
-                                 drive->delay),
+        .profile = speed_profile_within(
+            &able, trajectory->kind == TRAJECTORY_TIMED ? able.v_max : trajectory->speed),
+        .tolerance = {asked.position > 0 ? asked.position : trajectory->tolerance,
+                      asked.heading > 0 ? asked.heading : usual_heading_tolerance},
+        .max_deviation = drive->max_deviation > 0 ? drive->max_deviation : INFINITY,
+        .offset = response.offset,
+        .origin = history_forecast(&state->history, filter_resting_pose(&state->filter), &response,
+                                   drive->delay),
         .present = state->filter.pose,
         .spread = filter_spread(&state->filter),
         .noise = state->filter.noise[0],
         .time = time + drive->delay + (drive->controller.adapts ? state->filter.motor_time : 0),
         .elapsed = elapsed,
-        .driven = fmin(elapsed, state->valid_for),
+        .driven = state->halted ? 0 : fmin(elapsed, state->valid_for),
         .period = state->period,
         .previous = state->command,
-        .stopped = command_has_expired(state, elapsed),
+        .turn_rate = response.gain.omega * state->command.omega,
+        .stopped = state->halted || command_has_expired(state, elapsed),
         .first = !state->calls,
-        .can_stop = !(fabs(state->command.v) > limits->accel_max * ramp) &&
+        .can_stop = !(fabs(state->command.v) > limits_decel(limits) * ramp) &&
                     !(fabs(state->command.omega) > limits->alpha_max * ramp),
         .plain = !drive->controller.adapts};
 }
@@ -89,12 +98,13 @@ static Control track(ControlLoop *loop, const Drive *drive, const Situation *sit
                     ? situation->pose
                     : history_forecast(&state->history, measured, &nominal, drive->delay),
         .reference = outlook->reference,
-        .noise = drive->noise < 0 ? sqrtf(state->noise.position) : drive->noise,
+        .noise = drive->noise < 0 ? sqrtf(state->watchdog.noise.position) : drive->noise,
         .response = filter_response(&state->filter),
         .elapsed = situation->elapsed,
         .period = state->period,
         .feedforward = outlook->now,
-        .has_previous = state->calls || isfinite(fmin(limits->accel_max, limits->alpha_max)),
+        .has_previous = state->calls || state->command.v != 0 ||
+                        isfinite(fmin(limits->accel_max, limits->alpha_max)),
         .previous = state->command};
     /* Steering that lags is commanded that much earlier. */
     request.feedforward.omega +=
@@ -110,16 +120,23 @@ static Control track(ControlLoop *loop, const Drive *drive, const Situation *sit
                      !isfinite(answer.command.v + answer.command.omega);
     result->iterations = answer.iterations;
     result->fallback = answer.fallback;
+    result->planned = !result->failed && (answer.has_plan || drive->controller.adapts);
     keep_plan(loop, answer.has_plan && !result->failed ? drive->config.horizon : 0);
     return result->failed ? (Control){0, 0} : answer.command;
 }
 
 static Control manoeuvre(LoopState *state, const Situation *situation, const Outlook *outlook) {
-    Control motion = manoeuvre_motion((DrivePhase)state->generator.phase, situation, outlook);
+    ReferenceGenerator *generator = &state->generator;
+    BaseResponse response = filter_response(&state->filter);
+    /* Manoeuvres are the turning centre's, so that a turn on the spot needs no reversing. */
+    response.offset = (Vector2){0, 0};
+    Control motion = generator->phase == PHASE_PARK
+                         ? parking_update(&generator->parking, situation, outlook->reference[0])
+                     : generator->phase == PHASE_SEEK ? manoeuvre_seek(situation, outlook)
+                                                      : manoeuvre_align(situation, outlook);
     state->plan_length = 0;
     state->feedforward[0] = (float)motion.v;
     state->feedforward[1] = (float)motion.omega;
-    BaseResponse response = filter_response(&state->filter);
     return response_command(&response, motion);
 }
 
@@ -129,73 +146,131 @@ static void guard_end(LoopState *state, const Situation *situation, const Outloo
     double room = manoeuvre_room(situation, outlook, command->v), gain = state->filter.gain_v;
     bool tracks = state->generator.phase == PHASE_TRACK;
     if (tracks) {
-        double most = manoeuvre_stopping_speed(situation, room) / gain;
+        double most = manoeuvre_stopping_speed(situation, outlook, room) / gain;
         if (fabs(command->v) > most)
             command->v = copysign(most, command->v);
     }
-    double lasts = (room + situation->trajectory->tolerance / 2) / fabs(gain * command->v);
+    double lasts = (room + situation->tolerance.position / 2) / fabs(gain * command->v);
     double milliseconds = ceil(1000 * fmax(lasts, (tracks ? 1 : 2) * state->period));
     state->valid_for = (float)fmin(state->valid_for, milliseconds / 1000);
 }
 
-static DriveStatus status_of(const LoopState *state) {
-    if (state->generator.phase == PHASE_ARRIVED)
-        return DRIVE_ARRIVED;
-    return stall_is_blocked(&state->stall) ? DRIVE_BLOCKED : DRIVE_TRACKING;
-}
-
-/* Picks the command, makes it safe and remembers it. */
-static void decide(ControlLoop *loop, const Drive *drive, const Situation *situation,
-                   const Outlook *outlook, PlanarPose measured, DriveResult *result) {
+/* What the controller or a manoeuvre asks for, before the limits. */
+static Control wanted_command(ControlLoop *loop, const Drive *drive, const Situation *situation,
+                              const Outlook *outlook, const Observation *seen,
+                              DriveResult *result) {
     LoopState *state = &loop->state;
-    const NmpcLimits *limits = &drive->config.limits;
-    double ramp = fmax(ramp_time(state, situation->elapsed), 1e-12);
-    Control wanted = state->generator.phase == PHASE_TRACK
-                         ? track(loop, drive, situation, outlook, measured, result)
-                         : manoeuvre(state, situation, outlook);
-    if (stall_is_blocked(&state->stall)) {
-        double most = blocked_effort * limits->v_max;
-        wanted.v = fabs(wanted.v) > most ? copysign(most, wanted.v) : wanted.v;
-    }
-    state->valid_for = (float)command_longest_validity(&drive->config);
+    bool tracks = state->generator.phase == PHASE_TRACK;
+    Control wanted = tracks ? track(loop, drive, situation, outlook, seen->watched.measured, result)
+                            : manoeuvre(state, situation, outlook);
     if (isfinite(outlook->remaining))
         guard_end(state, situation, outlook, &wanted);
-    state->command = limits_command(limits, wanted, state->command, ramp);
-    history_add(&state->history, state->command, 0);
-    history_trim(&state->history, drive->delay);
+    return !tracks || seen->stands ? dead_band_lift(state->dead_band, wanted) : wanted;
 }
 
-/* A client that calls often may well set dt to its period, and twenty steps of 10 ms are too short
+/* The drive as the controller plans for it.
+ *
+ * A client that calls often may well set dt to its period, and twenty steps of 10 ms are too short
  * a look ahead to steer back onto a path. The adaptive controller's plan need not match the calls.
- */
-static Drive with_planning_step(Drive drive) {
+ *
+ * A robot that has to slow down, for a pause or a lowered v_max, is planned for at the speed that
+ * braking leaves it, so that it keeps to its path meanwhile. */
+static Drive as_planned(Drive drive, const LoopState *state, double elapsed, bool pausing) {
+    NmpcLimits *limits = &drive.config.limits;
     double wanted = fmin(usual_step, usual_look_ahead / (double)drive.config.horizon);
     if (drive.controller.adapts && drive.config.dt < wanted)
         drive.config.dt = wanted;
+    double left = state->command.v - limits_decel(limits) * fmax(ramp_time(state, elapsed), 1e-12);
+    if (left > limits->v_max || (pausing && left > fmax(least_steered_speed, limits->v_min)))
+        limits->v_max = left;
     return drive;
 }
 
-DriveResult control_loop_step(ControlLoop *loop, const Drive *drive, double time, double elapsed,
-                              PlanarPose measured) {
-    LoopState *state = &loop->state;
-    bool repeated = state->calls && elapsed == 0;
-    if (!repeated)
-        observer_update(state, drive, elapsed, measured);
+static DriveStatus status_of(const ReferenceGenerator *generator) {
+    if (generator->phase != PHASE_PARK || generator->parking.stage < PARKING_ARRIVED)
+        return DRIVE_TRACKING;
+    return generator->parking.stage == PARKING_ARRIVED ? DRIVE_ARRIVED : DRIVE_NEAR_GOAL;
+}
 
-    Drive planned = with_planning_step(*drive);
-    Situation situation = assess(state, &planned, time, elapsed);
+/* Picks the command and the status. Whatever may stop the robot does so here. */
+static Control decide(ControlLoop *loop, const Drive *drive, const Situation *situation,
+                      const Outlook *outlook, const Observation *seen, DriveResult *result) {
+    LoopState *state = &loop->state;
+    const NmpcLimits *limits = seen->watched.limits;
+    bool steers_to_rest = result->status == DRIVE_PAUSED && outlook->on_path &&
+                          state->generator.phase == PHASE_TRACK &&
+                          drive->config.limits.v_max < state->command.v &&
+                          outlook->deviation <= situation->max_deviation;
+    double ramp = ramp_time(state, situation->elapsed);
+    state->valid_for = (float)command_longest_validity(&drive->config);
+    state->halted = drive_is_halted(result->status) && !steers_to_rest;
+    if (state->halted) {
+        state->plan_length = 0;
+        state->feedforward[0] = state->feedforward[1] = 0;
+        state->generator.progress.v = state->generator.progress.omega = 0;
+        WatchdogInput braking = seen->watched;
+        braking.elapsed = ramp / clock_trust;
+        return watchdog_brake(&state->watchdog, &braking, result->status, state->command);
+    }
+    Control wanted = wanted_command(loop, drive, situation, outlook, seen, result);
+    if (steers_to_rest)
+        wanted.v = 0;
+    else
+        result->status = status_of(&state->generator);
+    return limits_command(limits, wanted, state->command, ramp);
+}
+
+DriveResult control_loop_step(ControlLoop *loop, const Drive *drive, const LoopInput *input) {
+    LoopState *state = &loop->state;
+    Observation seen = observer_update(state, drive, input);
+    Drive planned = as_planned(*drive, state, input->elapsed, seen.status == DRIVE_PAUSED);
+    Situation situation = assess(state, &planned, input->time, input->elapsed);
+    if (planned.config.limits.v_max != drive->config.limits.v_max)
+        situation.profile.forward = state->filter.gain_v * planned.config.limits.v_max;
     Outlook outlook = {.reference = loop->reference};
     ReferenceGenerator generator = state->generator;
     reference_update(&generator, &situation, &outlook);
-    DriveResult result = {.reference = outlook.reference[0]};
-    /* A repeated call brings no news, so the last command stands unless the trajectory changed. */
-    if (!repeated || generator.fingerprint != state->generator.fingerprint) {
+
+    DriveResult result = {.status = seen.status,
+                          .pose = situation.origin,
+                          .reference = outlook.reference[0],
+                          .deviation = outlook.deviation,
+                          .remaining = outlook.to_go,
+                          .skipped = outlook.skipped};
+    if (!drive_is_halted(result.status) && outlook.deviation > situation.max_deviation)
+        result.status = DRIVE_OFF_PATH;
+    /* A repeated call brings no news, so the last command stands unless the request changed. */
+    bool repeated = state->calls && input->elapsed == 0;
+    if (!repeated || drive_is_halted(result.status) ||
+        generator.fingerprint != state->generator.fingerprint) {
         state->generator = generator;
-        decide(loop, &planned, &situation, &outlook, measured, &result);
+        state->command = decide(loop, &planned, &situation, &outlook, &seen, &result);
+        history_add(&state->history, state->command, 0);
+        history_trim(&state->history, drive->delay);
         state->calls += state->calls < 2 && !repeated;
+    } else {
+        state->command = limits_command(&drive->config.limits, state->command, state->command, 0);
+        result.status = status_of(&state->generator);
     }
     result.command = state->command;
     result.valid_for = state->valid_for;
-    result.status = status_of(state);
+    if (drive_is_parked(result.status))
+        result.miss = parking_miss(&situation, result.reference);
     return result;
+}
+
+void control_loop_predict(const ControlLoop *loop, const Drive *drive, const DriveResult *result,
+                          PlanarPose *poses) {
+    size_t horizon = drive->config.horizon;
+    BaseResponse response = filter_response(&loop->state.filter);
+    double dt = result->planned ? as_planned(*drive, &loop->state, 0, false).config.dt
+                                : result->valid_for / (double)horizon;
+    poses[0] = result->pose;
+    for (size_t k = 0; k < horizon; k++) {
+        Control command = !result->planned ? result->command
+                          : drive->controller.adapts
+                              ? response_command(&response, loop->controls[k])
+                              : loop->controls[k];
+        poses[k + 1] = response_move(&response, poses[k], command, dt);
+    }
 }

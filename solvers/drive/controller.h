@@ -5,18 +5,20 @@
 
 /* How the robot answers commands. */
 typedef struct {
-    Control gain; /* it moves at these times each */
-    double veer;  /* rad that it turns unasked for each metre commanded, as with unequal wheels */
-    double lag;   /* s by which its direction of travel trails its heading */
+    Control gain;   /* it moves at these times each */
+    double veer;    /* rad that it turns unasked for each metre commanded, as with unequal wheels */
+    double lag;     /* s by which its direction of travel trails its heading */
+    Vector2 offset; /* m from its turning centre to the pose's origin, forwards and to the left */
 } BaseResponse;
 
+/* A motion is the turn rate, and the forward speed of the pose's origin. */
 static inline Control response_motion(const BaseResponse *response, Control command) {
-    return (Control){response->gain.v * command.v,
-                     response->gain.omega * command.omega + response->veer * command.v};
+    double omega = response->gain.omega * command.omega + response->veer * command.v;
+    return (Control){response->gain.v * command.v - response->offset.y * omega, omega};
 }
 
 static inline Control response_command(const BaseResponse *response, Control motion) {
-    double v = motion.v / response->gain.v;
+    double v = (motion.v + response->offset.y * motion.omega) / response->gain.v;
     return (Control){v, (motion.omega - response->veer * v) / response->gain.omega};
 }
 

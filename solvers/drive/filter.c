@@ -12,20 +12,32 @@ enum {
     VEER,
     LAG,
     MOTOR_TIME,
+    AHEAD,
+    LEFT,
     MEASURED = GAIN_V
 };
 
 typedef double Covariance[FILTER_STATES][FILTER_STATES];
 
-/* Standard deviations: at the start, and gained in one second. */
+/* Standard deviations: at the start, once the model has failed, and gained in one second. */
 static const double first_doubt[FILTER_STATES] = {
-    [GAIN_V] = 0.06, [GAIN_OMEGA] = 0.06, [VEER] = 0.05, [LAG] = 0.03, [MOTOR_TIME] = 0.06};
+    [GAIN_V] = 0.06,     [GAIN_OMEGA] = 0.06, [VEER] = 0.05, [LAG] = 0.03,
+    [MOTOR_TIME] = 0.06, [AHEAD] = 0.002,     [LEFT] = 0.002};
+static const double wide_doubt[FILTER_STATES] = {
+    [GAIN_V] = 0.2, [GAIN_OMEGA] = 0.3, [MOTOR_TIME] = 0.15, [AHEAD] = 0.07, [LEFT] = 0.07};
 static const double drift[FILTER_STATES] = {2.5e-4, 2.5e-4, 1e-3, 2.5e-3, 2.5e-3, 1e-3, 3e-4, 1e-3};
 static const double slip = 0.005;        /* likewise, as a share of the speed or the turn rate */
 static const double motor_doubt = 0.05;  /* likewise, of a recent change of command */
 static const double longest_drift = 600; /* s; a pause leaves the robot no stranger than at first */
 
-static const double least_gain = 0.5, most_gain = 1.5, most_veer = 0.5;
+static const double offset_drift = 0.01;                    /* m in a tight turn of one radian */
+static const double tight_radius = 0.15, scrub_lever = 0.3; /* m */
+static const double most_roughness = 100, calming_distance = 10; /* m or rad */
+
+/* Wheels may ignore less than `creep_speed` (m/s); omega counts by half a small robot's track. */
+static const double creep_speed = 0.06, creep_lever = 0.15, creep_doubt = 0.3;
+
+static const double least_gain = 0.3, most_gain = 2, most_veer = 0.5, most_offset = 0.3;
 static const double slow_motor_time = 0.2;                                           /* s */
 static const double most_lag = 0.2, least_motor_time = -0.05, most_motor_time = 0.6; /* s */
 static const double implausible = 35; /* squared normalised innovation: one in ten million */
@@ -64,6 +76,11 @@ void filter_start(PoseFilter *filter, PlanarPose measured, Noise noise) {
     restart_pose(filter, measured, noise, 1);
 }
 
+void filter_set_moving(PoseFilter *filter, Control command) {
+    filter->driving = (Motor){.speed = (float)command.v, .sluggish = (float)command.v};
+    filter->turning = (Motor){.speed = (float)command.omega, .sluggish = (float)command.omega};
+}
+
 /* When the noise turns out higher than was assumed, so is the error of all that was learned. */
 static void rescale(PoseFilter *filter, Covariance p, Noise noise) {
     double growth[2] = {noise.position / filter->noise[0], noise.heading / filter->noise[1]};
@@ -71,6 +88,8 @@ static void rescale(PoseFilter *filter, Covariance p, Noise noise) {
     filter->noise[1] = (float)noise.heading;
     if (growth[0] < 1.1 && growth[1] < 1.1)
         return;
+    /* What surprised it was the sensor. */
+    filter->roughness = 0;
     double factor[FILTER_STATES];
     for (int i = 0; i < FILTER_STATES; i++) {
         factor[i] = fmax(1, growth[i == THETA || i == GAIN_OMEGA || i == VEER]);
@@ -129,30 +148,46 @@ static void predict(PoseFilter *filter, Covariance p, const Movement *movement) 
     PlanarPose to = response_move(&response, filter->pose, mean, time);
     Vector2 move = pose_offset(filter->pose, to),
             heading = direction_of(filter->pose.theta + lead * rate);
-    /* Each state turns the move, stretches it, or turns the robot. */
+    /* Each state turns the move, stretches it, shifts it sideways, or turns the robot. */
     const double swing[FILTER_STATES] = {
         [THETA] = 1, [GAIN_OMEGA] = lead * omega.speed, [VEER] = lead * v.speed, [LAG] = -rate};
     const double stretch[FILTER_STATES] = {
-        [GAIN_V] = time * v.speed, [MOTOR_TIME] = gain.v * v.slope};
+        [GAIN_V] = time * v.speed, [MOTOR_TIME] = gain.v * v.slope, [LEFT] = -time * rate};
     double slope[MEASURED][FILTER_STATES] = {[THETA] = {[GAIN_OMEGA] = time * omega.speed,
                                                         [VEER] = time * v.speed,
                                                         [MOTOR_TIME] = gain.omega * omega.slope}};
     for (int i = 0; i < FILTER_STATES; i++) {
-        slope[X][i] = stretch[i] * heading.x - swing[i] * move.y;
-        slope[Y][i] = stretch[i] * heading.y + swing[i] * move.x;
+        double sideways = i == AHEAD ? time * rate : response.offset.x * slope[THETA][i];
+        slope[X][i] = stretch[i] * heading.x - swing[i] * move.y - sideways * heading.y;
+        slope[Y][i] = stretch[i] * heading.y + swing[i] * move.x + sideways * heading.x;
     }
     propagate(p, slope);
     filter->pose = to;
 
-    double along = v.variance + square(movement->doubt.v);
-    double across = time * square(slip * movement->command.v) + square(movement->doubt.v);
+    /* A base that keeps surprising the filter slips more, and its turning centre wanders. */
+    double rough = clamp(filter->roughness, 1, INFINITY);
+    double scrub = time * (rough - 1) * square(slip * scrub_lever * rate);
+    Control ignored = {0, 0};
+    if (fabs(v.speed) + creep_lever * fabs(omega.speed) < creep_speed)
+        ignored = (Control){time * square(creep_doubt * v.speed),
+                            time * square(creep_doubt * omega.speed)};
+    double along = rough * v.variance + scrub + ignored.v + square(movement->doubt.v);
+    double across =
+        rough * time * square(slip * movement->command.v) + scrub + square(movement->doubt.v);
+    double turned = fabs(rate) * time;
+    filter->roughness *= (float)fmax(0, 1 - (turned + time * fabs(v.speed)) / calming_distance);
+    /* Only a tight turn tells the offset from the other faults, so only there is it doubted. */
+    if (fabs(v.speed) < tight_radius * fabs(rate))
+        for (int i = AHEAD; i <= LEFT; i++)
+            p[i][i] += fmin(turned, 1) * square(offset_drift);
     p[X][X] += across + (along - across) * square(heading.x);
     p[Y][Y] += across + (along - across) * square(heading.y);
     p[X][Y] = p[Y][X] += (along - across) * heading.x * heading.y;
-    p[THETA][THETA] += omega.variance + square(movement->doubt.omega);
+    p[THETA][THETA] += rough * omega.variance + ignored.omega + square(movement->doubt.omega);
     for (int i = 0; i < FILTER_STATES; i++)
         if (i < MEASURED || p[i][i] < square(first_doubt[i]))
-            p[i][i] += fmin(time, longest_drift) * square(drift[i]);
+            p[i][i] += fmin(time, longest_drift) * square(drift[i]) *
+                       (i == GAIN_OMEGA || i == VEER ? 3 * rough - 2 : 1);
 }
 
 /* Takes the three measurements in turn, which needs no inverse. Returns how implausible they are.
@@ -175,6 +210,22 @@ static double correct(Covariance p, const double innovation[MEASURED], Noise noi
     return distance;
 }
 
+static bool is_moving(const PoseFilter *filter) {
+    return fabsf(filter->driving.speed) + creep_lever * fabsf(filter->turning.speed) > creep_speed;
+}
+
+/* Called when measurements have belied the model. If the robot stood, it was the map that moved.
+ * A push may do the same once, so the model is only suspected in a tight turn or after several. */
+static void take_surprise(PoseFilter *filter, Covariance p) {
+    double driving = fabsf(filter->driving.speed), turning = fabsf(filter->turning.speed);
+    if (!is_moving(filter))
+        return;
+    bool suspected = driving < tight_radius * turning || filter->roughness > 5;
+    for (int i = MEASURED; i < FILTER_STATES && suspected; i++)
+        p[i][i] = fmax(p[i][i], square(wide_doubt[i] / 2));
+    filter->roughness = (float)fmin(2 * filter->roughness + 1, most_roughness);
+}
+
 /* A push or a correction of the map may be too small to stand out of the noise at once, yet far
  * more than the drift allows for. It shows as innovations that keep one sign. */
 static void admit_bias(PoseFilter *filter, Covariance p, const double innovation[MEASURED],
@@ -185,27 +236,52 @@ static void admit_bias(PoseFilter *filter, Covariance p, const double innovation
         filter->bias[m] += (float)(bias_weight * (innovation[m] - filter->bias[m]));
         distance += square(filter->bias[m]) / variance * (2 - bias_weight) / bias_weight;
     }
-    for (int m = 0; distance > biased && m < MEASURED; m++) {
+    if (!(distance > biased))
+        return;
+    take_surprise(filter, p);
+    for (int m = 0; m < MEASURED; m++) {
         p[m][m] += square(filter->bias[m]);
         filter->bias[m] = 0;
     }
 }
 
-void filter_update(PoseFilter *filter, const Movement *movement, PlanarPose measured, Noise noise) {
-    Covariance p;
+/* False if the measurement is implausible. `doubts_model` forgets how sure the filter was. */
+static bool explain(PoseFilter *filter, Covariance p, const Movement *movement, PlanarPose measured,
+                    Noise noise, bool doubts_model, double change[FILTER_STATES]) {
     unpack(filter, p);
     rescale(filter, p, noise);
-    predict(filter, p, movement);
-
-    PlanarPose *pose = &filter->pose;
-    double innovation[] = {measured.x - pose->x, measured.y - pose->y, pose_turn(*pose, measured)};
-    double change[FILTER_STATES] = {0};
-    if (!(correct(p, innovation, noise, change) < implausible)) {
-        /* The fault may be the model's, which would never be learned if it were held as firmly. */
-        restart_pose(filter, measured, noise, 3);
-        return;
+    for (int i = 0; i < FILTER_STATES; i++) {
+        change[i] = 0;
+        p[i][i] += doubts_model ? square(wide_doubt[i]) : 0;
     }
+    predict(filter, p, movement);
+    const PlanarPose *pose = &filter->pose;
+    double innovation[] = {measured.x - pose->x, measured.y - pose->y, pose_turn(*pose, measured)};
+    if (!(correct(p, innovation, noise, change) < implausible))
+        return false;
     admit_bias(filter, p, innovation, noise);
+    return true;
+}
+
+void filter_update(PoseFilter *filter, const Movement *movement, PlanarPose measured, Noise noise) {
+    Covariance p;
+    double change[FILTER_STATES];
+    PoseFilter before = *filter;
+    if (!explain(filter, p, movement, measured, noise, false, change)) {
+        /* One surprise may be a jump of the map. After that the model is in doubt, and would never
+         * be put right if each measurement just replaced the pose. */
+        *filter = before;
+        bool explained =
+            explain(filter, p, movement, measured, noise, before.roughness > 0.5, change);
+        if (!explained) {
+            restart_pose(filter, measured, noise, 3);
+            unpack(filter, p);
+            take_surprise(filter, p);
+            pack(filter, p);
+            return;
+        }
+    }
+    PlanarPose *pose = &filter->pose;
     *pose = (PlanarPose){pose->x + change[X], pose->y + change[Y],
                          wrap_angle(pose->theta + change[THETA])};
     filter->gain_v = (float)clamp(filter->gain_v + change[GAIN_V], least_gain, most_gain);
@@ -215,6 +291,9 @@ void filter_update(PoseFilter *filter, const Movement *movement, PlanarPose meas
     filter->lag = (float)clamp(filter->lag + change[LAG], -most_lag, most_lag);
     filter->motor_time =
         (float)clamp(filter->motor_time + change[MOTOR_TIME], least_motor_time, most_motor_time);
+    for (int i = 0; i < 2; i++)
+        filter->offset[i] =
+            (float)clamp(filter->offset[i] + change[AHEAD + i], -most_offset, most_offset);
     pack(filter, p);
 }
 
@@ -226,4 +305,35 @@ PlanarPose filter_resting_pose(const PoseFilter *filter) {
 
 double filter_spread(const PoseFilter *filter) {
     return sqrt(fabs((double)filter->covariance[0] + filter->covariance[2]) / 2);
+}
+
+static const double largest = 1e30;
+
+static void lay_out_motor(Codec *codec, Motor *motor) {
+    codec_floats(codec, &motor->speed, 1, -largest, largest);
+    codec_floats(codec, &motor->sluggish, 1, -largest, largest);
+    codec_floats(codec, &motor->sensitivity, 1, -largest, largest);
+}
+
+void filter_lay_out(Codec *codec, PoseFilter *filter) {
+    codec_doubles(codec, &filter->pose.x, 1, -largest, largest);
+    codec_doubles(codec, &filter->pose.y, 1, -largest, largest);
+    codec_doubles(codec, &filter->pose.theta, 1, -largest, largest);
+
+    codec_floats(codec, &filter->gain_v, 1, 0.1, 10);
+    codec_floats(codec, &filter->gain_omega, 1, 0.1, 10);
+    codec_floats(codec, &filter->veer, 1, -1, 1);
+    codec_floats(codec, &filter->lag, 1, -1, 1);
+    codec_floats(codec, &filter->motor_time, 1, -1, 1);
+    /* The offset's two rows come last, and grow from zero once the robot turns. */
+    size_t states = codec->version >= 2 ? FILTER_STATES : FILTER_STATES - 2;
+    codec_floats(codec, filter->covariance, states * (states + 1) / 2, -largest, largest);
+    codec_floats(codec, filter->noise, 2, -largest, largest);
+    codec_floats(codec, filter->bias, 3, -largest, largest);
+    lay_out_motor(codec, &filter->driving);
+    lay_out_motor(codec, &filter->turning);
+    if (codec->version >= 2) {
+        codec_floats(codec, filter->offset, 2, -1, 1);
+        codec_floats(codec, &filter->roughness, 1, 0, most_roughness);
+    }
 }

@@ -5,7 +5,7 @@
 #include "solvers/drive/noise.h"
 
 enum {
-    FILTER_STATES = 8 /* the pose, the four numbers of a BaseResponse, and the motors' time */
+    FILTER_STATES = 10 /* the pose, the six numbers of a BaseResponse, and the motors' time */
 };
 
 /* One of v and omega, as motors that approach each command with a time constant have it. */
@@ -20,6 +20,8 @@ typedef struct {
     PlanarPose pose;
     float gain_v, gain_omega, veer, lag;
     float motor_time; /* s; also stands for any delay that the client did not declare */
+    float offset[2];
+    float roughness; /* its slip's variance in a good robot's; under 1 counts as 1 */
     float covariance[FILTER_STATES * (FILTER_STATES + 1) / 2];
     float noise[2]; /* what the covariance assumes, for position and heading */
     float bias[3];  /* the mean of the last few innovations */
@@ -35,11 +37,17 @@ typedef struct {
 
 void filter_start(PoseFilter *filter, PlanarPose measured, Noise noise);
 
+/* For a robot that is known to be moving already, by this command. */
+void filter_set_moving(PoseFilter *filter, Control command);
+
 /* A measurement that cannot be explained, as after relocalisation, replaces the pose. */
 void filter_update(PoseFilter *filter, const Movement *movement, PlanarPose measured, Noise noise);
 
 static inline BaseResponse filter_response(const PoseFilter *filter) {
-    return (BaseResponse){{filter->gain_v, filter->gain_omega}, filter->veer, filter->lag};
+    return (BaseResponse){{filter->gain_v, filter->gain_omega},
+                          filter->veer,
+                          filter->lag,
+                          {filter->offset[0], filter->offset[1]}};
 }
 
 /* Where the robot would come to rest if told to stop now: `motor_time` further on. Steering that
@@ -48,3 +56,6 @@ PlanarPose filter_resting_pose(const PoseFilter *filter);
 
 /* The position's standard deviation on one axis, in metres. */
 double filter_spread(const PoseFilter *filter);
+
+/* Version 1 has no offset. */
+void filter_lay_out(Codec *codec, PoseFilter *filter);

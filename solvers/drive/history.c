@@ -8,10 +8,12 @@ PlanarPose response_move(const BaseResponse *response, PlanarPose pose, Control 
                          double time) {
     Control motion = response_motion(response, command);
     double trail = response->lag * motion.omega;
-    pose.theta -= trail;
-    pose = pose_after_arc(pose, motion.v * time, motion.omega * time);
-    pose.theta += trail;
-    return pose;
+    double turn = motion.omega * time;
+    /* The offset adds a sideways speed, so the origin too moves along an arc. */
+    Vector2 velocity = {motion.v, response->offset.x * motion.omega};
+    Vector2 move = vector2_turned(velocity, direction_of(pose.theta - trail + turn / 2));
+    move = vector2_scale(move, time * chord_share(turn));
+    return (PlanarPose){pose.x + move.x, pose.y + move.y, pose.theta + turn};
 }
 
 void history_wait(History *history, double elapsed) {
@@ -67,4 +69,13 @@ PlanarPose history_forecast(const History *history, PlanarPose pose, const BaseR
         pose = response_move(response, pose, command, time_in_force(history, i, 0, delay));
     }
     return pose;
+}
+
+void history_lay_out(Codec *codec, History *history) {
+    CODEC_UNSIGNED(codec, &history->count, HISTORY_CAPACITY);
+    for (Sent *sent = history->sent; sent < history->sent + history->count; sent++) {
+        codec_floats(codec, &sent->v, 1, -1e3, 1e3);
+        codec_floats(codec, &sent->omega, 1, -1e3, 1e3);
+        codec_floats(codec, &sent->age, 1, 0, 1e30);
+    }
 }

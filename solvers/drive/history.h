@@ -1,6 +1,7 @@
 /* The commands that have been sent and may still be acting, or yet to act. */
 #pragma once
 
+#include "base/codec.h"
 #include "solvers/drive/controller.h"
 
 #include <stdint.h>
@@ -34,6 +35,8 @@ Control history_mean(const History *history, double age, double span);
 /* Where the commands of the last `delay` seconds will have taken the robot. */
 PlanarPose history_forecast(const History *history, PlanarPose pose, const BaseResponse *response,
                             double delay);
+
+void history_lay_out(Codec *codec, History *history);
 
 /* The motion that the filter and the forecast assume. */
 PlanarPose response_move(const BaseResponse *response, PlanarPose pose, Control command,

@@ -25,7 +25,7 @@ static void expire(LoopState *state, double delay, double elapsed, PlanarPose me
     state->history = stopped;
     state->command = (Control){0, 0};
     state->feedforward[0] = state->feedforward[1] = 0;
-    state->generator.v = state->generator.omega = 0;
+    state->generator.progress.v = state->generator.progress.omega = 0;
     state->plan_length = 0;
 }
 
@@ -46,43 +46,45 @@ static Movement pass_time(LoopState *state, const Drive *drive, double elapsed,
     return movement;
 }
 
-/* A move as (forwards, sideways, turn) about a heading. */
-static PlanarPose move_along(PlanarPose from, PlanarPose to, Vector2 heading) {
-    Vector2 move = pose_offset(from, to);
-    return (PlanarPose){vector2_dot(heading, move), vector2_cross(heading, move),
-                        pose_turn(from, to)};
+/* With no command in force, the next one starts from the robot's own motion if that is given. */
+static void start_moving(LoopState *state, double delay, Control velocity) {
+    state->command = velocity;
+    state->feedforward[0] = state->generator.progress.v = (float)velocity.v;
+    state->feedforward[1] = state->generator.progress.omega = (float)velocity.omega;
+    state->history.count = 0;
+    history_add(&state->history, velocity, delay);
+    filter_set_moving(&state->filter, velocity);
 }
 
-static void watch_sensor(LoopState *state, const Drive *drive, const Movement *movement,
-                         PlanarPose measured) {
-    PlanarPose pose = state->filter.pose;
-    PlanarPose last = {pose.x + state->measured[0], pose.y + state->measured[1],
-                       pose.theta + state->measured[2]};
-    double turn = movement->command.omega * movement->elapsed;
-    PlanarPose expected = {movement->command.v * movement->elapsed, 0, turn};
-    PlanarPose moved = move_along(last, measured, direction_of(pose.theta + turn / 2));
-    if (movement->elapsed > command_longest_validity(&drive->config))
-        return;
-    noise_observe(&state->noise, expected, moved);
-    stall_observe(&state->stall, expected, moved, movement->elapsed,
-                  noise_assumed(&state->noise, drive->noise));
-}
-
-void observer_update(LoopState *state, const Drive *drive, double elapsed, PlanarPose measured) {
+Observation observer_update(LoopState *state, const Drive *drive, const LoopInput *input) {
+    bool repeated = state->calls && input->elapsed == 0;
     Movement movement = {0};
-    if (state->calls) {
-        movement = pass_time(state, drive, elapsed, measured);
-        watch_sensor(state, drive, &movement, measured);
-    } else {
+    if (!state->calls)
         state->period = (float)drive->config.dt;
-    }
-    /* Nothing about the wheels can be learned from a robot that is held. */
-    Noise noise = noise_assumed(&state->noise, drive->noise);
-    if (!state->calls || stall_is_blocked(&state->stall))
-        filter_start(&state->filter, measured, noise);
+    else if (!repeated)
+        movement = pass_time(state, drive, input->elapsed, input->measured);
+
+    Observation seen = {.watched = {.limits = &drive->config.limits,
+                                    .elapsed = input->elapsed,
+                                    .period = state->period,
+                                    .measured = input->measured,
+                                    .acting = movement.command,
+                                    .noise = drive->noise,
+                                    .pause = input->pause,
+                                    .resume = input->resume}};
+    seen.status = watchdog_update(&state->watchdog, &seen.watched);
+    if (repeated)
+        return seen;
+    seen.stands = dead_band_learn(&state->dead_band, &state->watchdog, &seen.watched,
+                                  state->filter.motor_time);
+    /* What was learned of the wheels while they were held is wrong. */
+    Noise noise = noise_assumed(&state->watchdog.noise, drive->noise);
+    if (!state->calls || seen.status == DRIVE_BLOCKED)
+        filter_start(&state->filter, input->measured, noise);
     else
-        filter_update(&state->filter, &movement, measured, noise);
-    state->measured[0] = (float)(measured.x - state->filter.pose.x);
-    state->measured[1] = (float)(measured.y - state->filter.pose.y);
-    state->measured[2] = (float)pose_turn(state->filter.pose, measured);
+        filter_update(&state->filter, &movement, input->measured, noise);
+    if (input->velocity &&
+        (!state->calls || (command_has_expired(state, input->elapsed) && !state->halted)))
+        start_moving(state, drive->delay, *input->velocity);
+    return seen;
 }

@@ -4,8 +4,13 @@
 
 #include "solvers/drive/control_loop.h"
 
-/* `elapsed` is above 0, except at the first call. */
-void observer_update(LoopState *state, const Drive *drive, double elapsed, PlanarPose measured);
+typedef struct {
+    WatchdogInput watched;
+    DriveStatus status; /* the watchdog's */
+    bool stands;        /* the wheels are ignoring their commands */
+} Observation;
+
+Observation observer_update(LoopState *state, const Drive *drive, const LoopInput *input);
 
 /* Seconds; half of one is how long a ROS base usually waits for cmd_vel. */
 static inline double command_longest_validity(const NmpcConfig *config) {

@@ -103,7 +103,8 @@ static void fill_boxes(Path *path) {
 bool path_build(Path *path, Arena *arena, const Waypoint *points, size_t count, bool reversing,
                 double tolerance) {
     size_t most = 2 * count;
-    *path = (Path){.pieces = arena_alloc(arena, most * sizeof(Piece)), .leaves = 1};
+    *path = (Path){
+        .pieces = arena_alloc(arena, most * sizeof(Piece)), .leaves = 1, .tolerance = tolerance};
     while (path->leaves * LEAF_PIECES < most)
         path->leaves *= 2;
     path->boxes = arena_alloc(arena, 2 * path->leaves * sizeof(Box));
@@ -116,6 +117,17 @@ bool path_build(Path *path, Arena *arena, const Waypoint *points, size_t count, 
     }
     budget_free(legs);
     return built;
+}
+
+Cursor path_cursor_at(const Path *path, double distance) {
+    size_t low = 0, high = path->count;
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        *(path->pieces[middle].distance <= distance ? &low : &high) = middle;
+    }
+    const Piece *piece = &path->pieces[low];
+    return (Cursor){.offset = clamp(distance - piece->distance, 0, fabs(piece->length)),
+                    .piece = (uint32_t)low};
 }
 
 static double nearest_offset(const Piece *piece, PlanarPose pose) {
@@ -136,16 +148,20 @@ typedef struct {
     bool earliest; /* stop at the first piece within `bound`, or else tighten the bound */
     double bound;
     Cursor found;
+    size_t looked_at;
 } Walk;
 
 static Cursor cursor_near(const Path *path, size_t piece, PlanarPose pose) {
     return (Cursor){.piece = (uint32_t)piece, .offset = nearest_offset(&path->pieces[piece], pose)};
 }
 
+double path_misfit(const PathSearch *search, PlanarPose pose) {
+    return pose_distance(pose, search->pose) +
+           search->heading_weight * fabs(pose_turn(pose, search->pose)) / M_PI;
+}
+
 static double score_of(const Walk *walk, Cursor cursor) {
-    PlanarPose pose = path_pose(walk->path, cursor);
-    return pose_distance(pose, walk->search->pose) +
-           walk->search->heading_weight * fabs(pose_turn(pose, walk->search->pose)) / M_PI;
+    return path_misfit(walk->search, path_pose(walk->path, cursor));
 }
 
 static double box_distance(const Box *box, PlanarPose pose) {
@@ -162,6 +178,8 @@ static bool visit(Walk *walk, size_t node, size_t first, size_t span) {
         (end < path->count && path->pieces[end].distance < search->from))
         return false;
     if (span == 1) {
+        if (search->most_pieces && walk->looked_at++ == search->most_pieces)
+            return true;
         Cursor cursor = cursor_near(path, first, search->pose);
         double score = score_of(walk, cursor);
         if (!(score < walk->bound))

@@ -1,6 +1,6 @@
 /* The geometry of an untimed path: straight lines, arcs that round gentle corners, and pivots
- * (turns on the spot) at sharp ones. It knows nothing of speed; profile.h times it as the robot
- * drives. */
+ * (turns on the spot) at sharp ones. It knows nothing of speed; speed_profile.h times it as the
+ * robot drives. */
 #pragma once
 
 #include "base/arena.h"
@@ -24,6 +24,7 @@ typedef struct {
     size_t count;
     Box *boxes; /* a binary heap over runs of pieces, for searches in logarithmic time */
     size_t leaves;
+    double tolerance; /* m by which its arcs may cut corners */
 } Path;
 
 /* A point of a path, and how fast the reference passes it. */
@@ -59,6 +60,20 @@ static inline PlanarPose path_pose(const Path *path, Cursor cursor) {
     return piece_pose(&path->pieces[cursor.piece], cursor.offset);
 }
 
+static inline Cursor path_end_cursor(const Path *path) {
+    return (Cursor){.offset = piece_extent(&path->pieces[path->count - 1]),
+                    .piece = (uint32_t)path->count - 1};
+}
+
+static inline PlanarPose path_end(const Path *path) {
+    PlanarPose end = path->pieces[path->count - 1].start;
+    end.theta += path->pieces[path->count - 1].turn;
+    return end;
+}
+
+/* The point that is `distance` metres from the start. */
+Cursor path_cursor_at(const Path *path, double distance);
+
 /* Metres from the start. */
 static inline double path_distance(const Path *path, Cursor cursor) {
     const Piece *piece = &path->pieces[cursor.piece];
@@ -77,7 +92,11 @@ typedef struct {
     /* Where the path passes more than once, the earliest pass wins if it is no further off than
      * the nearest times `1 + share`, plus `slack`. */
     double slack, share;
+    size_t most_pieces; /* that it looks at, the likeliest first; 0 for no limit */
 } PathSearch;
+
+/* What a search minimises, in metres. */
+double path_misfit(const PathSearch *search, PlanarPose pose);
 
 /* The point of the path nearest to the pose, at speed 0. */
 Cursor path_find(const Path *path, const PathSearch *search);

@@ -1,25 +1,19 @@
 #include "solvers/drive/reference.h"
 
-/* Distances are given as seconds at full speed, so that they suit a robot of any size. */
+/* Seconds at full speed; see situation_reach. */
 static const double capture_time = 0.5; /* within this the controller takes over */
 static const double lost_time = 2.3;    /* beyond this it gives up */
-static const double least_scale = 0.2;  /* m/s */
+static const double behind_time = 0.25; /* beyond this, chasing the reference would cut corners */
+static const double largest_offset = 0.12; /* m that the steered point may be from the origin */
 
 /* Heading errors, in radians. */
 static const double aligned = 0.06, roughly_aligned = 0.5, swerve = 1.2, lost_heading = 1.75;
-static const double final_heading_tolerance = 0.02;
 
-/* Seconds at the goal: for a noisy estimate to settle, or the last millimetres to close. */
-static const double longest_wait = 3;
-static const double longest_stray = 0.5; /* s */
+static const double fastest_shape_clock = 3;
 
-static double reach(const Situation *situation, double time) {
-    return time * fmax(situation->config->limits.v_max, least_scale);
-}
-
-static const Path *path_of(const Situation *situation) {
-    return trajectory_path(situation->trajectory, &situation->config->limits);
-}
+enum {
+    LAP_SAMPLES = 128
+};
 
 /* Tells trajectories apart, and the two forms of one. */
 static uint32_t reference_fingerprint(const Trajectory *trajectory, const NmpcLimits *limits) {
@@ -27,224 +21,301 @@ static uint32_t reference_fingerprint(const Trajectory *trajectory, const NmpcLi
     return (uint32_t)trajectory->fingerprint + other_form;
 }
 
-/* A new path is joined at its nearest point. At the start, that must not be the far end of a loop,
- * so an earlier pass wins unless it is much further off. In mid-drive the heading tells the two
- * ways of a corridor apart. */
-static void join_path(ReferenceGenerator *generator, const Situation *situation) {
-    bool moving = generator->v != 0 || generator->omega != 0;
-    PathSearch search = {.pose = situation->pose,
-                         .heading_weight = moving ? reach(situation, 1) : 0,
-                         .to = INFINITY,
-                         .slack = reach(situation, moving ? 0.1 : 0.5) + 3 * situation->spread,
-                         .share = moving ? 0 : 1};
-    const Path *path = path_of(situation);
-    generator->cursor = path_find(path, &search);
-    /* The nearest point only ever approaches the end, so the last millimetres are for parking. */
-    double left = path_length(path) - path_distance(path, generator->cursor);
-    if (generator->cursor.piece + 2 == path->count && left < situation->trajectory->tolerance / 2)
-        generator->cursor = (Cursor){.offset = piece_extent(&path->pieces[path->count - 1]),
-                                     .piece = generator->cursor.piece + 1};
-    const Piece *piece = &path->pieces[generator->cursor.piece];
-    float speed = piece_is_pivot(piece) ? (piece->turn < 0 ? -generator->omega : generator->omega)
-                                        : (piece->length < 0 ? -generator->v : generator->v);
-    generator->cursor.speed = speed > 0 ? speed : 0;
+/* The point of the robot's centre line that is level with the turning centre, moved on by `share`
+ * of the offset along `heading`. */
+static PlanarPose steered_pose(const Situation *situation, double heading, double share) {
+    PlanarPose pose = situation->origin;
+    if (situation->plain)
+        return pose;
+    Vector2 shift =
+        vector2_subtract(vector2_scale(direction_of(heading), share), direction_of(pose.theta));
+    return (PlanarPose){pose.x + situation->offset.x * shift.x,
+                        pose.y + situation->offset.x * shift.y, pose.theta};
 }
 
-/* After a push or a jump of the map: the nearest point that is not far along the path either way.
- */
-static void rejoin_path(ReferenceGenerator *generator, const Situation *situation,
-                        double distance) {
-    double at = path_distance(path_of(situation), generator->cursor);
-    PathSearch search = {.pose = situation->pose,
-                         .from = at - 1.5 * distance,
-                         .to = at + 1.5 * distance,
-                         .slack = reach(situation, 0.1)};
-    generator->cursor = path_find(path_of(situation), &search);
+/* The turning centre keeps to a path, since only it can stay put in a pivot. Towards the end it
+ * moves over to where the origin will be on the goal. */
+static PlanarPose steered_on_path(const Progress *progress, const Situation *situation) {
+    double left = (progress->length - progress->travelled) / situation_reach(situation, 1);
+    return steered_pose(situation, path_end(situation_path(situation)).theta,
+                        clamp(1.5 - left / 2, 0, 1));
 }
 
-/* The cursor slows once the robot trails it by a margin, and waits at three times that. */
-static double share_of_time(const ReferenceGenerator *generator, const Situation *situation) {
-    const Piece *piece = &path_of(situation)->pieces[generator->cursor.piece];
-    PlanarPose wanted = piece_pose(piece, generator->cursor.offset);
-    double lag, margin;
-    if (piece_is_pivot(piece)) {
-        lag = copysign(1, piece->turn) * pose_turn(situation->pose, wanted);
-        margin = 0.1 + 0.05 * generator->cursor.speed;
-    } else {
-        lag = copysign(1, piece->length) *
-              vector2_dot(pose_offset(situation->pose, wanted), direction_of(wanted.theta));
-        margin = 0.01 + 0.05 * generator->cursor.speed + situation->spread;
-    }
-    return clamp(1.5 - lag / (2 * margin), 0, 1);
+/* Against the clock the origin itself keeps to the reference, and in a bend it travels at an angle
+ * to the robot's heading. */
+static PlanarPose steered_by_clock(const Situation *situation, const Outlook *outlook) {
+    Control now = outlook->now;
+    double crab =
+        situation->plain ? 0 : situation->offset.x * now.omega * now.v / (square(now.v) + 1e-4);
+    crab = clamp(crab, -roughly_aligned, roughly_aligned);
+    PlanarPose pose = steered_pose(situation, outlook->reference[0].theta - crab, 1);
+    pose.theta += crab;
+    return pose;
 }
 
-static void sample(const ReferenceGenerator *generator, const Situation *situation, double step,
-                   size_t count, PlanarPose *poses) {
-    if (situation->trajectory->kind == TRAJECTORY_UNTIMED)
-        speed_profile_sample(path_of(situation), &situation->profile, generator->cursor,
-                             step * generator->share, count, poses);
+static void sample(const ReferenceGenerator *generator, const Situation *situation, bool on_path,
+                   double step, size_t count, PlanarPose *poses) {
+    if (on_path)
+        speed_profile_sample(situation_path(situation), &situation->profile,
+                             generator->progress.cursor, step * generator->share, count, poses);
     else
-        trajectory_sample(situation->trajectory, &situation->config->limits, situation->time, step,
-                          count, poses);
+        trajectory_sample(situation->trajectory, &situation->config->limits,
+                          situation->time - generator->late, step * generator->share, count, poses);
 }
 
-static void look_ahead(ReferenceGenerator *generator, const Situation *situation,
+static void look_ahead(const ReferenceGenerator *generator, const Situation *situation,
                        Outlook *outlook) {
-    const Trajectory *trajectory = situation->trajectory;
     const NmpcConfig *config = situation->config;
-    outlook->remaining = INFINITY;
-    if (trajectory->kind == TRAJECTORY_UNTIMED) {
-        const Path *path = path_of(situation);
-        generator->share =
-            generator->phase == PHASE_TRACK ? (float)share_of_time(generator, situation) : 0;
-        outlook->remaining = path_length(path) - path_distance(path, generator->cursor);
-        outlook->ended = path_is_done(path, generator->cursor);
-    } else if (trajectory->kind == TRAJECTORY_TIMED) {
-        const Schedule *schedule = trajectory_schedule(trajectory, &config->limits);
-        outlook->remaining = schedule_remaining(schedule, situation->time);
-        /* The time includes what is learned of the motors, so it can slip back a little. */
-        double slack = generator->phase == PHASE_ARRIVED ? 0.5 : 1e-6;
-        outlook->ended = situation->time >= trajectory->end - slack;
-    }
-    sample(generator, situation, config->dt, config->horizon + 1, outlook->reference);
-
+    sample(generator, situation, outlook->on_path, config->dt, config->horizon + 1,
+           outlook->reference);
     PlanarPose own[3];
     const PlanarPose *near = outlook->reference;
     double step = config->dt;
     if (config->horizon < 2 || fabs(situation->period - step) > 1e-4 * step) {
         step = situation->period;
-        sample(generator, situation, step, 3, own);
+        sample(generator, situation, outlook->on_path, step, 3, own);
         near = own;
     }
     outlook->now = control_between(near[0], near[1], step);
     outlook->next = control_between(near[1], near[2], step);
 }
 
-/* How far the robot is from the reference. */
-typedef struct {
-    Vector2 offset; /* forwards and to the left of the robot */
-    double distance, turn;
-} Miss;
-
-static Miss miss_of(const Situation *situation, PlanarPose wanted) {
-    Vector2 offset =
-        vector2_turned(pose_offset(situation->pose, wanted), direction_of(-situation->pose.theta));
-    return (Miss){offset, vector2_length(offset), fabs(pose_turn(situation->pose, wanted))};
+/* Sideways from a reference that is near, or else from the nearest point of a lap. */
+static double shape_deviation(const ReferenceGenerator *generator, const Situation *situation,
+                              PlanarPose wanted) {
+    const Shape *shape = &situation->trajectory->shape;
+    Vector2 offset = pose_offset(wanted, situation->origin);
+    double least = vector2_length(offset);
+    if (least < situation_reach(situation, behind_time))
+        return fabs(vector2_cross(direction_of(wanted.theta), offset));
+    PlanarPose lap[LAP_SAMPLES + 1];
+    shape_sample(shape, fmax(0, situation->time - generator->late - shape->period / 2),
+                 shape->period / LAP_SAMPLES, LAP_SAMPLES + 1, lap);
+    for (size_t k = 0; k < LAP_SAMPLES; k++)
+        least = fmin(least, vector2_length(pose_off_leg(lap[k], lap[k + 1], situation->origin)));
+    return least;
 }
 
-/* A stray measurement must not set a parked robot going, but one that was moved has not arrived. */
-static bool stays_arrived(ReferenceGenerator *generator, const Situation *situation,
-                          double distance) {
-    double margin =
-        1.5 * situation->trajectory->tolerance + 2 * situation->spread + situation->noise;
-    generator->waited = distance < margin ? 0 : generator->waited + (float)situation->elapsed;
-    return distance < 5 * margin && generator->waited < longest_stray;
+/* A shape waits for a robot that is stopped, and then runs fast until it is on time again. */
+static void follow_shape(ReferenceGenerator *generator, Situation *situation, Outlook *outlook) {
+    const Shape *shape = &situation->trajectory->shape;
+    double late = generator->late + situation->elapsed - generator->share * situation->driven;
+    late = outlook->joined || late < 1e-3 ? 0 : clamp(late, 0, fmax(situation->time, 0));
+    generator->late = (float)(shape->kind == SHAPE_S_CURVE ? late : fmod(late, shape->period));
+    generator->share = 1;
+    look_ahead(generator, situation, outlook);
+    if (generator->late > 0) {
+        double most = fmin(situation->profile.forward / fabs(outlook->now.v),
+                           situation->profile.turning / fabs(outlook->now.omega));
+        generator->share = (float)clamp(fmin(most, 1 + generator->late), 1, fastest_shape_clock);
+        look_ahead(generator, situation, outlook);
+    }
+    situation->pose = steered_by_clock(situation, outlook);
+    outlook->remaining = outlook->to_go = INFINITY;
+    outlook->deviation = shape_deviation(generator, situation, outlook->reference[0]);
 }
 
-static DrivePhase phase_at_goal(ReferenceGenerator *generator, const Situation *situation,
-                                Outlook *outlook, Miss miss) {
-    double tolerance = situation->trajectory->tolerance, spread = situation->spread;
-    if (generator->phase == PHASE_ARRIVED && stays_arrived(generator, situation, miss.distance))
-        return PHASE_ARRIVED;
-    /* Driving straight mends what lies ahead, and what lies behind if the robot may reverse. */
-    bool mendable = miss.offset.x > 0 || limits_allow_reversing(&situation->config->limits);
-    bool seeks = (generator->phase == PHASE_SEEK && miss.distance > 0.3 * tolerance + spread / 2) ||
-                 (mendable ? fabs(miss.offset.y) : miss.distance) > 0.5 * tolerance + spread;
-    /* Real wheels ignore a small enough command, so in the end the tolerance has to do. */
-    bool within = miss.distance + 2 * spread < tolerance;
-    if (miss.distance > tolerance + 3 * spread)
-        generator->waited = 0;
-    else if (!seeks || within)
-        generator->waited += (float)situation->elapsed;
-    outlook->placed = within && generator->waited > longest_wait;
-    if (seeks && !outlook->placed)
-        return PHASE_SEEK;
-    bool there = (outlook->placed || !mendable || fabs(miss.offset.x) < 0.2 * tolerance) &&
-                 (!situation->trajectory->ends_facing || miss.turn < final_heading_tolerance);
-    bool sure = spread < 0.2 * tolerance || generator->waited > longest_wait;
-    /* Until delayed commands and slow motors have run out, being there is only a forecast. */
-    bool rests = pose_distance(situation->present, situation->pose) < 0.2 * tolerance &&
-                 fabs(pose_turn(situation->present, situation->pose)) < final_heading_tolerance;
-    if (!there || !sure || !rests || !situation->can_stop)
-        return PHASE_SETTLE;
-    generator->waited = 0;
-    return PHASE_ARRIVED;
+static void measure_from(Cursor nearest, const Situation *situation, Outlook *outlook) {
+    const Path *path = situation_path(situation);
+    outlook->deviation =
+        path_length(path) > 0 ? pose_distance(situation->origin, path_pose(path, nearest)) : 0;
+    outlook->to_go = path_length(path) - path_distance(path, nearest);
+}
+
+/* Moves the cursor to a robot that was pushed along the path, or carried to another part of it. */
+static void find_robot(Progress *progress, const Situation *situation, double furthest,
+                       Outlook *outlook) {
+    const Path *path = situation_path(situation);
+    Cursor nearest = progress_nearest(progress, situation);
+    measure_from(nearest, situation, outlook);
+    if (outlook->deviation > situation->max_deviation) {
+        Progress anew = {0};
+        progress_join(&anew, situation, furthest, false);
+        nearest = progress_nearest(&anew, situation);
+        measure_from(nearest, situation, outlook);
+        if (outlook->deviation > situation->max_deviation)
+            return;
+        outlook->skipped = path_distance(path, nearest) - path_distance(path, progress->cursor);
+    }
+    double astray = pose_distance(situation->origin, path_pose(path, progress->cursor));
+    if (path_length(path) > 0 &&
+        astray > outlook->deviation + largest_offset + 3 * situation->spread +
+                     situation_reach(situation, behind_time) +
+                     (path_is_done(path, progress->cursor) ? situation->tolerance.position : 0)) {
+        progress->cursor = nearest;
+        outlook->joined = true;
+    }
+}
+
+static void look_along_path(ReferenceGenerator *generator, const Situation *situation,
+                            Outlook *outlook) {
+    const Path *path = situation_path(situation);
+    Progress *progress = &generator->progress;
+    generator->share =
+        generator->phase == PHASE_TRACK ? (float)progress_keep_pace(progress, situation) : 0;
+    outlook->on_path = true;
+    outlook->remaining = path_length(path) - path_distance(path, progress->cursor);
+    outlook->ended = path_is_done(path, progress->cursor);
+    look_ahead(generator, situation, outlook);
+}
+
+static void follow_path(ReferenceGenerator *generator, Situation *situation, double furthest,
+                        Outlook *outlook) {
+    Progress *progress = &generator->progress;
+    situation->pose = steered_on_path(progress, situation);
+    if (outlook->joined) {
+        outlook->skipped =
+            progress_join(progress, situation, furthest, generator->phase == PHASE_PARK);
+    } else {
+        progress->cursor =
+            speed_profile_advance(situation_path(situation), &situation->profile, progress->cursor,
+                                  generator->share * situation->driven);
+        if (situation->stopped)
+            progress->cursor.speed = 0;
+    }
+    find_robot(progress, situation, furthest, outlook);
+    look_along_path(generator, situation, outlook);
+}
+
+/* The point of the path that timed points are due at. Its corners are rounded, so it is shorter. */
+static Cursor due_cursor(const Situation *situation, PlanarPose near, double range) {
+    const Path *path = situation_path(situation);
+    const Schedule *schedule =
+        trajectory_schedule(situation->trajectory, &situation->config->limits);
+    double whole = schedule->stops[schedule->count - 1].distance;
+    double due = whole - schedule_remaining(schedule, situation->time);
+    PathSearch search = {.pose = near,
+                         .from = due - fabs(whole - path_length(path)) - range - 1e-3,
+                         .to = due + range + 1e-3};
+    return path_find(path, &search);
+}
+
+/* Follows the clock while the robot is near its reference. One that is left behind drives the path
+ * as fast as it may, until it can slow into the reference's own pace. */
+static void follow_schedule(ReferenceGenerator *generator, Situation *situation, Outlook *outlook) {
+    const Trajectory *trajectory = situation->trajectory;
+    const Path *path = situation_path(situation);
+    Progress *progress = &generator->progress;
+    ReferenceGenerator timed = {.share = 1};
+    look_ahead(&timed, situation, outlook);
+    double behind = situation_reach(situation, situation->plain ? lost_time : behind_time) +
+                    trajectory->tolerance + 3 * situation->spread;
+    double miss = pose_distance(situation->origin, outlook->reference[0]);
+    /* The time includes what is learned of the motors, so it can slip back a little. */
+    bool over = situation->time >= trajectory->end - (generator->phase == PHASE_PARK ? 0.5 : 1e-6);
+    if (generator->catching_up || miss > behind) {
+        double due = path_distance(path, due_cursor(situation, outlook->reference[0], 0));
+        double spare = fmax(0, fabs(situation->previous.v) - fabs(outlook->now.v));
+        double slowing = square(spare) / (2 * situation->profile.accel);
+        if (!generator->catching_up) {
+            progress->cursor.speed = (float)fabs(situation->previous.v);
+            generator->share = 0;
+        }
+        follow_path(generator, situation, due, outlook);
+        double gap = due - path_distance(path, progress->cursor) - slowing;
+        generator->catching_up = generator->catching_up ? over || gap > behind / 4 : gap > behind;
+        if (generator->catching_up)
+            return;
+        outlook->on_path = false;
+        look_ahead(&timed, situation, outlook);
+    } else {
+        progress->cursor = due_cursor(situation, situation->origin, 1.5 * miss);
+        measure_from(progress->cursor, situation, outlook);
+    }
+    situation->pose = steered_by_clock(situation, outlook);
+    outlook->remaining = schedule_remaining(
+        trajectory_schedule(trajectory, &situation->config->limits), situation->time);
+    outlook->ended = over;
+}
+
+/* To set off. The swerve that follows grows with the square of the heading's error. */
+static double aligned_enough(const Situation *situation) {
+    double looseness = situation->trajectory->tolerance / TRAJECTORY_DEFAULT_TOLERANCE;
+    return clamp(aligned * sqrt(looseness), aligned, roughly_aligned);
 }
 
 static DrivePhase phase_on_the_way(DrivePhase phase, const Situation *situation,
-                                   const Outlook *outlook, Miss miss) {
+                                   const Outlook *outlook) {
     const PlanarPose *reference = outlook->reference;
-    bool timed = situation->trajectory->kind != TRAJECTORY_UNTIMED;
-    double capture = reach(situation, capture_time) + 2 * situation->spread;
+    double distance = pose_distance(situation->pose, reference[0]);
+    double turn = fabs(pose_turn(situation->pose, reference[0]));
+    double capture = situation_reach(situation, capture_time) + 2 * situation->spread;
     double close = situation->trajectory->tolerance + situation->spread;
-    bool near = miss.distance < capture, rests = !timed || fabs(outlook->now.v) < 1e-3;
+    bool timed = !outlook->on_path;
+    bool near = distance < capture, rests = !timed || fabs(outlook->now.v) < 1e-3;
     bool parked =
         timed && rests && pose_distance(reference[0], reference[situation->config->horizon]) == 0;
     if (timed && situation->plain)
         return PHASE_TRACK;
     if (phase == PHASE_SEEK) {
-        if (near && miss.turn < roughly_aligned && !parked)
+        if (near && turn < roughly_aligned && !parked)
             return PHASE_TRACK;
-        return rests && miss.distance < (parked ? close : capture / 4) ? PHASE_SETTLE : PHASE_SEEK;
+        return rests && distance < (parked ? close : capture / 4) ? PHASE_ALIGN : PHASE_SEEK;
     }
-    if (phase == PHASE_SETTLE) {
-        if (miss.distance > 1.5 * capture)
+    if (phase == PHASE_ALIGN) {
+        if (distance > 1.5 * capture)
             return PHASE_SEEK;
-        return miss.turn < (rests ? aligned : roughly_aligned) ? PHASE_TRACK : PHASE_SETTLE;
+        return turn < (rests ? aligned_enough(situation) : roughly_aligned) ? PHASE_TRACK
+                                                                            : PHASE_ALIGN;
     }
     /* A robot that is already driving can swerve; one at rest does better to turn first. */
-    double speed = fabs(situation->previous.v), farthest = reach(situation, lost_time);
+    double speed = fabs(situation->previous.v), farthest = situation_reach(situation, lost_time);
     double widest = lost_heading;
     if (outlook->joined) {
         farthest = timed ? farthest : fmin(farthest, capture + 2 * speed);
-        widest = timed ? roughly_aligned : 2 * aligned;
-        widest += clamp(speed / reach(situation, 0.3), 0, 1) * (swerve - widest);
+        widest = timed ? roughly_aligned : fmin(2 * aligned_enough(situation), roughly_aligned);
+        widest += clamp(speed / situation_reach(situation, 0.3), 0, 1) * (swerve - widest);
     }
-    if (miss.distance > (parked ? 3 * close : farthest + 3 * situation->spread))
+    double offset = vector2_length(situation->offset);
+    if (distance > (parked ? 3 * close + 2 * offset : farthest + 3 * situation->spread))
         return PHASE_SEEK;
-    return miss.turn < widest ? PHASE_TRACK : near ? PHASE_SETTLE : PHASE_SEEK;
+    return turn < widest ? PHASE_TRACK : near ? PHASE_ALIGN : PHASE_SEEK;
 }
 
-static void follow_trajectory(ReferenceGenerator *generator, const Situation *situation,
-                              Outlook *outlook) {
-    bool untimed = situation->trajectory->kind == TRAJECTORY_UNTIMED;
-    uint32_t fingerprint = reference_fingerprint(situation->trajectory, &situation->config->limits);
-    outlook->joined = situation->first || fingerprint != generator->fingerprint ||
-                      (untimed && generator->cursor.piece >= path_of(situation)->count);
-    if (outlook->joined) {
-        generator->fingerprint = fingerprint;
-        /* A manoeuvre goes on through a replan, or replanning at every call would never end it. */
-        generator->phase = generator->phase == PHASE_ARRIVED ? PHASE_TRACK : generator->phase;
-        if (untimed)
-            join_path(generator, situation);
-    } else if (untimed) {
-        generator->cursor =
-            speed_profile_advance(path_of(situation), &situation->profile, generator->cursor,
-                                  generator->share * situation->driven);
-        if (situation->stopped)
-            generator->cursor.speed = 0;
-    }
-}
-
-void reference_update(ReferenceGenerator *generator, const Situation *situation, Outlook *outlook) {
-    follow_trajectory(generator, situation, outlook);
-    look_ahead(generator, situation, outlook);
-    Miss miss = miss_of(situation, outlook->reference[0]);
-    generator->waited = outlook->ended ? generator->waited : 0;
+static void choose_phase(ReferenceGenerator *generator, Situation *situation, Outlook *outlook) {
     DrivePhase before = (DrivePhase)generator->phase;
-    generator->phase = outlook->ended ? phase_at_goal(generator, situation, outlook, miss)
-                                      : phase_on_the_way(before, situation, outlook, miss);
+    if (outlook->ended) {
+        if (before != PHASE_PARK)
+            generator->parking = parking_start(outlook->reference[0]);
+        generator->phase = PHASE_PARK;
+        situation->pose = situation->origin;
+        outlook->to_go = pose_distance(situation->origin, outlook->reference[0]);
+        return;
+    }
+    /* A manoeuvre goes on through a replan, or replanning at every call would never end it. */
+    generator->phase =
+        phase_on_the_way(before == PHASE_PARK ? PHASE_TRACK : before, situation, outlook);
     bool tracks = generator->phase == PHASE_TRACK, tracked = before == PHASE_TRACK;
-    if (tracks != tracked && !outlook->ended && situation->trajectory->kind == TRAJECTORY_UNTIMED) {
-        if (!tracks && !outlook->joined && miss.distance > reach(situation, lost_time))
-            rejoin_path(generator, situation, miss.distance);
-        generator->cursor.speed =
-            tracks && !piece_is_pivot(&path_of(situation)->pieces[generator->cursor.piece])
-                ? (float)fabs(situation->previous.v)
-                : 0;
-        look_ahead(generator, situation, outlook);
+    if (tracks != tracked && outlook->on_path) {
+        Cursor *cursor = &generator->progress.cursor;
+        bool drives = tracks && !piece_is_pivot(&situation_path(situation)->pieces[cursor->piece]);
+        cursor->speed = drives ? (float)fabs(situation->previous.v) : 0;
+        look_along_path(generator, situation, outlook);
     }
     outlook->joined |= tracks && !tracked;
-    generator->v = (float)(outlook->now.v + outlook->next.v) / 2;
-    generator->omega = (float)(outlook->now.omega + outlook->next.omega) / 2;
+}
+
+void reference_update(ReferenceGenerator *generator, Situation *situation, Outlook *outlook) {
+    const Trajectory *trajectory = situation->trajectory;
+    Progress *progress = &generator->progress;
+    uint32_t fingerprint = reference_fingerprint(trajectory, &situation->config->limits);
+    bool has_path = trajectory->kind != TRAJECTORY_SHAPE;
+    outlook->joined = situation->first || fingerprint != generator->fingerprint ||
+                      (has_path && progress->cursor.piece >= situation_path(situation)->count);
+    generator->fingerprint = fingerprint;
+    generator->catching_up &= trajectory->kind == TRAJECTORY_TIMED;
+    if (trajectory->kind == TRAJECTORY_UNTIMED)
+        follow_path(generator, situation, INFINITY, outlook);
+    else if (has_path)
+        follow_schedule(generator, situation, outlook);
+    else
+        follow_shape(generator, situation, outlook);
+
+    outlook->joined |= situation->stopped;
+    choose_phase(generator, situation, outlook);
+    progress->length = has_path ? (float)path_length(situation_path(situation)) : 0;
+    progress->travelled =
+        has_path ? (float)path_distance(situation_path(situation), progress->cursor) : 0;
+    progress->v = (float)(outlook->now.v + outlook->next.v) / 2;
+    progress->omega = (float)(outlook->now.omega + outlook->next.omega) / 2;
 }

@@ -1,67 +1,86 @@
-/* A loop's state as bytes: the LoopState up to the last command in its history, then the plan.
- */
+/* A loop's state as bytes. Version 1 is the first release's. */
 #include "solvers/drive/control_loop.h"
-
-#include <string.h>
-
-#define FIXED_SIZE offsetof(LoopState, history.sent)
 
 static const double largest = 1e30;
 
-size_t control_loop_save(const ControlLoop *loop, void *bytes) {
-    const LoopState *state = &loop->state;
-    size_t size = FIXED_SIZE + state->history.count * sizeof(Sent);
-    size_t plan_size = state->plan_length * sizeof loop->plan[0];
-    memcpy(mempcpy(bytes, state, size), loop->plan, plan_size);
-    return size + plan_size;
+static void lay_out_floats(Codec *codec, float *values, size_t count) {
+    codec_floats(codec, values, count, -largest, largest);
 }
 
-static bool within(double value, double low, double high) {
-    return value >= low && value <= high;
+static void lay_out_size(Codec *codec, float *value) {
+    codec_floats(codec, value, 1, 0, largest);
 }
 
-/* `size` bytes that hold nothing but floats. */
-static bool floats_are_sane(const void *bytes, size_t size) {
-    bool sane = true;
-    for (size_t at = 0; at < size; at += sizeof(float)) {
-        float value;
-        memcpy(&value, (const char *)bytes + at, sizeof value);
-        sane &= fabsf(value) <= largest;
-    }
-    return sane;
+static void lay_out_pose(Codec *codec, PlanarPose *pose) {
+    codec_doubles(codec, &pose->x, 1, -largest, largest);
+    codec_doubles(codec, &pose->y, 1, -largest, largest);
+    codec_doubles(codec, &pose->theta, 1, -largest, largest);
 }
 
-#define MEMBERS_ARE_SANE(state, first, end)                                                        \
-    floats_are_sane((const char *)(state) + offsetof(LoopState, first),                            \
-                    offsetof(LoopState, end) - offsetof(LoopState, first))
-
-static bool is_sane(const LoopState *state) {
-    const PoseFilter *filter = &state->filter;
-    const ReferenceGenerator *generator = &state->generator;
-    double doubles = fabs(state->command.v) + fabs(state->command.omega) + fabs(filter->pose.x) +
-                     fabs(filter->pose.y) + fabs(filter->pose.theta);
-    return doubles <= largest && MEMBERS_ARE_SANE(state, filter.gain_v, generator) &&
-           MEMBERS_ARE_SANE(state, generator.share, generator.phase) &&
-           MEMBERS_ARE_SANE(state, noise, calls) &&
-           floats_are_sane(state->history.sent, state->history.count * sizeof(Sent)) &&
-           within(filter->gain_v, 0.1, 10) && within(filter->gain_omega, 0.1, 10) &&
-           within(generator->cursor.offset, -1, largest) &&
-           within(generator->cursor.speed, 0, largest) && within(generator->share, 0, 1) &&
-           generator->phase < PHASES && within(state->period, 5e-4, 100) &&
-           within(state->valid_for, 0, 100) && within(state->calls, 1, 2);
+static void lay_out_parking(Codec *codec, Parking *parking) {
+    lay_out_pose(codec, &parking->goal);
+    lay_out_size(codec, &parking->waited);
+    lay_out_size(codec, &parking->turned);
+    lay_out_size(codec, &parking->best);
+    CODEC_UNSIGNED(codec, &parking->stage, PARKING_STAGES - 1);
+    CODEC_UNSIGNED(codec, &parking->tries, UINT8_MAX);
+    CODEC_UNSIGNED(codec, &parking->backs, 1);
 }
 
-bool control_loop_restore(ControlLoop *loop, const void *bytes, size_t size) {
+static void lay_out_generator(Codec *codec, ReferenceGenerator *generator) {
+    Progress *progress = &generator->progress;
+    codec_doubles(codec, &progress->cursor.offset, 1, -1, largest);
+    lay_out_size(codec, &progress->cursor.speed);
+    CODEC_UNSIGNED(codec, &progress->cursor.piece, UINT32_MAX);
+    codec_floats(codec, &generator->share, 1, 0, 10);
+    lay_out_floats(codec, &progress->v, 1);
+    lay_out_floats(codec, &progress->omega, 1);
+    if (codec->version < 2)
+        lay_out_floats(codec, &(float){0}, 1); /* time at the goal */
+    CODEC_UNSIGNED(codec, &generator->phase, PHASES - 1);
+    CODEC_UNSIGNED(codec, &generator->fingerprint, UINT32_MAX);
+    if (codec->version < 2)
+        return;
+    lay_out_floats(codec, &progress->travelled, 1);
+    lay_out_size(codec, &progress->length);
+    lay_out_floats(codec, progress->landmark, 2);
+    lay_out_size(codec, &generator->late);
+    CODEC_UNSIGNED(codec, &generator->catching_up, 1);
+    if (generator->phase == PHASE_PARK)
+        lay_out_parking(codec, &generator->parking);
+}
+
+/* It had a noise estimate, a stall detector's sums, and the measurement less the filter's pose. */
+static void read_first_watchdog(Codec *codec, Watchdog *watchdog, PlanarPose pose) {
+    float stall[6], measured[3];
+    noise_lay_out(codec, &watchdog->noise);
+    lay_out_floats(codec, stall, 6);
+    lay_out_floats(codec, measured, 3);
+    watchdog->measured =
+        (PlanarPose){pose.x + measured[0], pose.y + measured[1], pose.theta + measured[2]};
+    watchdog->started = true;
+}
+
+void control_loop_lay_out(Codec *codec, ControlLoop *loop) {
     LoopState *state = &loop->state;
-    if (size < FIXED_SIZE)
-        return false;
-    memcpy(state, bytes, FIXED_SIZE);
-    size_t sent_size = state->history.count * sizeof(Sent);
-    size_t plan_size = state->plan_length * sizeof loop->plan[0];
-    if (state->history.count > HISTORY_CAPACITY || state->plan_length > NMPC_MAX_HORIZON ||
-        size != FIXED_SIZE + sent_size + plan_size)
-        return false;
-    memcpy(state->history.sent, (const char *)bytes + FIXED_SIZE, sent_size);
-    memcpy(loop->plan, (const char *)bytes + FIXED_SIZE + sent_size, plan_size);
-    return is_sane(state) && floats_are_sane(loop->plan, plan_size);
+    codec_doubles(codec, &state->command.v, 1, -100, 100);
+    codec_doubles(codec, &state->command.omega, 1, -100, 100);
+    filter_lay_out(codec, &state->filter);
+    lay_out_generator(codec, &state->generator);
+    if (codec->version >= 2) {
+        watchdog_lay_out(codec, &state->watchdog);
+        codec_floats(codec, &state->dead_band.v, 1, 0, 1);
+        codec_floats(codec, &state->dead_band.omega, 1, 0, 1);
+        CODEC_UNSIGNED(codec, &state->halted, 1);
+    } else {
+        read_first_watchdog(codec, &state->watchdog, state->filter.pose);
+    }
+    lay_out_floats(codec, state->feedforward, 2);
+    codec_floats(codec, &state->period, 1, 5e-4, 100);
+    codec_floats(codec, &state->valid_for, 1, 0, 100);
+    CODEC_UNSIGNED(codec, &state->calls, 2);
+    CODEC_UNSIGNED(codec, &state->plan_length, NMPC_MAX_HORIZON);
+    history_lay_out(codec, &state->history);
+    for (size_t k = 0; k < state->plan_length; k++)
+        lay_out_floats(codec, loop->plan[k], 2);
 }

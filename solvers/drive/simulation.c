@@ -1,62 +1,14 @@
 #include "solvers/drive/simulation.h"
 
-#include "solvers/random.h"
-
 #include <string.h>
 
 enum {
-    QUEUE_SIZE = 2048, /* holds LOOP_MAX_DELAY at the shortest dt */
-    STEPS_PER_REPORT = 8
+    STEPS_PER_REPORT = 8,
+    MOST_LEGS_SEARCHED = 512 /* a step; only laps that lie on one another need more */
 };
-
-typedef struct {
-    const Plant *plant;
-    double dt;
-    PlanarPose pose;
-    Random random;
-    size_t step;
-    Control sent[QUEUE_SIZE]; /* a ring, by step */
-} Robot;
 
 size_t simulation_steps(double duration, double dt) {
     return (size_t)clamp(ceil(duration / dt - 1e-6), 1, 1e15);
-}
-
-static PlanarPose measure(Robot *robot) {
-    PlanarPose pose = robot->pose;
-    double noise = robot->plant->noise;
-    if (noise > 0) {
-        pose.x += noise * random_normal(&robot->random);
-        pose.y += noise * random_normal(&robot->random);
-        pose.theta += noise * random_normal(&robot->random);
-    }
-    return pose;
-}
-
-PlanarPose plant_move(const Plant *plant, PlanarPose pose, Control command, double time) {
-    Control real = {plant->gain.v * command.v, plant->gain.omega * command.omega};
-    if (plant->integrator == INTEGRATOR_RK4)
-        return nmpc_rk4_step(pose, real, time);
-    return (PlanarPose){pose.x + time * real.v * cos(pose.theta),
-                        pose.y + time * real.v * sin(pose.theta), pose.theta + time * real.omega};
-}
-
-/* Moves under the command that was sent `age` steps ago. */
-static void integrate(Robot *robot, size_t age, double time) {
-    if (age > robot->step || time <= 0)
-        return;
-    Control sent = robot->sent[(robot->step - age) % QUEUE_SIZE];
-    robot->pose = plant_move(robot->plant, robot->pose, sent, time);
-}
-
-/* A delay that is no whole number of steps changes the command partway through one. */
-static void move(Robot *robot, Control command) {
-    double steps = robot->plant->delay / robot->dt, whole = floor(steps + 1e-9);
-    double early = steps - whole > 1e-9 ? (steps - whole) * robot->dt : 0;
-    robot->sent[robot->step % QUEUE_SIZE] = command;
-    integrate(robot, (size_t)whole + 1, early);
-    integrate(robot, (size_t)whole, robot->dt - early);
-    robot->step++;
 }
 
 static PlanarPose first_pose(const Simulation *simulation) {
@@ -71,20 +23,18 @@ static PlanarPose first_pose(const Simulation *simulation) {
     return pose;
 }
 
-/* An untimed path makes no promise about when, so its error is the distance to the path, looked
- * for near where the loop has got to. */
-static PlanarPose reference_for(const Drive *drive, const ControlLoop *loop,
-                                const SimulatedStep *step) {
+/* An untimed path makes no promise about when, so its error is the distance to the path. */
+static PlanarPose reference_for(const Simulation *simulation, const SimulatedStep *step) {
+    const Drive *drive = &simulation->drive;
     const NmpcLimits *limits = &drive->config.limits;
     if (drive->trajectory->kind != TRAJECTORY_UNTIMED) {
         PlanarPose pose;
         trajectory_sample(drive->trajectory, limits, step->time, 0, 1, &pose);
         return pose;
     }
-    const Path *path = trajectory_path(drive->trajectory, limits);
-    double at = path_distance(path, loop->state.generator.cursor);
-    double range = 2 * pose_distance(step->pose, step->result.reference);
-    PathSearch search = {.pose = step->pose, .from = at - range, .to = at + range};
+    const Path *path =
+        simulation->given ? simulation->given : trajectory_path(drive->trajectory, limits);
+    PathSearch search = {.pose = step->pose, .to = INFINITY, .most_pieces = MOST_LEGS_SEARCHED};
     return path_pose(path, path_find(path, &search));
 }
 
@@ -98,7 +48,11 @@ static void add_step(SimulationSummary *sums, const SimulatedStep *step, Control
     sums->final_error = step->error;
     sums->mean_iterations += result->iterations;
     sums->fallback_rate += result->fallback;
+    sums->skipped += result->skipped;
     sums->status = result->status;
+    sums->miss = (GoalTolerance){
+        pose_distance(step->pose, result->reference),
+        result->miss.heading > 0 ? fabs(pose_turn(step->pose, result->reference)) : 0};
     if (step->index) {
         sums->command_change.v += square(result->command.v - before.v);
         sums->command_change.omega += square(result->command.omega - before.omega);
@@ -114,17 +68,19 @@ static void take_means(SimulationSummary *summary) {
     summary->command_change.omega = sqrt(summary->command_change.omega / changes);
 }
 
+static bool is_final(const DriveResult *result) {
+    bool waits = result->status == DRIVE_BLOCKED || result->status == DRIVE_OFF_PATH;
+    return drive_is_parked(result->status) ||
+           (waits && result->command.v == 0 && result->command.omega == 0);
+}
+
 bool simulation_run(const Simulation *simulation, const Task *task, SimulationSummary *summary) {
     const Drive *drive = &simulation->drive;
     double dt = drive->config.dt, start = drive->trajectory->start;
     ControlLoop loop;
     memset(&loop.state, 0, sizeof loop.state);
-    Robot robot;
-    robot.plant = &simulation->plant;
-    robot.dt = dt;
-    robot.pose = first_pose(simulation);
-    robot.random = random_stream(simulation->seed, 0);
-    robot.step = 0;
+    SimulatedRobot robot;
+    plant_start(&robot, &simulation->plant, first_pose(simulation), dt, simulation->seed);
 
     *summary = (SimulationSummary){0};
     for (size_t i = 0; i < simulation->steps; i++) {
@@ -132,16 +88,18 @@ bool simulation_run(const Simulation *simulation, const Task *task, SimulationSu
             return false;
         Control before = loop.state.command;
         SimulatedStep step = {.index = i, .time = start + (double)(i + 1) * dt};
-        step.result =
-            control_loop_step(&loop, drive, start + (double)i * dt, i ? dt : 0, measure(&robot));
-        move(&robot, step.result.command);
+        LoopInput input = {.time = start + (double)i * dt,
+                           .elapsed = i ? dt : 0,
+                           .measured = plant_measure(&robot)};
+        step.result = control_loop_step(&loop, drive, &input);
+        plant_step(&robot, step.result.command);
         step.pose = robot.pose;
-        step.reference = reference_for(drive, &loop, &step);
+        step.reference = reference_for(simulation, &step);
         step.error = pose_distance(step.pose, step.reference);
         add_step(summary, &step, before);
         if (simulation->observe)
             simulation->observe(simulation->context, &step);
-        if (simulation->stops_on_arrival && step.result.status == DRIVE_ARRIVED)
+        if (simulation->stops_on_arrival && is_final(&step.result))
             break;
     }
     take_means(summary);

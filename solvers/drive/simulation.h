@@ -2,23 +2,8 @@
 #pragma once
 
 #include "solvers/drive/control_loop.h"
+#include "solvers/drive/plant.h"
 #include "solvers/task.h"
-
-typedef enum {
-    INTEGRATOR_RK4,
-    INTEGRATOR_EULER /* the paper's */
-} Integrator;
-
-/* The simulated robot. The loop learns of it only through measurements. */
-typedef struct {
-    Integrator integrator;
-    Control gain; /* it moves at these times its commands */
-    double noise; /* standard deviation of the measured x, y (m) and theta (rad) */
-    double delay; /* s before a command acts: at most LOOP_MAX_DELAY */
-} Plant;
-
-/* Where a command that acts for `time` seconds takes the robot. */
-PlanarPose plant_move(const Plant *plant, PlanarPose pose, Control command, double time);
 
 /* One step, as it ends. */
 typedef struct {
@@ -34,8 +19,9 @@ typedef struct {
     Drive drive;
     Plant plant;
     const PlanarPose *start; /* NULL starts on the reference */
+    const Path *given;       /* the points of an untimed path, unrounded; NULL takes it as driven */
     size_t steps;            /* of config.dt each; at least 1 */
-    bool stops_on_arrival;
+    bool stops_on_arrival;   /* or once it is clear that the robot will not arrive */
     uint64_t seed;
     void (*observe)(void *context, const SimulatedStep *step); /* or NULL */
     void *context;
@@ -47,6 +33,8 @@ typedef struct {
     double mean_iterations, fallback_rate;
     Control command_change; /* root mean square, from one step to the next */
     DriveStatus status;     /* at the end */
+    GoalTolerance miss;     /* of the true pose, if the robot is parked then */
+    double skipped;         /* m of path that joining left out */
 } SimulationSummary;
 
 /* The steps in `duration` seconds, at least 1. */

@@ -1,7 +1,10 @@
 #include "solvers/drive/speed_profile.h"
 
-/* Where curvature changes, so does the turn rate. The controller spreads that over this time. */
-static const double blend_time = 0.25;
+#include "solvers/drive/limits.h"
+
+/* Where curvature changes, so does the turn rate. The controller spreads that over some time (s).
+ */
+static const double shortest_blend = 0.25, longest_blend = 0.6;
 
 enum {
     LOOK_AHEAD = 256 /* pieces; the reference can always stop within them */
@@ -9,11 +12,19 @@ enum {
 
 SpeedProfile speed_profile_within(const NmpcLimits *limits, double speed) {
     double share = speed > 0 ? 0.95 : 0.9, wanted = speed > 0 ? speed : INFINITY;
+    double accel = fmin(limits->accel_max, limits_decel(limits));
+    double wheel = limits->wheel_speed_max > 0 ? 0.9 * limits->wheel_speed_max : INFINITY;
+    double half_track = limits->wheel_track / 2;
+    wanted = fmin(wanted, wheel);
     return (SpeedProfile){.forward = fmin(wanted, share * limits->v_max),
                           .backward = fmin(wanted, share * -limits->v_min),
-                          .turning = 0.8 * limits->omega_max,
-                          .accel = fmin(0.7 * limits->accel_max, limits->v_max),
-                          .alpha = fmin(0.7 * limits->alpha_max, 2 * limits->omega_max)};
+                          .turning = fmin(0.8 * limits->omega_max, wheel / half_track),
+                          .accel = fmin(0.7 * accel, limits->v_max),
+                          .alpha = fmin(0.7 * limits->alpha_max, 2 * limits->omega_max),
+                          .lateral = limits->lateral_accel_max > 0 ? 0.7 * limits->lateral_accel_max
+                                                                   : INFINITY,
+                          .wheel = wheel,
+                          .half_track = half_track};
 }
 
 /* The lower of a bound on driving and one on turning, in the piece's extent. */
@@ -25,8 +36,14 @@ static double bound_on(const Piece *piece, double driving, double turning) {
 }
 
 static double top_speed(const Piece *piece, const SpeedProfile *profile) {
-    return bound_on(piece, piece->length < 0 ? profile->backward : profile->forward,
-                    profile->turning);
+    double speed =
+        bound_on(piece, piece->length < 0 ? profile->backward : profile->forward, profile->turning);
+    if (piece_is_pivot(piece) || piece->turn == 0 ||
+        !isfinite(fmin(profile->wheel, profile->lateral)))
+        return speed;
+    double bend = fabs(piece->turn / piece->length);
+    return fmin(speed, fmin(sqrt(profile->lateral / bend),
+                            profile->wheel / (1 + bend * profile->half_track)));
 }
 
 static double acceleration(const Piece *piece, const SpeedProfile *profile) {
@@ -34,12 +51,21 @@ static double acceleration(const Piece *piece, const SpeedProfile *profile) {
 }
 
 /* The most at which a piece may hand over to the next; it is not the last. */
-static double junction_speed(const Piece *piece, const SpeedProfile *profile) {
+static double junction_speed(const Piece *piece, const SpeedProfile *profile, double tolerance) {
     if (piece[0].length * piece[1].length <= 0)
         return 0;
     double bend = fabs(piece[1].turn / piece[1].length - piece[0].turn / piece[0].length);
-    double speed = top_speed(&piece[1], profile), allowed = profile->alpha * blend_time;
-    return speed * bend > allowed ? allowed / bend : speed;
+    double speed = top_speed(&piece[1], profile), alpha = profile->alpha;
+    if (speed * bend <= alpha * shortest_blend)
+        return speed;
+    /* A blend of T seconds leaves the path by (alpha T^2)^2 / (24 bend). It may use a sixth of the
+     * tolerance. */
+    double blend = sqrt(sqrt(4 * tolerance * bend) / alpha);
+    /* It must also end before the sharper piece does, or the robot would miss that turn. */
+    const Piece *sharper =
+        piece + (fabs(piece[1].turn * piece[0].length) > fabs(piece[0].turn * piece[1].length));
+    blend = fmin(blend, sqrt(1.5 * fabs(sharper->length) * bend / alpha));
+    return fmin(speed, alpha * clamp(blend, shortest_blend, longest_blend) / bend);
 }
 
 /* The most at which a piece may end, such that the reference can slow for all that follows. */
@@ -47,7 +73,9 @@ static double exit_speed(const Path *path, size_t index, const SpeedProfile *pro
     double most = square(top), braking = 0;
     for (size_t i = index; braking < most; i++) {
         bool stops = i + 1 == path->count || i == index + LOOK_AHEAD;
-        double allowed = braking + (stops ? 0 : square(junction_speed(&path->pieces[i], profile)));
+        double allowed =
+            braking +
+            (stops ? 0 : square(junction_speed(&path->pieces[i], profile, path->tolerance)));
         most = allowed < most ? allowed : most;
         if (stops)
             break;

@@ -9,6 +9,8 @@
 typedef struct {
     double forward, backward, turning; /* m/s, m/s and rad/s */
     double accel, alpha;               /* m/s^2 and rad/s^2 */
+    double lateral;                    /* m/s^2 */
+    double wheel, half_track;          /* m/s and m */
 } SpeedProfile;
 
 /* `speed` is the cruising speed wanted, or 0 for the usual share of the limit. */

@@ -1,10 +1,14 @@
 #include "solvers/drive/trajectory.h"
 
+#include "base/budget.h"
 #include "solvers/drive/speed_profile.h"
 #include "solvers/random.h"
 
 #include <string.h>
 #include <sys/param.h>
+
+/* Of the tolerance, for thinning and rounding. The rest is left for the controller. */
+static const double planned_share = 0.9;
 
 enum {
     SHAPE_OUTLINE_POINTS = 241
@@ -46,22 +50,35 @@ static bool has_reversed_leg(const Waypoint *points, size_t count) {
     return false;
 }
 
-static bool build(Trajectory *trajectory, Arena *arena, const Waypoint *points, size_t count,
-                  bool reversing) {
-    double tolerance = trajectory->tolerance; /* thinning may have used half of it */
-    return trajectory->kind == TRAJECTORY_TIMED
-               ? schedule_build(&trajectory->schedules[reversing], arena, points, count, reversing,
-                                tolerance)
-               : path_build(&trajectory->paths[reversing], arena, points, count, reversing,
-                            tolerance / 2);
+static bool build_schedules(Trajectory *trajectory, Arena *arena, const Waypoint *points,
+                            size_t count, bool reverses, double tolerance) {
+    Schedule *schedules = trajectory->schedules;
+    if (!schedule_build(&schedules[0], arena, points, count, false, tolerance))
+        return false;
+    schedules[1] = schedules[0];
+    return !reverses || schedule_build(&schedules[1], arena, points, count, true, tolerance);
+}
+
+static bool build_paths(Trajectory *trajectory, Arena *arena, const Waypoint *points, size_t count,
+                        bool reverses, double tolerance) {
+    Path *paths = trajectory->paths;
+    if (!path_build(&paths[0], arena, points, count, false, tolerance))
+        return false;
+    paths[1] = paths[0];
+    return !reverses || path_build(&paths[1], arena, points, count, true, tolerance);
 }
 
 bool trajectory_of_points(Trajectory *trajectory, Arena *arena, const PointList *list) {
     Waypoint *points = list->points;
     /* The speed is left out: changing it must not cost the robot its place on the path. */
     uint64_t fingerprint = fingerprint_with(list->timed, list->tolerance);
-    for (size_t i = 0; i < list->count; i++)
+    Vector2 *given = arena_alloc(arena, list->count * sizeof *given);
+    if (!given)
+        return false;
+    for (size_t i = 0; i < list->count; i++) {
         fingerprint = fingerprint_with(absorb_pose(fingerprint, points[i].pose), points[i].time);
+        given[i] = (Vector2){points[i].pose.x, points[i].pose.y};
+    }
     *trajectory = (Trajectory){.kind = list->timed ? TRAJECTORY_TIMED : TRAJECTORY_UNTIMED,
                                .fingerprint = fingerprint,
                                .start = points[0].time,
@@ -69,13 +86,32 @@ bool trajectory_of_points(Trajectory *trajectory, Arena *arena, const PointList 
                                .speed = list->speed,
                                .tolerance = list->tolerance,
                                .ends_facing = !isnan(points[list->count - 1].pose.theta),
+                               .given = given,
                                .given_points = list->count};
-    size_t count = waypoints_thin(points, list->count, list->timed, list->tolerance);
-    if (!build(trajectory, arena, points, count, false))
+    bool may_reverse = !waypoints_headings_unset(points, list->count);
+    size_t count = list->count;
+    double tolerance = list->tolerance;
+    double strayed = waypoints_thin(points, &count, given, list->timed, tolerance);
+    bool reverses = may_reverse && has_reversed_leg(points, count);
+    if (strayed < 0)
         return false;
-    trajectory->schedules[1] = trajectory->schedules[0];
-    trajectory->paths[1] = trajectory->paths[0];
-    return !has_reversed_leg(points, count) || build(trajectory, arena, points, count, true);
+    if (list->timed) {
+        if (!build_schedules(trajectory, arena, points, count, reverses, tolerance))
+            return false;
+        count = waypoints_drop_short_legs(points, count, tolerance / 2);
+    }
+    return build_paths(trajectory, arena, points, count, reverses,
+                       planned_share * tolerance - strayed);
+}
+
+bool trajectory_given_path(const Trajectory *trajectory, Arena *arena, Path *path) {
+    size_t count = trajectory->given_points;
+    Waypoint *points = budget_malloc(count * sizeof *points);
+    for (size_t i = 0; points && i < count; i++)
+        points[i] = (Waypoint){{trajectory->given[i].x, trajectory->given[i].y, NAN}, 0};
+    bool built = points && path_build(path, arena, points, count, false, 0);
+    budget_free(points);
+    return built;
 }
 
 void trajectory_sample(const Trajectory *trajectory, const NmpcLimits *limits, double time,

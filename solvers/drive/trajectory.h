@@ -16,12 +16,14 @@ typedef struct {
     uint64_t fingerprint; /* of what was given, to notice a replanned trajectory */
     double start, end;    /* s: the times of timed points, or 0 and a shape's usual run */
     double speed;         /* m/s asked for on an untimed path, or 0 */
-    double tolerance;     /* m: for cutting corners, and for arriving */
+    double tolerance;     /* m: the most by which the path strays from the points */
     bool ends_facing;     /* the last point has a heading */
+    const Vector2 *given; /* the points' places */
     size_t given_points;
 
     Shape shape;
-    /* For a robot that only drives forwards, and for one that may reverse. */
+    /* For a robot that only drives forwards, and for one that may reverse. Timed points have a path
+     * too, for a robot that falls behind them. */
     Schedule schedules[2];
     Path paths[2];
 } Trajectory;
@@ -43,6 +45,9 @@ typedef struct {
 
 /* Its memory comes from the arena; false when that runs out. */
 bool trajectory_of_points(Trajectory *trajectory, Arena *arena, const PointList *list);
+
+/* The straight legs between the points as they were given. False when the arena runs out. */
+bool trajectory_given_path(const Trajectory *trajectory, Arena *arena, Path *path);
 
 static inline bool limits_allow_reversing(const NmpcLimits *limits) {
     return limits->v_min < 0;

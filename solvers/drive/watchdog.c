@@ -2,35 +2,42 @@
 
 #include "solvers/drive/limits.h"
 
-static const double patience = 0.7;    /* s; longer than a motor takes to start */
+static const double patience = 0.75;   /* s; longer than a motor takes to start */
+static const double usual_lag = 0.17;  /* s */
 static const double longest_stale = 1; /* s of braking */
-static const double creep = 0.1;       /* of what was asked: less is no movement */
+
+/* Shares of what was asked: less than the first is no movement, and the second is a robot's least.
+ */
+static const double creep = 0.05, weakest = 0.4;
+
+/* m. A pose that far beside the turning centre may stay put while the robot circles it. */
+static const double largest_offset = 0.12;
 
 /* Wheels ignore small commands, so only this much (m and rad) is worth judging, or else what
  * `least_time` at full speed gives. */
 static const double least_distance = 0.05, least_turn = 0.3, least_time = 0.5;
 
-/* In standard deviations of the pose. Noise alone hardly ever moves it by the first, and a robot
- * with half its gain that is asked for the second is all but sure to. */
-static const double beyond_noise = 5, telling = 20;
+/* In standard deviations of the pose. Noise alone hardly ever moves it by the first, and a weak,
+ * slow robot that is asked for the others is all but sure to. */
+static const double beyond_noise = 5.3, telling_distance = 21, telling_turn = 40;
 
-/* False if the pose has moved or nothing is asked of it, which ends the standstill. */
+/* False if the pose has moved or nothing is asked of it. The standstill then ends, but a move far
+ * short of what was asked may be noise, and only shortens it. */
 static bool goes_on(Standstill *standstill, double speed, double elapsed, double moved,
                     double noise) {
     double asked = standstill->asked + speed * elapsed;
-    if (speed == 0 || moved > beyond_noise * noise + creep * fabs(asked)) {
-        *standstill = (Standstill){0};
-        return false;
-    }
     /* No one call decides, and time spent on far smaller commands than this one does not count. */
-    double waited = standstill->waited + fmin(elapsed, patience / 2);
-    *standstill = (Standstill){(float)asked, (float)fmin(waited, 2 * fabs(asked / speed))};
-    return true;
+    double waited = fmin(standstill->waited + fmin(elapsed, patience / 2), 2 * fabs(asked / speed));
+    bool stands = speed != 0 && moved <= beyond_noise * noise + creep * fabs(asked);
+    double kept = stands ? 1 : speed == 0 ? 0 : clamp(1 - moved / (weakest * fabs(asked)), 0, 1);
+    *standstill = (Standstill){(float)(kept * asked), (float)(kept * waited)};
+    return stands;
 }
 
-static bool is_too_long(Standstill standstill, double least, double noise) {
+/* What was asked in the last moment cannot have shown yet. */
+static bool is_too_long(Standstill standstill, double speed, double least, double telling) {
     return standstill.waited > patience - 1e-3 &&
-           fabsf(standstill.asked) > fmax(least, telling * noise);
+           fabsf(standstill.asked) > fmax(least, telling + usual_lag * fabs(speed));
 }
 
 static void forget_standstills(Watchdog *watchdog) {
@@ -43,10 +50,11 @@ static bool is_stuck(Watchdog *watchdog, const WatchdogInput *input, Vector2 mov
     float *moved = watchdog->moved;
     Vector2 shift = {moved[0] + move.x, moved[1] + move.y};
     double distance = vector2_length(shift), angle = moved[2] + turn;
-    bool stands =
-        goes_on(&watchdog->driving, input->acting.v, input->elapsed, distance, noise.position);
+    double v = input->acting.v;
+    v = copysign(fmax(0, fabs(v) - largest_offset * fabs(input->acting.omega)), v);
+    bool stands = goes_on(&watchdog->driving, v, input->elapsed, distance, noise.position);
     /* A robot that drives may well be steered and go straight, as when its wheels are unequal. */
-    bool drives = !stands && fabs(input->acting.v) > least_distance / patience;
+    bool drives = !stands && fabs(v) > least_distance / patience;
     bool faces = goes_on(&watchdog->turning, drives ? 0 : input->acting.omega, input->elapsed,
                          fabs(angle), noise.heading);
     moved[0] = stands ? (float)shift.x : 0;
@@ -57,10 +65,11 @@ static bool is_stuck(Watchdog *watchdog, const WatchdogInput *input, Vector2 mov
     if (distance == 0 && angle == 0)
         noise = (Noise){0, 0};
     const NmpcLimits *limits = input->limits;
-    return is_too_long(watchdog->driving, fmin(least_distance, least_time * limits->v_max),
-                       noise.position) ||
-           is_too_long(watchdog->turning, fmin(least_turn, least_time * limits->omega_max),
-                       noise.heading);
+    double distance_needed = fmin(least_distance, least_time * limits->v_max);
+    double turn_needed = fmin(least_turn, least_time * limits->omega_max);
+    return is_too_long(watchdog->driving, v, distance_needed, telling_distance * noise.position) ||
+           is_too_long(watchdog->turning, input->acting.omega, turn_needed,
+                       telling_turn * noise.heading);
 }
 
 static void watch_pose(Watchdog *watchdog, const WatchdogInput *input) {

@@ -1,9 +1,25 @@
 #include "solvers/drive/waypoints.h"
 
+#include "base/budget.h"
+
+#include <stdint.h>
 #include <sys/param.h>
 
 static const double cusp_cosine = -0.64; /* a turn of 130 degrees */
 static const double heading_lever = 0.1; /* m of deviation that a radian counts for */
+static const double longest_bay = 1.9;   /* m */
+
+static const double longest_halved = 0.15; /* m; longer legs would make the curve bumpy */
+
+static const double smoothed_slack = 0.002; /* m */
+
+/* In tolerances: how close neighbours are smoothed, how far that may take a point from the given
+ * legs, and how far out of line one may be dropped meanwhile. */
+static const double smoothing_reach = 4, smoothing_share = 0.35, halving_share = 0.1;
+
+enum {
+    SMOOTHING_PASSES = 2 /* besides those that halve the points */
+};
 
 typedef struct {
     const Waypoint *points;
@@ -50,26 +66,95 @@ static double roughness(const Waypoint *points, size_t count, bool timed, double
     return sum / samples;
 }
 
-/* Halves the points that lie within `reach` of their neighbours, by weighted means of three. */
-static size_t average_close_points(Waypoint *points, size_t count, double reach) {
-    size_t kept = 1, at = 1;
-    for (; at + 2 < count; at++) {
-        Waypoint *three = &points[at], mean = three[0];
-        if (pose_distance(three[0].pose, three[1].pose) < reach &&
-            pose_distance(three[1].pose, three[2].pose) < reach &&
-            pose_distance(points[kept - 1].pose, three[0].pose) < 2 * reach) {
-            mean = points[++at];
-            mean.pose.x += ((three[0].pose.x - mean.pose.x) + (three[2].pose.x - mean.pose.x)) / 4;
-            mean.pose.y += ((three[0].pose.y - mean.pose.y) + (three[2].pose.y - mean.pose.y)) / 4;
-            mean.time += ((three[0].time - mean.time) + (three[2].time - mean.time)) / 4;
-        }
-        points[kept++] = mean;
+typedef struct {
+    Waypoint *points;
+    uint32_t *sources; /* each point's index among those given */
+    size_t count;
+    const Vector2 *given;
+    bool timed;
+    double tolerance;
+    double leash; /* m that a point may move from its source, if it stays near the given legs */
+} Smoothing;
+
+static PlanarPose pose_at(Vector2 place) {
+    return (PlanarPose){place.x, place.y, 0};
+}
+
+/* `place`, moved to within `length` of a point that it is `offset` from. */
+static Vector2 reined_in(Vector2 place, Vector2 offset, double length) {
+    return vector2_step(place, -fmax(0, 1 - length / vector2_length(offset)), offset);
+}
+
+/* Keeps point `at` near its source, so that no spur is smoothed away, and near the given legs. */
+static Vector2 tethered(const Smoothing *smoothing, size_t at, Vector2 place) {
+    const Vector2 *given = smoothing->given;
+    double allowed = smoothing_share * smoothing->tolerance;
+    Vector2 nearest = vector2_subtract(place, given[smoothing->sources[at]]);
+    if (vector2_squared(nearest) <= square(allowed))
+        return place;
+    place = reined_in(place, nearest, smoothing->leash);
+    nearest = vector2_subtract(place, given[smoothing->sources[at]]);
+    for (size_t i = smoothing->sources[at - 1];
+         i < smoothing->sources[at + 1] && vector2_squared(nearest) > square(allowed); i++) {
+        Vector2 offset = pose_off_leg(pose_at(given[i]), pose_at(given[i + 1]), pose_at(place));
+        nearest = vector2_squared(offset) < vector2_squared(nearest) ? offset : nearest;
     }
-    /* A point that is left over would keep all its noise. */
-    at += at + 2 == count && pose_distance(points[at].pose, points[at + 1].pose) < reach / 2;
-    while (at < count)
-        points[kept++] = points[at++];
-    return kept;
+    return reined_in(place, nearest, allowed);
+}
+
+/* Moves each point that has close neighbours halfway to the line between them. */
+static void relax(const Smoothing *smoothing) {
+    Waypoint *points = smoothing->points, before = points[0];
+    double reach = smoothing_reach * smoothing->tolerance;
+    for (size_t at = 1; at + 1 < smoothing->count; at++) {
+        Waypoint point = points[at], *after = &points[at + 1];
+        double earlier = pose_distance(before.pose, point.pose);
+        double later = pose_distance(point.pose, after->pose);
+        if (earlier < reach && later < reach) {
+            /* Noise scatters dense points along the path too, so they are spaced out evenly. */
+            bool dense = !smoothing->timed && earlier + later < reach / 2;
+            double share = dense ? 0.5 : share_of(&before, after, &point, smoothing->timed);
+            Vector2 place = tethered(smoothing, at,
+                                     vector2_step((Vector2){point.pose.x, point.pose.y}, -0.5,
+                                                  offset_of(&before, after, &point, share)));
+            points[at].pose = (PlanarPose){place.x, place.y, point.pose.theta};
+        }
+        before = point;
+    }
+}
+
+/* Drops every other point where they are dense and in line, which keeps the passes few. */
+static void halve(Smoothing *smoothing) {
+    Waypoint *points = smoothing->points;
+    size_t kept = 1;
+    for (size_t at = 1; at < smoothing->count; at++) {
+        const Waypoint *from = &points[kept - 1], *to = &points[at + 1];
+        if (at + 1 < smoothing->count &&
+            pose_distance(from->pose, to->pose) <
+                fmin(smoothing_reach * smoothing->tolerance, longest_halved)) {
+            double share = share_of(from, to, &points[at], smoothing->timed);
+            at += vector2_length(offset_of(from, to, &points[at], share)) <
+                  halving_share * smoothing->tolerance;
+        }
+        smoothing->sources[kept] = smoothing->sources[at];
+        points[kept++] = points[at];
+    }
+    smoothing->count = kept;
+}
+
+/* Returns the roughness that is left. */
+static double smooth(Smoothing *smoothing, double noise) {
+    double tolerance = smoothing->tolerance;
+    smoothing->leash = fmin(smoothing_share * tolerance + 4 * noise, smoothing_reach * tolerance);
+    for (size_t i = 0; i < smoothing->count; i++)
+        smoothing->sources[i] = (uint32_t)i;
+    for (int idle = 0; idle < SMOOTHING_PASSES;) {
+        size_t before = smoothing->count;
+        relax(smoothing);
+        halve(smoothing);
+        idle += 8 * smoothing->count > 7 * before;
+    }
+    return roughness(smoothing->points, smoothing->count, smoothing->timed, tolerance);
 }
 
 static bool turns_evenly(const Waypoint *from, const Waypoint *to, const Waypoint *point,
@@ -109,29 +194,60 @@ static size_t longest_leg(const Thinning *thinning, size_t first, size_t count) 
     return good;
 }
 
-size_t waypoints_thin(Waypoint *points, size_t count, bool timed, double tolerance) {
-    double noise = roughness(points, count, timed, tolerance);
-    /* Noise that is too large to thin away has to be averaged out first. */
-    for (bool shrinks = true; shrinks && noise > tolerance / 32;) {
-        size_t before = count;
-        count = average_close_points(points, count, 4 * tolerance);
-        noise = roughness(points, count, timed, tolerance);
-        shrinks = 8 * count < 7 * before;
-    }
-    Thinning thinning = {points, timed, clamp(8 * noise, tolerance / 50, tolerance / 2),
-                         timed ? 0 : tolerance / 2};
-    size_t kept = 1;
-    for (size_t at = 0; at + 1 < count;) {
-        at = longest_leg(&thinning, at, count);
-        bool is_end = at + 1 == count;
-        /* The end is kept exactly, in place of whatever lies too close to give a direction. */
-        while (is_end && kept &&
-               pose_distance(points[kept - 1].pose, points[at].pose) < thinning.shortest)
-            kept--;
-        if (is_end || timed || pose_distance(points[kept - 1].pose, points[at].pose) > 0)
+size_t waypoints_drop_short_legs(Waypoint *points, size_t count, double shortest) {
+    size_t kept = 0;
+    for (size_t at = 0; at + 1 < count; at++)
+        if (!kept || pose_distance(points[kept - 1].pose, points[at].pose) >= shortest)
             points[kept++] = points[at];
+    /* The end is kept exactly, in place of whatever lies too close to give a direction. */
+    while (kept && pose_distance(points[kept - 1].pose, points[count - 1].pose) < shortest)
+        kept--;
+    points[kept] = points[count - 1];
+    return kept + 1;
+}
+
+double waypoints_thin(Waypoint *points, size_t *count, const Vector2 *given, bool timed,
+                      double tolerance) {
+    double noise = roughness(points, *count, timed, tolerance), strayed = 0;
+    /* Noise that is too large to thin away has to be smoothed out first. */
+    if (noise > tolerance / 32) {
+        Smoothing smoothing = {
+            points, budget_malloc(*count * sizeof(uint32_t)), *count, given, timed, tolerance, 0};
+        if (!smoothing.sources)
+            return -1;
+        noise = smooth(&smoothing, noise);
+        budget_free(smoothing.sources);
+        *count = smoothing.count;
+        strayed = (smoothing_share + halving_share) * tolerance;
     }
-    return kept;
+    double spare = strayed > 0 ? tolerance / 5 : tolerance / 2;
+    /* Long chords would make a smoothed curve bumpy again. */
+    double slack = clamp(8 * noise, tolerance / 50, spare);
+    Thinning thinning = {points, timed, strayed > 0 ? fmin(slack, smoothed_slack) : slack,
+                         timed ? 0 : spare};
+    size_t kept = 1;
+    for (size_t at = 0; at + 1 < *count;) {
+        at = longest_leg(&thinning, at, *count);
+        points[kept++] = points[at];
+    }
+    *count = timed ? kept : waypoints_drop_short_legs(points, kept, spare);
+    return strayed + spare;
+}
+
+/* Zeros are believed on a short leg that is straight astern, as into a bay. The two ends of a
+ * longer list do not count, since planners copy them from the robot and the goal. */
+bool waypoints_headings_unset(const Waypoint *points, size_t count) {
+    double astern = 0;
+    bool slants = false;
+    for (size_t i = 0; i < count; i++) {
+        bool is_end = count > 3 && (i == 0 || i + 1 == count);
+        if (points[i].pose.theta != 0 && !is_end)
+            return false;
+        Vector2 leg = i + 1 < count ? waypoints_leg(&points[i]) : (Vector2){0, 0};
+        astern += fmax(0, -leg.x);
+        slants |= count > 3 && fabs(leg.y) > 0.7 * fabs(leg.x);
+    }
+    return astern > longest_bay || (slants && astern > longest_bay / 4);
 }
 
 bool waypoints_reversed(const Waypoint *points, Vector2 earlier, bool earlier_reversed) {

@@ -62,6 +62,42 @@ static void any_robot_arrives_on_any_path(void **state) {
         drive_at_random(*state, seed);
 }
 
+/* Whatever the base, the robot parks, says truly how well, and does not go round and round. */
+static void any_faulty_base_parks(void **state) {
+    Rig *rig = *state;
+    size_t arrivals = 0, runs = 300;
+    for (uint64_t seed = 0; seed < runs; seed++) {
+        Random random = random_stream(seed, 2);
+        rig_reset(rig, seed);
+        NmpcLimits *limits = &rig->drive.config.limits;
+        limits->v_max = sometimes(&random, 0.22, 0.3, 1.5);
+        limits->v_min = -sometimes(&random, 0, 0.1, 0.3);
+        limits->accel_max = sometimes(&random, INFINITY, 0.3, 2);
+        limits->alpha_max = sometimes(&random, INFINITY, 1.5, 5);
+        rig->period = sometimes(&random, 0.05, 0.02, 0.1);
+        rig->offset = vector2_scale(direction_of(sometimes(&random, 0, -M_PI, M_PI)),
+                                    random_between(&random, -0.1, 0.1));
+        rig->deadband = sometimes(&random, 0, 0.005, 0.05);
+        rig->gain = (Control){sometimes(&random, 1, 0.8, 1.1), sometimes(&random, 1, 0.5, 1.2)};
+        rig->motor_time = sometimes(&random, 0.1, 0, 0.3);
+        rig->noise = sometimes(&random, 0, 0, 0.004);
+        rig->delay = sometimes(&random, 0, 0, 0.1);
+        double path[3][3] = {{0, 0, NAN}, {1.5, 0, NAN}, {1.5, 0, NAN}};
+        path[2][0] += sometimes(&random, 0, -1, 1);
+        path[2][1] += sometimes(&random, 0, -1, 1);
+        path[2][2] = sometimes(&random, NAN, -M_PI, M_PI);
+        size_t first = random_unit(&random) < 0.25 ? 2 : 0;
+        rig_follow(rig, path[first], 3 - first, 3, NULL);
+        bool arrived = rig_arrive(rig, 70);
+        arrivals += arrived;
+        if (!drive_is_parked(rig->result.status) || rig->turned > 6 * M_PI ||
+            rig_goal_distance(rig) > (arrived ? 0.012 : 0.05))
+            fail_msg("seed %d: status %d, %g m from the goal after %g s and %g rad", (int)seed,
+                     rig->result.status, rig_goal_distance(rig), rig->time, rig->turned);
+    }
+    assert_in_range(arrivals, runs * 97 / 100, runs);
+}
+
 /* The checksum of `memory` has no secret, so the loop must take any bytes at all. */
 static void damaged_state_is_refused_or_harmless(void **state) {
     Rig *rig = *state;
@@ -73,15 +109,17 @@ static void damaged_state_is_refused_or_harmless(void **state) {
     ControlLoop *loop = malloc(sizeof *loop);
     size_t refused = 0, trials = 30000;
     for (size_t trial = 0; trial < trials; trial++) {
-        char bytes[LOOP_SAVED_MAX];
+        unsigned char bytes[RIG_SAVED_MAX];
         memcpy(bytes, rig->saved, rig->saved_size);
         for (size_t flips = 1 + random_below(&random, 4); flips > 0; flips--)
-            bytes[random_below(&random, rig->saved_size)] = (char)random_bits(&random);
-        if (!control_loop_restore(loop, bytes, rig->saved_size)) {
+            bytes[random_below(&random, rig->saved_size)] = (unsigned char)random_bits(&random);
+        if (!rig_restore(loop, bytes, rig->saved_size)) {
             refused++;
             continue;
         }
-        DriveResult result = control_loop_step(loop, &rig->drive, rig->time, 0.1, rig->pose);
+        DriveResult result = control_loop_step(
+            loop, &rig->drive,
+            &(LoopInput){.time = rig->time, .elapsed = 0.1, .measured = rig->pose});
         assert_between(result.command.v, 0, 0.22);
         assert_between(result.command.omega, -1.5, 1.5);
         assert_between(result.valid_for, 0, 0.5);
@@ -89,13 +127,14 @@ static void damaged_state_is_refused_or_harmless(void **state) {
     }
     assert_in_range(refused, 1, trials / 2);
     for (size_t size = 0; size < rig->saved_size; size++)
-        assert_false(control_loop_restore(loop, rig->saved, size));
+        assert_false(rig_restore(loop, rig->saved, size));
     free(loop);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         rig_test(any_robot_arrives_on_any_path),
+        rig_test(any_faulty_base_parks),
         rig_test(damaged_state_is_refused_or_harmless),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -16,6 +16,7 @@ void rig_reset(Rig *rig, uint64_t seed) {
                            .noise = NOISE_UNKNOWN},
                  .gain = {1, 1},
                  .period = 0.1,
+                 .tolerance = TRAJECTORY_DEFAULT_TOLERANCE,
                  .random = random_stream(seed, 0),
                  .arena = {.limit = GIB}};
     void *memory = arena_alloc(&rig->arena, adaptive_size(LONGEST_HORIZON));
@@ -37,7 +38,7 @@ int rig_teardown(void **state) {
 
 void rig_follow(Rig *rig, const double *points, size_t count, size_t width, const double *times) {
     PointList list = {arena_alloc(&rig->arena, count * sizeof(Waypoint)), count, times != NULL, 0,
-                      TRAJECTORY_DEFAULT_TOLERANCE};
+                      rig->tolerance};
     for (size_t i = 0; i < count; i++) {
         const double *row = points + i * width;
         list.points[i] =
@@ -124,7 +125,10 @@ void rig_wait(Rig *rig, double duration) {
     for (double end = rig->time + duration; rig->time < end;) {
         double until = fmin(end, rig->time + tick);
         Control command = acting_command(rig, &until);
-        command.v = fabs(command.v) < rig->deadband ? 0 : command.v;
+        double left = command.v - 0.15 * command.omega, right = command.v + 0.15 * command.omega;
+        left = fabs(left) < rig->deadband ? 0 : left;
+        right = fabs(right) < rig->deadband ? 0 : right;
+        command = (Control){(left + right) / 2, (right - left) / 0.3};
         double step = until - rig->time;
         double share = rig->motor_time > 0 ? 1 - exp(-step / rig->motor_time) : 1;
         rig->speed.v += share * (rig->gain.v * command.v - rig->speed.v);
@@ -133,8 +137,10 @@ void rig_wait(Rig *rig, double duration) {
         if (rig->held)
             rig->speed = (Control){0, 0};
         double middle = rig->pose.theta + step * rig->speed.omega / 2;
-        rig->pose.x += step * rig->speed.v * cos(middle);
-        rig->pose.y += step * rig->speed.v * sin(middle);
+        double forwards = step * (rig->speed.v - rig->offset.y * rig->speed.omega);
+        double sideways = step * rig->offset.x * rig->speed.omega;
+        rig->pose.x += forwards * cos(middle) - sideways * sin(middle);
+        rig->pose.y += forwards * sin(middle) + sideways * cos(middle);
         rig->pose.theta += step * rig->speed.omega;
         rig->turned += step * fabs(rig->speed.omega);
         rig->time = until;
@@ -148,20 +154,40 @@ static void check_limits(const Rig *rig, DriveResult last, double elapsed) {
     Control before =
         elapsed > last.valid_for + 1e-6 && !rig->heedless ? (Control){0, 0} : last.command;
     double time = rig->calls ? elapsed + 1e-9 : rig->period;
-    assert_between(command.v, limits->v_min, limits->v_max);
+    assert_between(command.v, limits->v_min, fmax(limits->v_max, before.v));
     assert_between(fabs(command.omega), 0, limits->omega_max);
-    assert_between(fabs(command.v - before.v), 0, limits->accel_max * time);
-    assert_between(fabs(command.omega - before.omega), 0, limits->alpha_max * time);
+    if (rig->result.status != DRIVE_BLOCKED && rig->result.status != DRIVE_STALE) {
+        bool brakes = limits->decel_max > 0 && (command.v - before.v) * before.v < 0;
+        assert_between(fabs(command.v - before.v), 0,
+                       (brakes ? limits->decel_max : limits->accel_max) * time);
+        assert_between(fabs(command.omega - before.omega), 0, limits->alpha_max * time);
+    }
     assert_between(rig->result.valid_for, 1e-3, 30);
-    if (rig->result.status == DRIVE_ARRIVED)
+    if (drive_is_parked(rig->result.status) || rig->result.status == DRIVE_BLOCKED)
         assert_true(command.v == 0 && command.omega == 0);
+}
+
+bool rig_restore(ControlLoop *loop, const unsigned char *bytes, size_t size) {
+    Codec codec = {.version = LOOP_LAYOUT_VERSION, .in = bytes, .left = size};
+    memset(&loop->state, 0, sizeof loop->state);
+    control_loop_lay_out(&codec, loop);
+    return codec_is_complete(&codec);
+}
+
+static void save(Rig *rig, ControlLoop *loop) {
+    Buffer bytes = {0};
+    control_loop_lay_out(&(Codec){.version = LOOP_LAYOUT_VERSION, .out = &bytes}, loop);
+    assert_in_range(bytes.size, 1, RIG_SAVED_MAX);
+    rig->saved_size = bytes.size;
+    memcpy(rig->saved, bytes.data, bytes.size);
+    buffer_free(&bytes);
 }
 
 void rig_step(Rig *rig) {
     ControlLoop loop;
     memset(&loop.state, 0, sizeof loop.state);
     if (rig->saved_size)
-        assert_true(control_loop_restore(&loop, rig->saved, rig->saved_size));
+        assert_true(rig_restore(&loop, rig->saved, rig->saved_size));
     PlanarPose measured = rig->pose;
     measured.x += rig->noise * random_normal(&rig->random);
     measured.y += rig->noise * random_normal(&rig->random);
@@ -169,8 +195,10 @@ void rig_step(Rig *rig) {
 
     DriveResult last = rig->result;
     double elapsed = rig->calls ? rig->time - rig->last_call : 0;
-    rig->result = control_loop_step(&loop, &rig->drive, rig->time, elapsed, measured);
-    rig->saved_size = control_loop_save(&loop, rig->saved);
+    LoopInput input = {rig->time, elapsed, measured, NULL, rig->pause, rig->resume};
+    rig->result = control_loop_step(&loop, &rig->drive, &input);
+    rig->resume = false;
+    save(rig, &loop);
     check_limits(rig, last, elapsed);
 
     size_t slot = rig->calls++ % RIG_QUEUE;
@@ -195,7 +223,7 @@ bool rig_arrive(Rig *rig, double most) {
     double end = rig->time + most;
     do
         rig_step(rig);
-    while (rig->result.status != DRIVE_ARRIVED && rig->time < end);
+    while (!drive_is_parked(rig->result.status) && rig->time < end);
     rig_run(rig, rig->delay + 4 * rig->motor_time);
     return rig->result.status == DRIVE_ARRIVED;
 }

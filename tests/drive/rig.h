@@ -8,7 +8,8 @@
 #include "tests/support/check.h"
 
 enum {
-    RIG_QUEUE = 512
+    RIG_QUEUE = 512,
+    RIG_SAVED_MAX = 2048
 };
 
 typedef struct {
@@ -19,7 +20,10 @@ typedef struct {
     double period, jitter; /* s between calls, and the share by which that varies */
     double veer;           /* rad/m */
     double noise, delay, motor_time;
-    double deadband; /* m/s below which the wheels do not drive */
+    double deadband;    /* m/s below which a wheel stands; they are 0.3 m apart */
+    Vector2 offset;     /* of the pose from the turning centre */
+    bool pause, resume; /* `resume` is sent once */
+    double tolerance;   /* of the next trajectory */
     bool held;
     bool heedless; /* of valid_for */
 
@@ -43,7 +47,7 @@ typedef struct {
     Random random;
     Arena arena;
     size_t saved_size;
-    char saved[LOOP_SAVED_MAX];
+    unsigned char saved[RIG_SAVED_MAX];
 } Rig;
 
 /* cmocka fixtures. The robot is a perfect one at the origin, called ten times a second. */
@@ -76,6 +80,9 @@ bool rig_arrive(Rig *rig, double most);
         assert_true(rig_arrive(rig, most_time));                                                   \
         assert_between(rig_goal_distance(rig), 0, 0.006);                                          \
     } while (0)
+
+/* False if the bytes are no state of a loop. */
+bool rig_restore(ControlLoop *loop, const unsigned char *bytes, size_t size);
 
 void rig_clear_errors(Rig *rig);
 double rig_goal_distance(const Rig *rig);

@@ -73,7 +73,7 @@ static void wheels_that_do_not_turn_are_blocked(void **state) {
     json_t *run =
         simulate(state, "{'trajectory': {'points': [[0, 0], [1, 0]]}, 'plant': {'gain': 0}}");
     assert_string_equal(text_at(run, "status"), "blocked");
-    assert_contains(text_at(run, "warnings.0"), "had not arrived");
+    assert_between(number_at(run, "steps"), 5, 10);
 }
 
 static void warnings_say_where_a_trajectory_cannot_be_followed(void **state) {

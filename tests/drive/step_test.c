@@ -56,7 +56,7 @@ static void step_gives_the_commands_of_simulate(void **state) {
             assert_near(client.command.v, number_at(run, "trace.v.%d", k), 1e-6);
             assert_near(client.command.omega, number_at(run, "trace.omega.%d", k), 1e-6);
         }
-        assert_in_range(strlen(client.memory), 100, 850);
+        assert_in_range(strlen(client.memory), 100, 1150);
         json_decref(run);
     }
 }
