@@ -350,7 +350,7 @@ paths:
       summary: Joints for target poses
       description: >-
         `solved` means within the tolerance and the limits by a forward pass of the joints returned,
-        whatever the method. Any other result has `closest_joints` in place of `joints`.
+        and free of all that `checked` lists, whatever the method. Any other result has `closest_joints` in place of `joints`.
       parameters:
         - {$ref: '#/components/parameters/Prefer'}
         - {$ref: '#/components/parameters/IdempotencyKey'}
@@ -417,11 +417,30 @@ paths:
                   targets:
                     - position: [0.6156, -0.1194, -0.0235]
                       quaternion_xyzw: [-0.0215, 0.6994, 0.0035, 0.7144]
+              scene:
+                value:
+                  robot: ur5
+                  scene:
+                    floor: 0
+                    objects:
+                      - {name: table, box: [0.5, 0.8, 0.1], position: [0.55, 0, 0.05]}
+                      - {name: part, cylinder: {radius: 0.05, length: 0.2}, position: [0.55, 0.2, 0.2]}
+                  attached: [{name: torch, cylinder: {radius: 0.012, length: 0.15}, position: [0, 0, 0.075]}]
+                  tool: {position: [0, 0, 0.16]}
+                  targets:
+                    - {position: [0.55, -0.1, 0.1], rpy: [3.1416, 0, 0]}
+                    - {position: [0.55, 0.2, 0.1], rpy: [3.1416, 0, 0]}
               all_solutions:
                 value:
                   robot: puma560
                   all_solutions: true
                   targets: [{position: [-0.3, -0.2, 0.65], rpy: [0, 0.3, 1]}]
+          text/csv:
+            schema:
+              type: string
+              description: >-
+                A target in each row: `x`, `y` and `z`, and perhaps `qx`, `qy`, `qz`, `qw` or `roll`,
+                `pitch`, `yaw`.
           application/octet-stream:
             schema:
               type: string
@@ -504,9 +523,9 @@ paths:
                     floor: 0
                     objects: [{name: post, cylinder: {radius: 0.04, length: 0.8}, position: [0.35, 0.4, 0.4]}]
                   attached: [{name: torch, cylinder: {radius: 0.012, length: 0.2}, position: [0, 0, 0.1]}]
+                  path: true
                   joints:
                     - [0, -1.57, 1.57, -1.57, -1.57, 0]
-                    - [0.65, -1.57, 1.57, -1.57, -1.57, 0]
                     - [1.4, -1.57, 1.57, -1.57, -1.57, 0]
       responses:
         '200':
@@ -3156,6 +3175,10 @@ components:
               minItems: 1
               maxItems: 250000
               items: {$ref: '#/components/schemas/JointVector'}
+            path:
+              type: boolean
+              default: false
+              description: Each result also covers the whole straight joint move from the vector before.
     MotionCheckResult:
       type: object
       required: [results, checked]
@@ -3169,6 +3192,7 @@ components:
             required: [free]
             properties:
               free: {type: boolean}
+              fraction: {type: number, description: 'Where only the move collides: a place on it, from 0 to 1.'}
               collides: {$ref: '#/components/schemas/Collides'}
     Spheres:
       type: array
@@ -3323,72 +3347,76 @@ components:
                 type: array
                 items: {$ref: '#/components/schemas/Position'}
                 description: Of each moving joint, mimics included, from base to tip.
+    IkJointStep: {type: number, minimum: 1.0e-06, maximum: 1000, default: 0.5, description: Radians or metres.}
     IkSolveRequest:
-      type: object
-      required: [robot, targets]
-      properties:
-        robot: {type: string, description: '"name" or "name@version".'}
-        targets:
-          type: array
-          minItems: 1
-          maxItems: 250000
-          items: {$ref: '#/components/schemas/SpatialPose'}
-          description: At most 10,000 with `all_solutions`.
-        method:
-          type: string
-          enum: [auto, ais, mlp_bbo, hybrid]
-          default: auto
-          description: >-
-            Numerical descents; clonal selection; a trained network; or the three in turn. The last two
-            need orientations.
-        model:
-          type: string
-          default: ik_puma560
-          description: The network of `mlp_bbo` and `hybrid`, trained for this robot.
-        initial_joints:
-          $ref: '#/components/schemas/JointVector'
-          description: Where the search, or a path, starts. Each answer is at the in-limit turn nearest to it.
-        bounds:
-          type: object
-          description: Narrows the joint limits; it never widens them.
-          required: [lower, upper]
-          additionalProperties: false
+      allOf:
+        - {$ref: '#/components/schemas/ArmCell'}
+        - type: object
+          required: [targets]
           properties:
-            lower: {$ref: '#/components/schemas/JointVector'}
-            upper: {$ref: '#/components/schemas/JointVector'}
-        tolerance:
-          description: One number for both position and rotation, or each on its own.
-          oneOf:
-            - {$ref: '#/components/schemas/IkToleranceValue'}
-            - type: object
+            targets:
+              description: A list, or a stored dataset's name. At most 10,000 with `all_solutions`.
+              oneOf:
+                - {type: array, minItems: 1, maxItems: 250000, items: {$ref: '#/components/schemas/SpatialPose'}}
+                - {type: string}
+            frame:
+              $ref: '#/components/schemas/Tool'
+              description: The pose, in the robot's base, of a work frame that the targets are given in.
+            method:
+              type: string
+              enum: [auto, ais, mlp_bbo, hybrid]
+              default: auto
+              description: >-
+                Numerical descents; clonal selection; a trained network; or the three in turn. The last two
+                need orientations.
+            model:
+              type: string
+              default: ik_puma560
+              description: The network of `mlp_bbo` and `hybrid`, trained for this robot.
+            initial_joints:
+              $ref: '#/components/schemas/JointVector'
+              description: Each answer is the free solution nearest to it, or else to home. A path starts here.
+            bounds:
+              type: object
+              description: Narrows the joint limits; it never widens them.
+              required: [lower, upper]
               additionalProperties: false
               properties:
-                position: {$ref: '#/components/schemas/IkTolerancePart'}
-                rotation: {$ref: '#/components/schemas/IkTolerancePart'}
-        tool: {$ref: '#/components/schemas/Tool'}
-        free_tool_axis:
-          type: boolean
-          default: false
-          description: The turn about the tool's z does not matter, as for a torch.
-        all_solutions:
-          type: boolean
-          default: false
-          description: List every branch. Only with `auto`, and not with `path`.
-        path:
-          type: boolean
-          default: false
-          description: Each target starts from the last solved one, or from `initial_joints`.
-        max_joint_step:
-          type: number
-          minimum: 1.0e-06
-          maximum: 1000
-          default: 0.5
-          description: >-
-            With `path`, the most that a joint may move between solved targets, in radians or metres.
+                lower: {$ref: '#/components/schemas/JointVector'}
+                upper: {$ref: '#/components/schemas/JointVector'}
+            tolerance:
+              description: One number for both position and rotation, or each on its own.
+              oneOf:
+                - {$ref: '#/components/schemas/IkToleranceValue'}
+                - type: object
+                  additionalProperties: false
+                  properties:
+                    position: {$ref: '#/components/schemas/IkTolerancePart'}
+                    rotation: {$ref: '#/components/schemas/IkTolerancePart'}
+            free_tool_axis:
+              type: boolean
+              default: false
+              description: The turn about the tool's z does not matter, as for a torch.
+            all_solutions:
+              type: boolean
+              default: false
+              description: List every branch. Only with `auto`, and not with `path`.
+            path:
+              type: boolean
+              default: false
+              description: Each target starts from the last solved one, or from `initial_joints`.
+            max_joint_step:
+              description: >-
+                With `path`, the most that a joint may move between solved targets: one number, or one for
+                each joint.
+              oneOf:
+                - {$ref: '#/components/schemas/IkJointStep'}
+                - {type: array, minItems: 1, maxItems: 32, items: {$ref: '#/components/schemas/IkJointStep'}}
     IkSolveResult:
       type: object
-      required: [results]
+      required: [results, checked]
       properties:
+        checked: {$ref: '#/components/schemas/Checked'}
         results:
           type: array
           description: One for each target.
@@ -3398,8 +3426,12 @@ components:
             properties:
               status:
                 type: string
-                enum: [solved, not_found, jump]
-                description: A `jump` is reached only by a move above `max_joint_step`.
+                enum: [solved, not_found, collision, jump]
+                description: >-
+                  With `collision`, every solution that was found collides. A `jump` is reached only by
+                  a move above `max_joint_step`.
+              collides: {$ref: '#/components/schemas/Collides', description: At `closest_joints`.}
+              near_singularity: {type: boolean, description: 'On a path; absent unless it is true.'}
               joints: {$ref: '#/components/schemas/JointVector', description: Only when solved.}
               closest_joints:
                 $ref: '#/components/schemas/JointVector'
@@ -3415,11 +3447,11 @@ components:
                 maxItems: 16
                 items: {$ref: '#/components/schemas/JointVector'}
                 description: >-
-                  With `all_solutions`: one for each branch, the nearest to `initial_joints` (or
-                  mid-range) first.
+                  With `all_solutions`: one for each free branch, the nearest to `initial_joints` (or
+                  home) first.
               complete:
                 type: boolean
-                description: 'With `all_solutions`: true if there is no other solution within the limits.'
+                description: 'With `all_solutions`: true if there is no other free one within the limits.'
               outside_region:
                 type: boolean
                 description: >-

@@ -5,6 +5,7 @@
 #include "handlers/robot/robot.h"
 
 static const double least_tolerance = 1e-10, most_tolerance = 1e3;
+static const double usual_step = 0.5, least_step = 1e-6, most_step = 1e3;
 
 /* One number bounds the error's length; three bound it axis by axis. */
 static void read_tolerance_part(Field field, double *length, double *axes) {
@@ -59,7 +60,7 @@ static IkMethod read_method(const Field *request, const Chain *chain) {
         field_choice_or(field_at(request, "method"), IK_AUTO, names, COUNT_OF(names)), NULL};
     if (method.kind == IK_MLP_BBO || method.kind == IK_HYBRID)
         method.mlp = call_model(model, &ik_model_kind);
-    else if (field_given(model))
+    else if (strcmp(field_text_or(model, ik_model_kind.builtin), ik_model_kind.builtin) != 0)
         field_fail(model, "is used only with method mlp_bbo or hybrid; set one of them");
     if (method.mlp && !mlp_suits(method.mlp, chain))
         field_fail(model, "'%.80s' was trained for another robot; train one with /v1/ik/train",
@@ -67,28 +68,39 @@ static IkMethod read_method(const Field *request, const Chain *chain) {
     return method;
 }
 
+static void read_joint_steps(Field field, IkBatch *batch) {
+    size_t count = batch->problem.arm->chain.joint_count;
+    if (json_is_array(field.json)) {
+        field_numbers(field, batch->max_joint_steps, count, least_step, most_step);
+        return;
+    }
+    double step = field_number_or(field, usual_step, least_step, most_step);
+    for (size_t j = 0; j < count; j++)
+        batch->max_joint_steps[j] = step;
+}
+
 static void read_modes(const Field *request, IkBatch *batch) {
     Field all = field_at(request, "all_solutions"), step = field_at(request, "max_joint_step");
     batch->all_solutions = field_bool_or(all, false);
     batch->path = field_bool_or(field_at(request, "path"), false);
-    batch->max_joint_step = field_number_or(step, 0.5, 1e-6, 1e3);
+    read_joint_steps(step, batch);
     if (batch->all_solutions && (batch->path || batch->method.kind != IK_AUTO))
         field_fail(all, "goes only with method auto, and not with path");
     if (batch->all_solutions && request->call->body_type == BODY_BINARY)
         field_fail(all, "needs a JSON request: the bulk form has one row for each target");
-    if (field_given(step) && !batch->path)
+    if (field_given(step) && !batch->path && json_number_value(step.json) != usual_step)
         field_fail(step, "limits nothing without path; set path to true");
 }
 
-bool ik_options_read(const Field *request, IkBatch *batch, double start[CHAIN_MAX_JOINTS]) {
-    const Robot *robot = robot_of(request);
-    if (!robot)
-        return false;
+bool ik_options_read(const Field *request, const Cell *cell, IkBatch *batch,
+                     double start[CHAIN_MAX_JOINTS]) {
+    const Robot *robot = cell->robot;
     IkProblem *problem = &batch->problem;
     ik_problem_init(problem, &robot->arm);
     problem->seed = call_seed(request->call);
     problem->free_tool_axis = field_bool_or(field_at(request, "free_tool_axis"), false);
-    pose_read_tool(field_at(request, "tool"), &problem->tip);
+    problem->tip = cell->tip;
+    problem->checker = cell->checker;
     read_tolerance(field_at(request, "tolerance"), problem);
     read_bounds(field_at(request, "bounds"), robot, problem->bounds);
     Field initial = field_at(request, "initial_joints");

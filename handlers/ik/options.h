@@ -1,8 +1,9 @@
 /* Everything in an ik/solve request but its targets. */
 #pragma once
 
-#include "handlers/requests/call.h"
+#include "handlers/robot/cell.h"
 #include "solvers/ik/solve.h"
 
 /* Sets the batch's problem, method and options. `start` holds the initial joints for it. */
-bool ik_options_read(const Field *request, IkBatch *batch, double start[CHAIN_MAX_JOINTS]);
+bool ik_options_read(const Field *request, const Cell *cell, IkBatch *batch,
+                     double start[CHAIN_MAX_JOINTS]);

@@ -1,73 +1,76 @@
-/* POST /v1/ik/solve, with its targets in JSON or as rows of float64. */
+/* POST /v1/ik/solve */
 #include "handlers/ik/options.h"
+#include "handlers/ik/targets.h"
 #include "handlers/operations.h"
-#include "handlers/robot/pose.h"
 
 #include <string.h>
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "bulk rows are copied as they are");
-
 enum {
-    MAX_JSON_TARGETS = 250000,
-    MAX_LISTED_TARGETS = 10000, /* with all_solutions */
-    MAX_BULK_TARGETS = 4000000,
-
-    ROW_NUMBERS = 7,
-    ROW_BYTES = ROW_NUMBERS * sizeof(double)
+    MAX_TARGETS = 250000,
+    MAX_LISTED_TARGETS = 10000 /* with all_solutions */
 };
 
 #define OPTION_NAMES                                                                               \
-    "robot method model initial_joints bounds tolerance tool free_tool_axis all_solutions path "   \
-    "max_joint_step"
+    CELL_FIELDS " frame method model initial_joints bounds tolerance free_tool_axis "              \
+                "all_solutions path max_joint_step"
+
+/* What a warning may say of a target. */
+typedef enum {
+    NOTE_OUTSIDE_REGION,
+    NOTE_NEAR_MISS,
+    NOTE_NEAR_SINGULARITY,
+    NOTE_COLLIDES,
+    NOTE_COUNT
+} Note;
+
+static const char *const note_texts[NOTE_COUNT][2] = {
+    [NOTE_OUTSIDE_REGION] = {"lie outside the region that the model was trained on",
+                             "the network only guesses there"},
+    [NOTE_NEAR_MISS] = {"are missed by less than 0.001 m and rad",
+                        "an arm with under six joints needs a wider `tolerance` if its file, or "
+                        "the target, rounds pi/2"},
+    [NOTE_NEAR_SINGULARITY] = {"are near a singularity", "joints may have to move fast there"},
+    [NOTE_COLLIDES] = {"are reached only in collision", "a JSON request names what collides"}};
+
+static const double near_miss = 1e-3;
 
 typedef struct {
     Call *call;
+    Cell cell;
+    Targets targets;
     IkBatch batch;
     double start[CHAIN_MAX_JOINTS];
     size_t joint_count, block_size;
-    bool *outside;     /* for each target, with a network */
-    IkTarget *targets; /* JSON */
-    Buffer *blocks;    /* JSON: each block's results, so that workers print them too */
-    char *rows;        /* bulk */
+    uint8_t *notes; /* a set of Note for each target */
+    Buffer *blocks; /* JSON: each block's results, so that workers print them too */
+    char *rows;     /* bulk */
 } Solve;
 
-static void warn_of_region(const Solve *solve) {
-    size_t count = 0, first = 0;
-    for (size_t i = 0; solve->outside && i < solve->batch.count; i++)
-        if (solve->outside[i] && !count++)
-            first = i;
-    if (count)
-        call_warn(solve->call,
-                  "%zu of %zu targets lie outside the region that the model was trained on (the "
-                  "first is targets[%zu]); the network only guesses there",
-                  count, solve->batch.count, first);
+static void take_notes(Solve *solve, size_t index, const IkAnswer *answer) {
+    const IkFit *fit = answer->fit;
+    bool nearly = answer->status == IK_NOT_FOUND && solve->joint_count < POSE_AXES &&
+                  fit->position_error < near_miss && fit->rotation_error < near_miss;
+    solve->notes[index] =
+        (uint8_t)(answer->outside_region << NOTE_OUTSIDE_REGION | nearly << NOTE_NEAR_MISS |
+                  answer->near_singularity << NOTE_NEAR_SINGULARITY |
+                  (solve->rows && answer->status == IK_COLLISION) << NOTE_COLLIDES);
 }
 
-static void read_row(const Solve *solve, size_t index, double row[ROW_NUMBERS]) {
-    memcpy(row, solve->call->request.body + index * ROW_BYTES, ROW_BYTES);
+static void warn_of_notes(const Solve *solve) {
+    size_t counts[NOTE_COUNT] = {0}, firsts[NOTE_COUNT] = {0};
+    for (size_t i = 0; i < solve->batch.count; i++)
+        for (size_t note = 0; solve->notes[i] >> note && note < NOTE_COUNT; note++)
+            if (solve->notes[i] >> note & 1 && !counts[note]++)
+                firsts[note] = i;
+    for (size_t note = 0; note < NOTE_COUNT; note++)
+        if (counts[note])
+            call_warn(solve->call, "%zu of %zu targets %s (the first is targets[%zu]); %s",
+                      counts[note], solve->batch.count, note_texts[note][0], firsts[note],
+                      note_texts[note][1]);
 }
 
-static bool check_rows(Solve *solve) {
-    for (size_t i = 0; i < solve->batch.count; i++) {
-        double row[ROW_NUMBERS];
-        read_row(solve, i, row);
-        for (size_t k = 0; k < ROW_NUMBERS; k++)
-            if (!(fabs(row[k]) <= KINEMATIC_LIMIT))
-                return call_fail(solve->call, STATUS_INVALID,
-                                 "row %zu, column %zu is %g; expected a little-endian float64 from "
-                                 "%g to %g",
-                                 i + 1, k + 1, row[k], -KINEMATIC_LIMIT, KINEMATIC_LIMIT);
-        if (!quaternion_is_usable(row + 3))
-            return call_fail(solve->call, STATUS_INVALID,
-                             "row %zu has a zero quaternion; the identity is 0 0 0 1", i + 1);
-    }
-    return true;
-}
-
-static IkTarget row_target(void *context, size_t index) {
-    double row[ROW_NUMBERS];
-    read_row(context, index, row);
-    return (IkTarget){frame_from_quaternion((Vector3){row[0], row[1], row[2]}, row + 3), true};
+static IkTarget get_target(void *context, size_t index) {
+    return targets_get(&((const Solve *)context)->targets, index);
 }
 
 static void write_row(void *context, size_t index, const IkAnswer *answer) {
@@ -77,26 +80,7 @@ static void write_row(void *context, size_t index, const IkAnswer *answer) {
         double value = answer->status == IK_SOLVED ? answer->fit->joints[j] : NAN;
         memcpy(out + j * sizeof value, &value, sizeof value);
     }
-    if (solve->outside)
-        solve->outside[index] = answer->outside_region;
-}
-
-static bool read_bulk(Solve *solve) {
-    Call *call = solve->call;
-    IkBatch *batch = &solve->batch;
-    batch->count = call->request.size / ROW_BYTES;
-    batch->read = row_target;
-    batch->write = write_row;
-    if (!batch->count || call->request.size % ROW_BYTES)
-        return call_fail(call, STATUS_INVALID,
-                         "the body has %zu bytes; expected rows of %d: x y z qx qy qz qw as "
-                         "little-endian float64",
-                         call->request.size, ROW_BYTES);
-    if (batch->count > MAX_BULK_TARGETS)
-        return call_fail(call, STATUS_TOO_LARGE,
-                         "the body has %zu rows, and the limit is %d; send it in parts",
-                         batch->count, MAX_BULK_TARGETS);
-    return check_rows(solve);
+    take_notes(solve, index, answer);
 }
 
 static bool solve_bulk(Solve *solve) {
@@ -105,25 +89,11 @@ static bool solve_bulk(Solve *solve) {
     return solve->rows && (ik_solve(&solve->batch, &call->task) || call_gave_up(call));
 }
 
-static bool read_targets(Solve *solve) {
-    Field list = field_at(&solve->call->root, "targets");
-    solve->targets = call_alloc(solve->call, solve->batch.count, sizeof *solve->targets);
-    for (size_t i = 0; i < solve->batch.count && call_ok(solve->call); i++) {
-        solve->targets[i] = pose_read(field_item(&list, i));
-        if (solve->batch.method.mlp && !solve->targets[i].oriented)
-            field_fail(field_item(&list, i), "has no orientation, which a network needs; add "
-                                             "quaternion_xyzw or rpy, or use method auto");
-    }
-    return call_ok(solve->call);
-}
-
-static IkTarget listed_target(void *context, size_t index) {
-    return ((const Solve *)context)->targets[index];
-}
-
 static void write_result(void *context, size_t index, const IkAnswer *answer) {
-    static const char *const statuses[] = {
-        [IK_SOLVED] = "solved", [IK_NOT_FOUND] = "not_found", [IK_JUMP] = "jump"};
+    static const char *const statuses[] = {[IK_SOLVED] = "solved",
+                                           [IK_NOT_FOUND] = "not_found",
+                                           [IK_COLLISION] = "collision",
+                                           [IK_JUMP] = "jump"};
     Solve *solve = context;
     size_t block = index / solve->block_size;
     Buffer *out = block ? &solve->blocks[block] : &solve->call->reply;
@@ -140,21 +110,14 @@ static void write_result(void *context, size_t index, const IkAnswer *answer) {
         write_array_end(out);
         write_bool(out, "complete", answer->branches->complete);
     }
-    if (solve->outside) {
-        solve->outside[index] = answer->outside_region;
+    if (answer->status == IK_COLLISION)
+        collision_write(out, answer->fit->collision);
+    if (answer->near_singularity)
+        write_bool(out, "near_singularity", true);
+    if (solve->batch.method.mlp)
         write_bool(out, "outside_region", answer->outside_region);
-    }
     write_object_end(out);
-}
-
-static bool read_json(Solve *solve) {
-    Call *call = solve->call;
-    IkBatch *batch = &solve->batch;
-    batch->count = field_batch(field_at(&call->root, "targets"),
-                               batch->all_solutions ? MAX_LISTED_TARGETS : MAX_JSON_TARGETS);
-    batch->read = listed_target;
-    batch->write = write_result;
-    return batch->count && read_targets(solve);
+    take_notes(solve, index, answer);
 }
 
 static bool solve_json(Solve *solve) {
@@ -172,6 +135,7 @@ static bool solve_json(Solve *solve) {
         buffer_free(&solve->blocks[i]);
     }
     write_array_end(&call->reply);
+    cell_write_checked(&call->reply, &solve->cell);
     return finished;
 }
 
@@ -184,14 +148,18 @@ static void *prepare(Call *call) {
     IkBatch *batch = &solve->batch;
     solve->call = call;
     batch->context = solve;
-    if (!ik_options_read(request, batch, solve->start) ||
-        !(bulk ? read_bulk(solve) : read_json(solve)))
+    if (!cell_read(request, &solve->cell) ||
+        !ik_options_read(request, &solve->cell, batch, solve->start) ||
+        !targets_read(request, batch->all_solutions ? MAX_LISTED_TARGETS : MAX_TARGETS,
+                      batch->method.mlp, &solve->targets))
         return NULL;
     const Chain *chain = &batch->problem.arm->chain;
+    batch->count = solve->targets.count;
+    batch->read = get_target;
+    batch->write = bulk ? write_row : write_result;
     solve->joint_count = chain->joint_count;
     solve->block_size = ik_block_size(batch);
-    if (batch->method.mlp)
-        solve->outside = call_alloc(call, batch->count, sizeof *solve->outside);
+    solve->notes = call_alloc(call, batch->count, sizeof *solve->notes);
     double each_us = method_cost_us(&batch->method, chain) * (batch->path            ? 3
                                                               : batch->all_solutions ? 2
                                                                                      : 1);
@@ -201,7 +169,7 @@ static void *prepare(Call *call) {
 static bool run(Call *call, void *job) {
     if (!(call->body_type == BODY_BINARY ? solve_bulk(job) : solve_json(job)))
         return false;
-    warn_of_region(job);
+    warn_of_notes(job);
     return true;
 }
 

@@ -4,7 +4,6 @@
 #include "handlers/robot/robot.h"
 #include "handlers/robot/shapes.h"
 #include "solvers/geometry/sphere_cover.h"
-#include "solvers/ik/closed_form.h"
 
 enum {
     DRAWN_BALLS = 64 /* for each link */
@@ -88,7 +87,7 @@ void robot_describe(const void *value, Buffer *out) {
         write_array_end(out);
     }
     write_joints(out, robot);
-    write_bool(out, "closed_form", closed_form_suits(&robot->arm));
+    write_bool(out, "closed_form", robot->arm.closed_form);
     write_numbers(out, "home", chain->home, chain->joint_count);
     write_number(out, "floor", robot->arm.body.floor);
     write_bool(out, "has_geometry", robot->has_geometry);

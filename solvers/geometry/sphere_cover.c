@@ -4,6 +4,7 @@
 #include "solvers/geometry/sphere_cover.h"
 
 #include "base/budget.h"
+#include "solvers/geometry/skin.h"
 #include "solvers/scalar.h"
 
 #include <stdlib.h>
@@ -13,8 +14,7 @@ enum {
     SET_WORDS = MAX_BALLS / 64,
     SLABS = 64,
     SHRINKS = 12,
-    TILTS = 4,
-    RAYS = 14
+    TILTS = 4
 };
 
 /* As shares of the excess: how far short of its piece an enclosed ball may stop, and the size of a
@@ -22,7 +22,7 @@ enum {
 static const double shortfall = 0.7, least_piece = 0.25;
 
 typedef struct {
-    const Mesh *mesh;
+    const Mesh *mesh, *skin;
     double excess;
     size_t count;
     bool overflowed;
@@ -54,20 +54,6 @@ static void add_ball(Cover *cover, Ball ball, bool used) {
     }
 }
 
-/* Rays in nearly all directions hit it. That holds whichever way its triangles face, and with small
- * holes in it. */
-static bool is_enclosed(const Mesh *mesh, Vector3 point) {
-    int escaped = 0;
-    for (int ray = 0; ray < RAYS && escaped < 2; ray++) {
-        double z = (2 * (ray * 5 % RAYS) + 1.0) / RAYS - 1,
-               angle = 2.399963 * (ray * 5 % RAYS) + 0.3;
-        double across = sqrt(1 - z * z);
-        escaped +=
-            !mesh_blocks_ray(mesh, point, (Vector3){across * cos(angle), across * sin(angle), z});
-    }
-    return escaped < 2;
-}
-
 typedef struct {
     Vector3 centre, obstacle; /* the latter is what kept it from growing */
     double radius;
@@ -79,7 +65,7 @@ static Bubble shrink(const Cover *cover, Vector3 point, Vector3 direction, doubl
     Bubble bubble = {point, point, 0};
     for (int i = 0; i < SHRINKS; i++) {
         Vector3 centre = vector3_add(point, vector3_scale(direction, depth)), nearest = point;
-        double radius = mesh_distance(cover->mesh, centre, depth, &nearest);
+        double radius = mesh_distance(cover->skin, centre, depth, &nearest);
         if (depth - radius <= slack)
             return (Bubble){centre, i ? bubble.obstacle : nearest, radius};
         Vector3 offset = vector3_subtract(nearest, point);
@@ -118,7 +104,7 @@ static Ball grow_ball(const Cover *cover, Vector3 point, Vector3 normal) {
     double length = vector3_length(normal);
     for (int side = -1; side <= 1 && length > 1e-15; side += 2) {
         Bubble bubble = shrink(cover, point, vector3_scale(normal, side / length), deepest);
-        if (bubble.radius > 0 && is_enclosed(cover->mesh, bubble.centre)) {
+        if (bubble.radius > 0 && mesh_encloses(cover->mesh, bubble.centre, 1)) {
             bubble = lean(cover, point, bubble);
             return (Ball){float3_from(bubble.centre), (float)(bubble.radius + cover->excess)};
         }
@@ -171,13 +157,8 @@ static Held look_up(Cover *cover, const Vector3 corners[3], Vector3 middle, bool
 static void cover_piece(Cover *cover, const Vector3 corners[3], Vector3 normal) {
     Vector3 middle =
         vector3_scale(vector3_add(corners[0], vector3_add(corners[1], corners[2])), 1.0 / 3);
-    size_t apex = 0; /* faces the longest edge */
-    double longest = 0;
-    for (size_t i = 0; i < 3; i++) {
-        double edge = vector3_distance(corners[(i + 1) % 3], corners[(i + 2) % 3]);
-        apex = edge > longest ? i : apex;
-        longest = edge > longest ? edge : longest;
-    }
+    Vector3 halves[2][3];
+    double longest = triangle_halve(corners, halves);
     bool is_least = longest * 2 / 3 <= least_piece * cover->excess;
     Held held = cover->overflowed ? HELD_WHOLE : look_up(cover, corners, middle, is_least);
     if (held == HELD_NOWHERE) {
@@ -189,10 +170,8 @@ static void cover_piece(Cover *cover, const Vector3 corners[3], Vector3 normal) 
     }
     if (held == HELD_WHOLE || is_least)
         return;
-    Vector3 from = corners[(apex + 1) % 3], to = corners[(apex + 2) % 3];
-    Vector3 cut = vector3_scale(vector3_add(from, to), 0.5);
-    cover_piece(cover, (Vector3[]){corners[apex], from, cut}, normal);
-    cover_piece(cover, (Vector3[]){corners[apex], cut, to}, normal);
+    cover_piece(cover, halves[0], normal);
+    cover_piece(cover, halves[1], normal);
 }
 
 static void cover_mesh(Cover *cover) {
@@ -244,7 +223,8 @@ SphereCover sphere_cover(const Triangle *triangles, size_t count) {
     Arena arena = {.limit = GIB};
     Cover *cover = budget_calloc(1, sizeof *cover);
     SphereCover result = {0};
-    if (cover && (cover->mesh = mesh_create(&arena, triangles, count))) {
+    if (cover && (cover->mesh = mesh_create(&arena, triangles, count)) &&
+        (cover->skin = mesh_skin(&arena, cover->mesh, COVER_EXCESS))) {
         fit(cover);
         result =
             (SphereCover){budget_malloc(cover->count * sizeof(Ball)), cover->count, cover->excess};

@@ -41,13 +41,18 @@ static void descend(const IkProblem *problem, const IkTarget *target, Descent *d
     for (size_t i = 0; i < count; i++)
         descent_aim(&descents[i], &view, target, effort);
     descents_run(problem, descents, count);
+    IkFit *fits[STARTS_PER_ROUND];
+    for (size_t i = 0; i < count; i++)
+        fits[i] = &descents[i].fit;
+    ik_check_fits(problem, fits, count);
     for (size_t i = 0; i < count; i++)
         add_distinct(&problem->arm->chain, &descents[i].fit, gap, branches);
 }
 
 static void find_in_closed_form(const IkProblem *problem, const IkTarget *target,
                                 Branches *branches) {
-    Candidates candidates = closed_form_solve(problem, &target->pose);
+    Candidates candidates;
+    closed_form_solve(problem, &target->pose, &candidates);
     Descent descents[CLOSED_FORM_MAX_CANDIDATES];
     for (size_t i = 0; i < candidates.count; i++)
         memcpy(descents[i].fit.joints, candidates.joints[i], sizeof candidates.joints[i]);
@@ -69,6 +74,7 @@ static void find_numerically(const IkProblem *problem, const IkQuery *query, Bra
 
 static void sort_by_distance(const IkProblem *problem, const double *start, Branches *branches) {
     size_t joint_count = problem->arm->chain.joint_count;
+    start = problem->checker ? ik_reference(problem, start) : start;
     double reference[CHAIN_MAX_JOINTS], distances[BRANCHES_MAX];
     for (size_t j = 0; j < joint_count; j++)
         reference[j] = start ? start[j] : range_middle(problem->bounds[j]);
@@ -96,9 +102,10 @@ void branches_find(const IkProblem *problem, const IkQuery *query, const IkFit *
     branches->complete = ik_beyond_reach(problem, target, &wrist);
     if (branches->complete)
         return;
-    bool closed = target->oriented && !problem->free_tool_axis && closed_form_suits(problem->arm);
+    bool closed = target->oriented && !problem->free_tool_axis && problem->arm->closed_form;
     if (closed)
         find_in_closed_form(problem, target, branches);
+    /* At a singularity the nearest of the endless solutions is the one that is known. */
     if (known->solved && !(branches->complete && branches->count)) {
         Descent descent = {.fit = *known};
         branches->complete = false;
@@ -106,7 +113,7 @@ void branches_find(const IkProblem *problem, const IkQuery *query, const IkFit *
         if (!branches->count)
             branches->fits[branches->count++] = *known;
     }
-    if (!closed && known->solved)
+    if (!closed && (known->solved || known->collides))
         find_numerically(problem, query, branches);
     sort_by_distance(problem, query->start, branches);
 }

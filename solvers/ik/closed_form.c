@@ -1,26 +1,30 @@
-/* The target fixes the wrist's centre. Its height along the first axis and its distance do not
- * depend on the first joint, which gives two equations in the second and third. Removing the second
- * leaves a trigonometric polynomial in the third, of degree two in general, and of degree one when
- * the first two axes meet or are parallel. The wrist's three angles then follow as Euler angles. */
+/* The target fixes the point where the last two axes meet. Where the second and third axes are
+ * parallel, that point's offset along them gives the first angle, and the rest of the arm is a
+ * triangle in their plane; other arms with a spherical wrist go to Pieper's solution. The wrist's
+ * angles follow as Euler angles.
+ *
+ * Until the end, an angle is a unit vector (cos, sin): the whole turn about its axis. */
 #include "solvers/ik/closed_form.h"
 
-#include "solvers/scalar.h"
-
-#include <complex.h>
+#include "solvers/dispatch.h"
+#include "solvers/geometry/vector2.h"
+#include "solvers/ik/pieper.h"
 
 /* As shares of the arm's size. Files round their angles, so geometry holds only roughly. */
-static const double geometry_slack = 1e-5, candidate_slack = 1e-2, singular_gap = 1e-6;
+static const double geometry_slack = 1e-5, reach_slack = 1e-3, singular_gap = 1e-6;
+
+static const Vector2 no_turn = {1, 0};
 
 typedef struct {
     const Axis *axes;
     double size;
     Frame flange;   /* the last axis's frame, in the first's */
-    Vector3 centre; /* the wrist's, in the first axis's frame */
-    Vector3 hold;   /* the same in the third axis's frame, where it stays put */
-    Vector3 rows[2];
-    size_t main_row; /* the one that depends most on the second joint */
-    double determinant;
-} Pieper;
+    Vector3 centre; /* where the last two axes meet, likewise */
+    Vector2 turns[CLOSED_FORM_JOINTS];
+    size_t count;
+    bool singular;
+    Vector2 found[CLOSED_FORM_MAX_CANDIDATES][CLOSED_FORM_JOINTS];
+} Solver;
 
 /* Where an axis passes the previous one: how far along itself, and along that one. */
 static double crossing(const Axis *axis) {
@@ -35,6 +39,23 @@ static bool is_coaxial(const Axis *axis, double slack) {
     return fabs(axis->tilt_sine) < 1e-3 && hypot(axis->shift.x, axis->shift.y) < slack;
 }
 
+static bool is_parallel(const Axis *axis) {
+    return fabs(axis->tilt_sine) < geometry_slack;
+}
+
+static bool meets_previous(const Axis *axis, double slack) {
+    return fabs(axis->tilt_sine) > 1e-3 && fabs(axis->shift.x) < slack;
+}
+
+static bool has_planar_elbow(const Axis *axes) {
+    return fabs(axes[1].tilt_sine) > 1e-3 && is_parallel(&axes[2]);
+}
+
+static bool has_spherical_wrist(const Axis *axes, double slack) {
+    return meets_previous(&axes[4], slack) &&
+           fabs(previous_crossing(&axes[5]) - crossing(&axes[4])) < slack;
+}
+
 bool closed_form_suits(const Arm *arm) {
     const Chain *chain = &arm->chain;
     const Axis *axes = chain->axes;
@@ -44,160 +65,195 @@ bool closed_form_suits(const Arm *arm) {
     for (size_t i = 0; i < CLOSED_FORM_JOINTS; i++)
         if (axes[i].prismatic || fabs(axes[i].rate) != 1 || (i && is_coaxial(&axes[i], slack)))
             return false;
-    return fabs(axes[4].tilt_sine) > 1e-3 && fabs(axes[5].tilt_sine) > 1e-3 &&
-           fabs(axes[4].shift.x) < slack && fabs(axes[5].shift.x) < slack &&
-           fabs(previous_crossing(&axes[5]) - crossing(&axes[4])) < slack;
+    bool three_parallel =
+        has_planar_elbow(axes) && is_parallel(&axes[3]) && fabs(axes[4].tilt_sine) > 1e-3;
+    return meets_previous(&axes[5], slack) && (three_parallel || has_spherical_wrist(axes, slack));
 }
 
-/* Angles here are whole turns about an axis: its own angle plus its joint's motion. */
-static double joint_value(const Axis *axis, double angle) {
-    return wrap_angle((angle - axis->angle) * axis->rate);
+static void turn_axes(Vector3 *a, Vector3 *b, Vector2 turn) {
+    Vector3 turned = vector3_add(vector3_scale(*a, turn.x), vector3_scale(*b, turn.y));
+    *b = vector3_subtract(vector3_scale(*b, turn.x), vector3_scale(*a, turn.y));
+    *a = turned;
 }
 
-static Frame advanced(Frame frame, const Axis *axis, double angle) {
-    axis_advance(axis, joint_value(axis, angle), &frame);
+static Frame advanced(Frame frame, const Axis *axis, Vector2 turn) {
+    frame.origin = frame_point(&frame, axis->shift);
+    turn_axes(&frame.y, &frame.z, (Vector2){axis->tilt_cosine, axis->tilt_sine});
+    turn_axes(&frame.x, &frame.y, turn);
     return frame;
 }
 
-static Vector3 in_previous_frame(const Axis *axis, double angle, Vector3 point) {
-    Frame frame = advanced(FRAME_IDENTITY, axis, angle);
-    return frame_point(&frame, point);
+static Vector2 flat(Vector3 v) {
+    return (Vector2){v.x, v.y};
 }
 
-static double azimuth(Vector3 v) {
-    return atan2(v.y, v.x);
+/* The turn that takes one direction to another; none if either is lost in rounding. */
+static Vector2 turn_between(Vector2 from, Vector2 to) {
+    Vector2 turn = vector2_into(to, from);
+    double length = vector2_length(turn);
+    return length > 1e-30 ? vector2_scale(turn, 1 / length) : no_turn;
 }
 
-static double off_axis(Vector3 v) {
-    return hypot(v.x, v.y);
+static Vector2 with_cosine(double cosine, double side) {
+    cosine = clamp(cosine, -1, 1);
+    return (Vector2){cosine, side * sqrt(1 - cosine * cosine)};
 }
 
-/* With v the centre after the second turn, rows[i].x v.x + rows[i].y v.y = sides[i]. Returns the
- * centre in the second axis's frame. */
-static Vector3 right_sides(const Pieper *pieper, double third, double sides[2]) {
-    Vector3 u = in_previous_frame(&pieper->axes[2], third, pieper->hold);
-    Vector3 shift = pieper->axes[1].shift, centre = pieper->centre;
-    double stretch = vector3_dot(centre, centre) - vector3_dot(shift, shift) - vector3_dot(u, u);
-    sides[0] = stretch / (2 * pieper->size) - pieper->rows[0].z * u.z;
-    sides[1] = centre.z - shift.z - pieper->rows[1].z * u.z;
-    return u;
+static void keep_turns(Solver *solver) {
+    for (size_t i = 0; i < CLOSED_FORM_JOINTS; i++)
+        solver->found[solver->count][i] = solver->turns[i];
+    solver->count++;
 }
 
-/* Zero at each solution's third angle. */
-static double mismatch(const Pieper *pieper, double third) {
-    double sides[2];
-    Vector3 u = right_sides(pieper, third, sides);
-    Vector3 a = pieper->rows[0], b = pieper->rows[1];
-    double x = b.y * sides[0] - a.y * sides[1], y = a.x * sides[1] - b.x * sides[0];
-    if (fabs(pieper->determinant) > geometry_slack)
-        return (x * x + y * y - square(pieper->determinant * off_axis(u))) / square(pieper->size);
-    Vector3 main = pieper->rows[pieper->main_row];
-    return (fabs(main.y) > fabs(main.x) ? x : y) / pieper->size;
+/* Sets the last three turns, given the fourth axis's frame before its turn. Returns it after. */
+static Frame solve_wrist(Solver *solver, Frame forearm, double side) {
+    const Axis *axes = solver->axes;
+    Vector3 last = frame_unrotate(&forearm, solver->flange.z);
+    solver->singular |= vector2_squared(flat(last)) < square(singular_gap);
+    solver->turns[4] = with_cosine((axes[4].tilt_cosine * axes[5].tilt_cosine - last.z) /
+                                       (axes[4].tilt_sine * axes[5].tilt_sine),
+                                   side);
+    Frame wrist = advanced(advanced(FRAME_IDENTITY, &axes[4], solver->turns[4]), &axes[5], no_turn);
+    solver->turns[3] = turn_between(flat(wrist.z), flat(last));
+    turn_axes(&forearm.x, &forearm.y, solver->turns[3]);
+    Vector3 roll = frame_unrotate(&wrist, frame_unrotate(&forearm, solver->flange.x));
+    solver->turns[5] = flat(roll);
+    return forearm;
 }
 
-/* Weierstrass's iteration for the roots of a monic quartic, given its lower coefficients. */
-static void quartic_roots(const double complex lower[4], double complex roots[4]) {
-    for (size_t i = 0; i < 4; i++)
-        roots[i] = i ? roots[i - 1] * (0.4 + 0.9 * I) : 0.9 + 0.3 * I;
-    double moved = 1;
-    for (int pass = 0; pass < 200 && moved > 1e-14; pass++) {
-        moved = 0;
-        for (size_t i = 0; i < 4; i++) {
-            double complex z = roots[i], apart = 1;
-            for (size_t j = 1; j < 4; j++)
-                apart *= z - roots[(i + j) % 4];
-            double complex value = (((z + lower[3]) * z + lower[2]) * z + lower[1]) * z + lower[0];
-            double complex step = apart != 0 ? value / apart : 0;
-            roots[i] -= step;
-            moved = fmax(moved, fabs(creal(step)) + fabs(cimag(step)));
+/* The fourth axis's frame before its turn, from the second's before its own. */
+static Frame forearm_of(const Solver *solver, Frame shoulder, Vector2 second, Vector2 third) {
+    turn_axes(&shoulder.x, &shoulder.y, second);
+    return advanced(advanced(shoulder, &solver->axes[2], third), &solver->axes[3], no_turn);
+}
+
+static Frame shoulder_of(const Solver *solver) {
+    return advanced(advanced(FRAME_IDENTITY, &solver->axes[0], solver->turns[0]), &solver->axes[1],
+                    no_turn);
+}
+
+static void add_wrists(Solver *solver, const Frame *shoulder) {
+    Frame forearm = forearm_of(solver, *shoulder, solver->turns[1], solver->turns[2]);
+    for (int side = -1; side <= 1; side += 2) {
+        solve_wrist(solver, forearm, side);
+        keep_turns(solver);
+    }
+}
+
+/* Sets the first turn so that the centre lies `offset` along the second axis. */
+static bool solve_waist(Solver *solver, double offset, double side) {
+    const Axis *second = &solver->axes[1];
+    Vector2 centre = flat(solver->centre);
+    double across =
+        second->shift.y +
+        (second->tilt_cosine * (solver->centre.z - second->shift.z) - offset) / second->tilt_sine;
+    double radius = vector2_length(centre);
+    solver->singular |= radius < singular_gap * solver->size;
+    double along = side * sqrt(clamp(radius * radius - across * across, 0, INFINITY));
+    solver->turns[0] = turn_between((Vector2){along, across}, centre);
+    return fabs(across) <= radius + reach_slack * solver->size;
+}
+
+/* Sets the second and third turns so that `hold`, in the third axis's frame, comes to `point`. */
+static bool solve_elbow(Solver *solver, const Frame *shoulder, Vector3 hold, Vector3 point,
+                        double side) {
+    double sense = copysign(1, solver->axes[2].tilt_cosine);
+    Vector2 upper = flat(solver->axes[2].shift), lower = {hold.x, sense * hold.y};
+    Vector2 span = flat(frame_unrotate(shoulder, vector3_subtract(point, shoulder->origin)));
+    double a = vector2_length(upper), b = vector2_length(lower), c = vector2_length(span);
+    double slack = reach_slack * solver->size;
+    if (c > a + b + slack || c < fabs(a - b) - slack)
+        return false;
+    solver->singular |= b < singular_gap * solver->size || c < singular_gap * solver->size;
+    Vector2 bend = vector2_turned(with_cosine((c * c - a * a - b * b) / (2 * a * b), side),
+                                  turn_between(lower, upper));
+    solver->turns[2] = (Vector2){bend.x, sense * bend.y};
+    solver->turns[1] = turn_between(vector2_add(upper, vector2_turned(lower, bend)), span);
+    return true;
+}
+
+/* With three parallel axes the wrist comes first, since their turns only add up. `hand` is the
+ * centre in the fourth axis's frame. */
+static void add_offset_wrists(Solver *solver, const Frame *shoulder, Vector3 hand) {
+    Frame straight = forearm_of(solver, *shoulder, no_turn, no_turn);
+    for (int flip = -1; flip <= 1; flip += 2) {
+        Frame fourth = solve_wrist(solver, straight, flip);
+        Vector3 point = vector3_subtract(solver->centre, frame_rotate(&fourth, hand));
+        for (int side = -1; side <= 1; side += 2) {
+            if (!solve_elbow(solver, shoulder, solver->axes[3].shift, point, side))
+                break;
+            Frame forearm = forearm_of(solver, *shoulder, solver->turns[1], solver->turns[2]);
+            solver->turns[3] = flat(frame_unrotate(&forearm, fourth.x));
+            keep_turns(solver);
         }
     }
 }
 
-/* Five samples give the polynomial's coefficients. Returns 0 if it is constant. */
-static size_t third_angles(const Pieper *pieper, double angles[4]) {
-    double complex terms[3] = {0};
-    for (int i = 0; i < 5; i++) {
-        double angle = 2 * M_PI * i / 5, value = mismatch(pieper, angle) / 5;
-        for (int k = 0; k < 3; k++)
-            terms[k] += value * cexp(-I * (k * angle));
-    }
-    if (cabs(terms[2]) > 1e-8 * cabs(terms[1]) + 1e-15) {
-        double complex roots[4], lower[4] = {conj(terms[2]), conj(terms[1]), terms[0], terms[1]};
-        for (size_t i = 0; i < 4; i++)
-            lower[i] /= terms[2];
-        quartic_roots(lower, roots);
-        for (size_t i = 0; i < 4; i++)
-            angles[i] = carg(roots[i]);
-        return 4;
-    }
-    if (cabs(terms[1]) < 1e-13)
-        return 0;
-    double spread = acos(clamp(-creal(terms[0]) / (2 * cabs(terms[1])), -1, 1));
-    angles[0] = -carg(terms[1]) + spread;
-    angles[1] = -carg(terms[1]) - spread;
-    return 2;
-}
-
-static void add_wrists(const Pieper *pieper, double angles[CLOSED_FORM_JOINTS], Candidates *found) {
-    const Axis *axes = pieper->axes;
-    Frame forearm = FRAME_IDENTITY;
-    for (size_t i = 0; i < 4; i++)
-        forearm = advanced(forearm, &axes[i], i < 3 ? angles[i] : 0);
-    Vector3 last = frame_unrotate(&forearm, pieper->flange.z);
-    double cosine = (axes[4].tilt_cosine * axes[5].tilt_cosine - last.z) /
-                    (axes[4].tilt_sine * axes[5].tilt_sine);
-    found->singular |= off_axis(last) < singular_gap;
-    for (int side = -1; side <= 1; side += 2) {
-        angles[4] = side * acos(clamp(cosine, -1, 1));
-        Frame wrist = advanced(advanced(FRAME_IDENTITY, &axes[4], angles[4]), &axes[5], 0);
-        angles[3] = azimuth(last) - azimuth(wrist.z);
-        Frame hand = forearm;
-        frame_turn_z(&hand, angles[3]);
-        hand = frame_compose(&hand, &wrist);
-        angles[5] = azimuth(frame_unrotate(&hand, pieper->flange.x));
-        for (size_t i = 0; i < CLOSED_FORM_JOINTS; i++)
-            found->joints[found->count][i] = joint_value(&axes[i], angles[i]);
-        found->count++;
+static void solve_planar(Solver *solver, Vector3 hand, Vector3 hold) {
+    const Axis *axes = solver->axes;
+    bool spherical = has_spherical_wrist(axes, geometry_slack * solver->size);
+    for (int waist = -1; waist <= 1; waist += 2) {
+        if (!solve_waist(solver, axes[2].shift.z + axes[2].tilt_cosine * hold.z, waist))
+            return;
+        Frame shoulder = shoulder_of(solver);
+        if (!spherical)
+            add_offset_wrists(solver, &shoulder, hand);
+        for (int side = -1; spherical && side <= 1; side += 2)
+            if (solve_elbow(solver, &shoulder, hold, solver->centre, side))
+                add_wrists(solver, &shoulder);
     }
 }
 
-static void add_arms(const Pieper *pieper, double third, Candidates *found) {
-    double sides[2], angles[CLOSED_FORM_JOINTS] = {[2] = third};
-    Vector3 u = right_sides(pieper, third, sides), row = pieper->rows[pieper->main_row];
-    Vector3 centre = pieper->centre;
-    double spread = acos(clamp(sides[pieper->main_row] / (off_axis(row) * off_axis(u)), -1, 1));
-    for (int side = -1; side <= 1; side += 2) {
-        angles[1] = azimuth(row) - azimuth(u) + side * spread;
-        Vector3 reached = in_previous_frame(&pieper->axes[1], angles[1], u);
-        if (hypot(off_axis(reached) - off_axis(centre), reached.z - centre.z) >
-            candidate_slack * pieper->size)
-            continue;
-        angles[0] = azimuth(centre) - azimuth(reached);
-        found->singular |= fmin(off_axis(centre), off_axis(u)) < singular_gap * pieper->size;
-        add_wrists(pieper, angles, found);
+static void solve_general(Solver *solver, Vector3 hold) {
+    PieperArms arms = pieper_solve(solver->axes, solver->size, hold, solver->centre);
+    solver->singular = arms.singular;
+    for (size_t i = 0; i < arms.count; i++) {
+        for (size_t k = 0; k < 3; k++)
+            solver->turns[k] = direction_of(arms.angles[i][k]);
+        Frame shoulder = shoulder_of(solver);
+        add_wrists(solver, &shoulder);
     }
 }
 
-Candidates closed_form_solve(const IkProblem *problem, const Frame *target) {
+/* atan2 to 1e-9 that a compiler can vectorise: the series for a quarter of the angle. */
+static double angle_of(Vector2 turn) {
+    double half = turn.y / (vector2_length(turn) + fabs(turn.x) + 1e-300);
+    double t = half / (1 + sqrt(1 + half * half)), sum = 0;
+#pragma GCC unroll 11
+    for (int power = 21; power > 0; power -= 2)
+        sum = 1.0 / power - t * t * sum;
+    double sense = copysign(1, turn.x);
+    return sense * 4 * t * sum + (1 - sense) * copysign(M_PI_2, turn.y);
+}
+
+VECTORISED void closed_form_solve(const IkProblem *problem, const Frame *target,
+                                  Candidates *found) {
     const Chain *chain = &problem->arm->chain;
     const Axis *axes = chain->axes;
-    Pieper pieper = {.axes = axes, .size = problem->arm->reach.length};
+    Solver solver;
+    solver.axes = axes;
+    solver.size = problem->arm->reach.length;
+    solver.count = 0;
+    solver.singular = false;
     Frame tip = frame_between(&chain->base, target), from_tip = frame_inverse(&problem->tip);
-    pieper.flange = frame_compose(&tip, &from_tip);
-    pieper.centre = frame_point(&pieper.flange, (Vector3){0, 0, crossing(&axes[5])});
-    pieper.hold = in_previous_frame(&axes[3], 0, (Vector3){0, 0, previous_crossing(&axes[4])});
+    solver.flange = frame_compose(&tip, &from_tip);
+    solver.centre = frame_point(&solver.flange, (Vector3){0, 0, crossing(&axes[5])});
+    Frame fifth = advanced(FRAME_IDENTITY, &axes[4], no_turn);
+    Frame fourth = advanced(FRAME_IDENTITY, &axes[3], no_turn);
+    Vector3 hand = frame_point(&fifth, (Vector3){0, 0, previous_crossing(&axes[5])});
+    if (has_planar_elbow(axes))
+        solve_planar(&solver, hand, frame_point(&fourth, hand));
+    else
+        solve_general(&solver, frame_point(&fourth, hand));
 
-    Frame second = advanced(FRAME_IDENTITY, &axes[1], 0);
-    pieper.rows[0] = vector3_scale(frame_unrotate(&second, second.origin), 1 / pieper.size);
-    pieper.rows[1] = frame_unrotate(&second, (Vector3){0, 0, 1});
-    pieper.main_row = off_axis(pieper.rows[1]) > off_axis(pieper.rows[0]);
-    pieper.determinant = vector3_cross(pieper.rows[0], pieper.rows[1]).z;
-
-    double thirds[4];
-    size_t count = third_angles(&pieper, thirds);
-    Candidates found = {.singular = !count};
-    for (size_t i = 0; i < count; i++)
-        add_arms(&pieper, thirds[i], &found);
-    return found;
+    found->count = solver.count;
+    found->singular = solver.singular;
+    double angles[CLOSED_FORM_MAX_CANDIDATES * CLOSED_FORM_JOINTS];
+    const Vector2 *turns = (const Vector2 *)solver.found;
+    for (size_t i = 0; i < solver.count * CLOSED_FORM_JOINTS; i++)
+        angles[i] = angle_of(turns[i]);
+    for (size_t i = 0; i < solver.count; i++)
+        for (size_t j = 0; j < CLOSED_FORM_JOINTS; j++)
+            found->joints[i][j] =
+                (angles[i * CLOSED_FORM_JOINTS + j] - axes[j].angle) * axes[j].rate;
 }

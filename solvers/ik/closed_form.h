@@ -1,4 +1,5 @@
-/* Pieper's solution for six revolute joints whose last three axes meet in a point. */
+/* Every solution for six revolute joints whose last three axes meet in a point, or whose second to
+ * fourth are parallel while the last two meet. */
 #pragma once
 
 #include "solvers/ik/problem.h"
@@ -19,4 +20,4 @@ typedef struct {
 bool closed_form_suits(const Arm *arm);
 
 /* For an arm that it suits. */
-Candidates closed_form_solve(const IkProblem *problem, const Frame *target);
+void closed_form_solve(const IkProblem *problem, const Frame *target, Candidates *found);

@@ -20,6 +20,9 @@ const Effort effort_none = {.steps = 0};
 /* On the diagonal, this leaves a row out of the step. */
 static const double ignored_row = 1e30;
 
+/* A pull goes this share of the way, and no further than this in radians. */
+static const double pull_share = 0.7, longest_pull = 1.5;
+
 typedef struct {
     const IkProblem *problem;
     const Chain *chain;
@@ -38,12 +41,12 @@ typedef struct {
     LaneMask busy, oriented, relaxed, ended;
     LaneFrame view;
     Lanes aim, gain, patience, least_damping;
-    Lanes steps_left, stalls, damping;
+    Lanes pulls_left, steps_left, stalls, damping;
     Lanes cost, error[POSE_AXES]; /* the error is the motion that is still to be made */
     LaneMask counted[POSE_AXES];
     Lanes best_cost, best_miss[POSE_AXES];
     Lanes normal[POSE_AXES][POSE_AXES];
-    Lanes joints[CHAIN_MAX_JOINTS], best_joints[CHAIN_MAX_JOINTS];
+    Lanes joints[CHAIN_MAX_JOINTS], best_joints[CHAIN_MAX_JOINTS], reference[CHAIN_MAX_JOINTS];
     Lanes jacobian[CHAIN_MAX_JOINTS][POSE_AXES];
     LaneLine lines[CHAIN_MAX_AXES];
 } Group;
@@ -94,6 +97,9 @@ static void lane_start(const Engine *engine, Group *group, size_t lane, bool rel
     group->damping[lane] = effort->damping;
     group->least_damping[lane] = effort->eases ? 0 : effort->damping;
     group->steps_left[lane] = effort->steps;
+    group->pulls_left[lane] = relaxed ? 0 : effort->pulls;
+    for (size_t j = 0; effort->pulls && j < engine->chain->joint_count; j++)
+        group->reference[j][lane] = descent->reference[j];
     group->stalls[lane] = 0;
     group->best_cost[lane] = INFINITY;
 }
@@ -283,6 +289,39 @@ static void freeze_joints(const Engine *engine, Group *group) {
     }
 }
 
+/* Moves the joints towards the reference, and leaves it to the step to undo what that does to the
+ * tip. What remains is a move in the null space. Until the last pull no point counts as the best.
+ */
+static void pull_joints(const Engine *engine, Group *group) {
+    LaneMask pulled = group->busy & (group->pulls_left > 0);
+    if (!lanes_any(pulled))
+        return;
+    Lanes pulls[CHAIN_MAX_JOINTS], squared = lanes_of(1e-100);
+    for (size_t j = 0; j < engine->chain->joint_count; j++) {
+        Range bounds = engine->problem->bounds[j];
+        Lanes way = group->reference[j] - group->joints[j];
+        if (engine->joints[j].stops) {
+            way = lanes_where((group->joints[j] > bounds.lower) & (group->joints[j] < bounds.upper),
+                              way);
+        } else {
+            Lanes turns = (way * engine->joints[j].turns_per_unit + LANES_ROUNDER) - LANES_ROUNDER;
+            way -= turns * (2 * M_PI);
+        }
+        pulls[j] = lanes_where(pulled, way * (1 / engine->joints[j].unit));
+        squared += pulls[j] * pulls[j];
+    }
+    Lanes share =
+        lanes_clamp(longest_pull / lanes_sqrt(squared), lanes_of(0), lanes_of(pull_share));
+    for (size_t j = 0; j < engine->chain->joint_count; j++) {
+        group->joints[j] += share * pulls[j] * engine->joints[j].unit;
+        for (size_t row = 0; row < POSE_AXES; row++)
+            group->error[row] -= group->jacobian[j][row] * (share * pulls[j]);
+    }
+    group->pulls_left -= 1;
+    group->best_cost = lanes_select(pulled, lanes_of(INFINITY), group->best_cost);
+    group->ended &= ~pulled;
+}
+
 /* The lower triangle of J J^T + damping / weights, which is 6 x 6 for any number of joints. */
 static void form_normal(const Engine *engine, Group *group) {
     Lanes damping = group->damping * group->cost + 1e-14 * square(engine->lever);
@@ -333,6 +372,7 @@ static void group_init(Engine *engine, Group *group) {
     memset(group, 0, offsetof(Group, normal));
     memset(group->joints, 0, engine->chain->joint_count * sizeof(Lanes));
     memset(group->best_joints, 0, engine->chain->joint_count * sizeof(Lanes));
+    memset(group->reference, 0, engine->chain->joint_count * sizeof(Lanes));
     for (size_t lane = 0; lane < LANE_COUNT; lane++)
         lane_take_next(engine, group, lane);
 }
@@ -351,6 +391,7 @@ VECTORISED void descents_run(const IkProblem *problem, Descent *descents, size_t
         for (size_t g = 0; g < active_count; g++) {
             find_jacobian(&engine, active[g], evaluate(&engine, active[g]));
             freeze_joints(&engine, active[g]);
+            pull_joints(&engine, active[g]);
             form_normal(&engine, active[g]);
         }
         for (size_t g = 0; g < active_count; g++)
@@ -367,7 +408,7 @@ VECTORISED void descents_run(const IkProblem *problem, Descent *descents, size_t
 
 IkFit descent_judge(const IkProblem *problem, const IkTarget *target, const double *joints) {
     Frame view = ik_view(problem, target);
-    Descent descent = {&view, target->oriented, &effort_none, {0}};
+    Descent descent = {.view = &view, .oriented = target->oriented, .effort = &effort_none};
     memcpy(descent.fit.joints, joints, problem->arm->chain.joint_count * sizeof *joints);
     descents_run(problem, &descent, 1);
     return descent.fit;

@@ -10,6 +10,7 @@ typedef struct {
     int patience;   /* steps in a row without progress before it gives up */
     int steps;      /* at most; with 0 it only judges the start */
     bool eases;     /* each good step halves the damping, with no floor */
+    int pulls;      /* steps at the start in which spare freedom goes towards the reference */
     bool exact;     /* goes on past the tolerance, as far as rounding allows */
 } Effort;
 
@@ -19,6 +20,7 @@ typedef struct {
     const Frame *view; /* from ik_view */
     bool oriented;
     const Effort *effort;
+    const double *reference; /* only for an effort with pulls */
     IkFit fit; /* its joints go in as the start, which need not be within the bounds */
 } Descent;
 

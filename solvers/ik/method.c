@@ -6,6 +6,7 @@
 
 enum {
     AIS_GENERATIONS = 400,
+    AIS_TRIES = 6,
     HYBRID_GENERATIONS = 10
 };
 
@@ -16,6 +17,7 @@ static IkFit solve_from_network(const IkMethod *method, const IkProblem *problem
     IkFit fit;
     if (method->kind == IK_MLP_BBO) {
         fit = descent_judge(problem, &query.target, guess);
+        ik_check_fits(problem, (IkFit *[]){&fit}, 1);
     } else if (*outside && query.start) {
         /* Outside its region the network knows less than the caller does. */
         search_run(problem, &query, 1, attempts, &fit);
@@ -29,6 +31,20 @@ static IkFit solve_from_network(const IkMethod *method, const IkProblem *problem
     return fit;
 }
 
+/* Which branch a population settles on is chance, so one that collides gets further tries. */
+static IkFit solve_by_selection(const IkProblem *problem, const IkQuery *query) {
+    IkProblem reseeded = *problem;
+    IkFit first = {0};
+    for (int try = 0; try < AIS_TRIES; try++, reseeded.seed++) {
+        IkFit fit = immune_solve(&reseeded, query, AIS_GENERATIONS);
+        ik_check_fits(problem, (IkFit *[]){&fit}, 1);
+        first = try ? first : fit;
+        if (fit.solved || !first.collides || first.collision.tip_alone)
+            return fit;
+    }
+    return first;
+}
+
 void method_run(const IkMethod *method, const IkProblem *problem, const IkQuery *queries,
                 size_t count, size_t attempts, IkFit *fits, bool *outside) {
     memset(outside, 0, count * sizeof *outside);
@@ -36,11 +52,11 @@ void method_run(const IkMethod *method, const IkProblem *problem, const IkQuery 
         search_run(problem, queries, count, attempts, fits);
     for (size_t i = 0; i < count; i++) {
         if (method->kind == IK_AIS)
-            fits[i] = immune_solve(problem, &queries[i], AIS_GENERATIONS);
+            fits[i] = solve_by_selection(problem, &queries[i]);
         else if (method->kind != IK_AUTO)
             fits[i] = solve_from_network(method, problem, queries[i], attempts, &outside[i]);
-        if (queries[i].start)
-            ik_nearest_turns(problem, queries[i].start, fits[i].joints);
+        if (queries[i].start || (problem->checker && method->kind == IK_AIS))
+            ik_nearest_turns(problem, ik_reference(problem, queries[i].start), fits[i].joints);
     }
 }
 

@@ -2,13 +2,15 @@
 
 #include "base/budget.h"
 #include "solvers/dispatch.h"
+#include "solvers/ik/closed_form.h"
 #include "solvers/scalar.h"
 
 #include <float.h>
 
 bool arm_prepare(Arm *arm) {
+    arm->closed_form = closed_form_suits(arm);
     bool suited = seeds_suit(&arm->chain, &arm->reach);
-    arm->seeds = suited ? seeds_create(&arm->chain, &arm->reach) : NULL;
+    arm->seeds = suited ? seeds_create(&arm->chain, &arm->reach, !arm->closed_form) : NULL;
     return arm->seeds || !suited;
 }
 
@@ -69,6 +71,27 @@ bool ik_beyond_reach(const IkProblem *problem, const IkTarget *target, const Fra
         swing += 2 * vector3_length(vector3_cross(hand, problem->tip.z));
     }
     return vector3_distance(wrist->origin, reach->centre) > radius + swing;
+}
+
+void ik_check_fits(const IkProblem *problem, IkFit *const *fits, size_t count) {
+    for (size_t next = 0; problem->checker && next < count;) {
+        IkFit *solved[FLOAT_LANES];
+        const double *joints[FLOAT_LANES];
+        size_t lanes = 0;
+        for (; next < count && lanes < FLOAT_LANES; next++) {
+            solved[lanes] = fits[next];
+            joints[lanes] = fits[next]->joints;
+            lanes += fits[next]->solved;
+        }
+        Collision collisions[FLOAT_LANES];
+        unsigned hit = lanes ? collision_each(problem->checker, joints, lanes, collisions) : 0;
+        while (hit) {
+            unsigned lane = floats_take_lane(&hit);
+            solved[lane]->solved = false;
+            solved[lane]->collides = true;
+            solved[lane]->collision = collisions[lane];
+        }
+    }
 }
 
 double ik_turn_rounding(const IkProblem *problem, const double *reference) {

@@ -11,6 +11,7 @@ typedef struct {
     Chain chain;
     Body body; /* its memory is the owner's */
     Reach reach;
+    bool closed_form; /* it suits the arm */
     SeedTable *seeds; /* NULL where the chain suits none */
 } Arm;
 
@@ -62,6 +63,11 @@ void ik_problem_init(IkProblem *problem, const Arm *arm);
 /* The lever at which a rotation counts as much as a shift. */
 double ik_lever(const IkProblem *problem);
 
+/* How far a joint moves to count as much as a radian. */
+static inline double ik_joint_unit(const IkProblem *problem, size_t j) {
+    return problem->arm->chain.joints[j].prismatic ? ik_lever(problem) : 1;
+}
+
 /* The first axis's frame as the target sees it. The forward pass from there ends at the error. */
 static inline Frame ik_view(const IkProblem *problem, const IkTarget *target) {
     return frame_between(&target->pose, &problem->arm->chain.base);
@@ -72,6 +78,19 @@ Frame ik_wrist(const IkProblem *problem, const Frame *view);
 
 /* True only if no joint values can reach the target. */
 bool ik_beyond_reach(const IkProblem *problem, const IkTarget *target, const Frame *wrist);
+
+/* The posture that answers are to be near: `start`, or else home. */
+static inline const double *ik_reference(const IkProblem *problem, const double *start) {
+    return start ? start : problem->arm->chain.home;
+}
+
+/* Marks those of the solved fits that collide, if the problem has a checker. */
+void ik_check_fits(const IkProblem *problem, IkFit *const *fits, size_t count);
+
+/* How many of the pose's six freedoms a target fixes. */
+static inline size_t ik_task_size(const IkProblem *problem, bool oriented) {
+    return oriented ? POSE_AXES - problem->free_tool_axis : 3;
+}
 
 /* What ik_nearest_turns may lose to rounding, if the reference is wound up far. */
 double ik_turn_rounding(const IkProblem *problem, const double *reference);

@@ -4,6 +4,7 @@
 #include "solvers/ik/search.h"
 
 #include "solvers/dispatch.h"
+#include "solvers/ik/nearest.h"
 #include "solvers/random.h"
 #include "solvers/scalar.h"
 
@@ -55,7 +56,7 @@ static void start_nearby(const IkProblem *problem, const IkQuery *query, size_t 
         return;
     Random random = random_stream(problem->seed, (uint64_t)query->index << 16 | attempt);
     for (size_t j = 0; j < chain->joint_count; j++) {
-        double unit = chain->joints[j].prismatic ? ik_lever(problem) : 1;
+        double unit = ik_joint_unit(problem, j);
         joints[j] += random_between(&random, -0.1, 0.1) * unit * square((double)attempt);
     }
 }
@@ -84,7 +85,7 @@ static void open_target(const IkProblem *problem, const IkQuery *query, IkFit *f
     open->keyed = problem->arm->seeds != NULL;
     if (open->keyed)
         open->key = seeds_locate(problem->arm->seeds, &wrist);
-    fit->solved = false;
+    fit->solved = fit->collides = false;
     fit->cost = INFINITY;
 }
 
@@ -139,7 +140,7 @@ static void pursue(const IkProblem *problem, OpenTarget **open, size_t count, si
         settle(problem, open, count, descents);
 }
 
-VECTORISED void search_run(const IkProblem *problem, const IkQuery *queries, size_t count,
+VECTORISED void search_any(const IkProblem *problem, const IkQuery *queries, size_t count,
                            size_t attempts, IkFit *fits) {
     OpenTarget targets[SEARCH_MAX_TARGETS], *open[SEARCH_MAX_TARGETS];
     size_t near = 0, far = count;
@@ -149,4 +150,9 @@ VECTORISED void search_run(const IkProblem *problem, const IkQuery *queries, siz
     }
     pursue(problem, open, near, attempts);
     pursue(problem, open + near, count - near, GLANCES);
+}
+
+void search_run(const IkProblem *problem, const IkQuery *queries, size_t count, size_t attempts,
+                IkFit *fits) {
+    (problem->checker ? nearest_run : search_any)(problem, queries, count, attempts, fits);
 }

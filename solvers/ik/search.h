@@ -15,7 +15,10 @@ typedef struct {
     size_t index;        /* picks the random stream */
 } IkQuery;
 
-/* Makes at most `attempts` descents for each query. A fit depends on its own query alone. */
+/* Makes at most `attempts` descents for each query. A fit depends on its own query alone. With a
+ * checker it is nearest_run; search_any ignores the checker, and takes the first solution. */
+void search_any(const IkProblem *problem, const IkQuery *queries, size_t count, size_t attempts,
+                IkFit *fits);
 void search_run(const IkProblem *problem, const IkQuery *queries, size_t count, size_t attempts,
                 IkFit *fits);
 

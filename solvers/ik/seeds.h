@@ -8,7 +8,8 @@
 #include "solvers/robot/reach.h"
 
 enum {
-    SEEDS_PER_CELL = 4
+    SEEDS_PER_CELL = 4,
+    HOMELY_SEEDS = 8
 };
 
 typedef struct SeedTable SeedTable;
@@ -16,8 +17,9 @@ typedef struct SeedTable SeedTable;
 /* False for chains too short to need a table, or whose ends are not plain revolute joints. */
 bool seeds_suit(const Chain *chain, const Reach *reach);
 
-/* NULL when memory runs out. Release it with free. */
-SeedTable *seeds_create(const Chain *chain, const Reach *reach);
+/* With `homely`, each cell also gets the seed nearest to home for each way of facing and of rolling
+ * the wrist. NULL when memory runs out. Release it with budget_free. */
+SeedTable *seeds_create(const Chain *chain, const Reach *reach, bool homely);
 
 typedef struct {
     size_t cell;
@@ -31,3 +33,6 @@ SeedKey seeds_locate(const SeedTable *table, const Frame *wrist);
 /* The seed of that rank among those whose end joints fall within `bounds`; false if none. */
 bool seeds_get(const SeedTable *table, const SeedKey *key, size_t rank, const Range *bounds,
                double *joints);
+
+/* One of the cell's HOMELY_SEEDS, whose end joints may be outside their limits; false if none. */
+bool seeds_get_homely(const SeedTable *table, const SeedKey *key, size_t index, double *joints);

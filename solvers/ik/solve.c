@@ -25,7 +25,7 @@ static void solve_together(const IkBatch *batch, size_t first, size_t count) {
             answer.branches = &branches;
             answer.fit = branches.count ? &branches.fits[0] : answer.fit;
         }
-        answer.status = answer.fit->solved ? IK_SOLVED : IK_NOT_FOUND;
+        answer.status = ik_status_of(answer.fit);
         batch->write(batch->context, first + i, &answer);
     }
 }

@@ -8,7 +8,8 @@
 typedef enum {
     IK_SOLVED,
     IK_NOT_FOUND,
-    IK_JUMP /* reached only by too large a move from the path's last solved joints */
+    IK_COLLISION, /* every solution that was found collides */
+    IK_JUMP       /* reached only by too large a move from the path's last solved joints */
 } IkStatus;
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
     const IkFit *fit;
     const Branches *branches; /* NULL unless all solutions are wanted */
     bool outside_region;
+    bool near_singularity; /* only on a path */
 } IkAnswer;
 
 typedef struct {
@@ -24,7 +26,7 @@ typedef struct {
     const double *start; /* or NULL */
     bool all_solutions;  /* with the default method, and no path */
     bool path;
-    double max_joint_step;
+    double max_joint_steps[CHAIN_MAX_JOINTS];
 
     size_t count;
     /* Any thread may read any target, also more than once. One thread writes a block's answers, in
@@ -33,6 +35,12 @@ typedef struct {
     void (*write)(void *context, size_t index, const IkAnswer *answer);
     void *context;
 } IkBatch;
+
+static inline IkStatus ik_status_of(const IkFit *fit) {
+    if (fit->solved)
+        return IK_SOLVED;
+    return fit->collides ? IK_COLLISION : IK_NOT_FOUND;
+}
 
 /* How many targets in a row make a block. */
 size_t ik_block_size(const IkBatch *batch);

@@ -94,7 +94,7 @@ bool sweep_moves(Sweeper *sweeper, const SweepMove *moves, size_t count, SweepCo
         Collision collisions[FLOAT_LANES];
         unsigned open = check_pieces(sweeper, moves, pieces, taken, collisions);
         if (sweeper->checks % CHECKS_PER_POLL == 0 && task_cancelled(sweeper->task))
-            return report(contact, pieces, (Collision){"", ""});
+            return report(contact, pieces, (Collision){.first = "", .second = ""});
         size_t parts = open ? MAX(2, FLOAT_LANES / __builtin_popcount(open)) : 0;
         for (size_t lane = taken; lane--;) {
             const Piece *piece = &pieces[lane];

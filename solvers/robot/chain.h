@@ -16,6 +16,8 @@ enum {
     CHAIN_MAX_AXES = 64
 };
 
+#define ENDLESS_TRAVEL 500.0 /* m; limits further apart than this only stand for "none" */
+
 /* Infinite at both ends, or at neither. */
 typedef struct {
     double lower, upper;
@@ -73,6 +75,10 @@ static inline double range_gap(Range range, double angle) {
 
 /* The finite part of the range that random values are drawn from: one turn at most. */
 static inline Range range_to_sample(const Joint *joint, Range range) {
+    if (joint->prismatic && range.upper - range.lower > ENDLESS_TRAVEL) {
+        double centre = fmin(fmax(0, range.lower + M_PI), range.upper - M_PI);
+        return (Range){centre - M_PI, centre + M_PI};
+    }
     bool wide = joint->periodic ? range.upper - range.lower > 2 * M_PI : isinf(range.upper);
     return wide ? (Range){range_middle(range) - M_PI, range_middle(range) + M_PI} : range;
 }

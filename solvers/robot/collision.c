@@ -18,7 +18,8 @@ typedef struct {
     Collision *collisions;
     unsigned open, hit; /* sets of lanes */
     bool stops_at_first, moves;
-    Floats margin;                 /* for rounding, and whatever the caller adds */
+    bool at_tip;   /* what rides on the last axis is being checked against the surroundings */
+    Floats margin; /* for rounding, and whatever the caller adds */
     Floats travel[CHAIN_MAX_AXES]; /* of each axis, over half a move */
     Floats slack[CHAIN_MAX_AXES];
     Placed placed[CHAIN_MAX_AXES + 1];
@@ -148,7 +149,7 @@ static void record(Check *check, unsigned lane, const char *first, const char *s
     check->hit |= 1U << lane;
     check->open &= check->stops_at_first ? 0 : ~(1U << lane);
     if (check->collisions)
-        check->collisions[lane] = (Collision){first, second};
+        check->collisions[lane] = (Collision){first, second, check->at_tip};
 }
 
 static Floats3 box_span(const FloatsFrame *spread, Float3 half) {
@@ -252,10 +253,12 @@ static void check_surroundings(Check *check, const BodySegment *segment, Floats3
     if (!segment->part_count || !check->open)
         return;
     Floats margin = check->margin + checker->clearance + stray(check, 0, segment, centre);
+    check->at_tip = segment->index == checker->chain->axis_count;
     if (isfinite(checker->floor) && segment->index >= checker->first_floored)
         check_floor(check, segment, margin);
     if (checker->scene)
         check_scene(check, segment, centre, margin);
+    check->at_tip = false;
 }
 
 /* Points have no thickness, and may rest on the floor; so here rounding counts for the arm. */
@@ -263,16 +266,18 @@ static void check_skeleton(Check *check, Floats rounding) {
     const CollisionChecker *checker = check->checker;
     const Chain *chain = checker->chain;
     Floats least = (float)checker->floor + checker->clearance + check->margin - 2 * rounding;
-    for (size_t i = 0; i <= chain->axis_count; i++) {
+    for (size_t i = chain->axis_count + 1; i--;) {
         const BodySegment *spot = &checker->body->skeleton[i];
         Floats3 at =
             floats_frame_point(&check->placed[spot->index].frame, floats3_of(spot->bounds.centre));
         if (spot->index < checker->first_floored)
             continue;
         Floats height = at.z - stray(check, checker->body->first_to_rise - 1, spot, at);
+        check->at_tip = spot->index == chain->axis_count;
         for (unsigned low = floats_which(height < least); low &= check->open;)
             record(check, floats_take_lane(&low), spot->parts->name, "floor");
     }
+    check->at_tip = false;
 }
 
 /* False if the two are far apart; otherwise sets the margin, and where `outer` is seen. */
@@ -330,6 +335,7 @@ VECTORISED static unsigned run_check(const CollisionChecker *checker, const Post
     check.collisions = collisions;
     check.open = lanes;
     check.hit = 0;
+    check.at_tip = false;
     check.stops_at_first = stops_at_first;
     check.moves = postures->half_move != NULL;
     check.margin = floats_of(0);

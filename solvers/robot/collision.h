@@ -23,6 +23,7 @@ typedef struct {
 /* Two links, or a link and "floor" or an object. */
 typedef struct {
     const char *first, *second;
+    bool tip_alone; /* it follows from the tip's pose, whatever the joints */
 } Collision;
 
 /* In each lane, the postures  joints + t * half_move + e  for all |t| <= 1 and |e[j]| <= slack[j].

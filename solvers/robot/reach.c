@@ -74,6 +74,6 @@ Reach reach_measure(const Chain *chain) {
     Vector3 wrist = vector3_subtract(bead_position(&beads[count - 1]), frame.origin);
     return (Reach){.centre = bead_position(&beads[0]),
                    .radius = length + travel,
-                   .length = length + (isfinite(travel) ? travel : 1),
+                   .length = length + (2 * travel <= ENDLESS_TRAVEL ? travel : 1),
                    .wrist = frame_unrotate(&frame, wrist)};
 }

@@ -61,11 +61,23 @@ static Arm spherical_wrist_arm(Random *random, size_t kind) {
     return arm_from_rows(rows, 6);
 }
 
+/* As a UR arm, whose parallel axes may point either way. */
+static Arm parallel_axes_arm(Random *random, size_t kind) {
+    Row rows[6];
+    for (size_t j = 0; j < 6; j++) {
+        double a = random_between(random, 0.1, 0.5), d = random_between(random, 0.1, 0.5);
+        double alpha = kind % 2 ? random_between(random, 0.5, 2.5) : M_PI_2;
+        alpha = j == 1 || j == 2 ? M_PI * (double)(kind >> j & 1) : alpha;
+        rows[j] = (Row){j == 4 ? 0 : a, alpha, d, -M_PI, M_PI, false};
+    }
+    return arm_from_rows(rows, 6);
+}
+
 static void closed_form_holds_every_joint_vector_that_made_a_pose(void **state) {
     (void)state;
     Random random = {1};
-    for (size_t kind = 0; kind < 48; kind++) {
-        Arm arm = spherical_wrist_arm(&random, kind);
+    for (size_t kind = 0; kind < 64; kind++) {
+        Arm arm = (kind < 48 ? spherical_wrist_arm : parallel_axes_arm)(&random, kind);
         assert_true(closed_form_suits(&arm));
         IkProblem problem;
         ik_problem_init(&problem, &arm);
@@ -98,7 +110,11 @@ static void a_singular_wrist_is_not_called_complete(void **state) {
 
 static void other_arms_get_distinct_numerical_solutions(void **state) {
     (void)state;
-    Arm arm = ur5();
+    const Row offset_wrist[] = {
+        {0, M_PI_2, 0.3, -M_PI, M_PI, false}, {0.4, 0, 0, -M_PI, M_PI, false},
+        {0, M_PI_2, 0, -M_PI, M_PI, false},   {0, -M_PI_2, 0.4, -M_PI, M_PI, false},
+        {0, M_PI_2, 0.1, -M_PI, M_PI, false}, {0, 0, 0.1, -M_PI, M_PI, false}};
+    Arm arm = arm_from_rows(offset_wrist, 6);
     assert_false(closed_form_suits(&arm));
     IkProblem problem;
     ik_problem_init(&problem, &arm);
@@ -109,7 +125,7 @@ static void other_arms_get_distinct_numerical_solutions(void **state) {
         IkQuery query = query_for(&problem, joints, i);
         Branches branches = branches_of(&problem, &query);
         assert_false(branches.complete);
-        assert_in_range(branches.count, 1, 8);
+        assert_in_range(branches.count, 1, 16);
         assert_int_equal(times_listed(&branches, joints, 1e-2), 1);
     }
     arm_release(&arm);

@@ -38,7 +38,8 @@ static double factor(const double *mse, const double *table) {
 
 static void use_nearest_branch(const IkProblem *problem, const IkQuery *query, const IkFit *fit,
                                double *joints) {
-    Candidates all = closed_form_solve(problem, &query->target.pose);
+    Candidates all;
+    closed_form_solve(problem, &query->target.pose, &all);
     for (size_t i = 0; i < all.count; i++)
         if (angle_distance(all.joints[i], fit->joints, 6) < angle_distance(joints, fit->joints, 6))
             for (size_t j = 0; j < 6; j++)

@@ -32,7 +32,7 @@ static void check_answer(void *context, size_t index, const IkAnswer *answer) {
         assert_reaches(&line->batch.problem, &target, answer->fit->joints);
         for (size_t j = 0; j < line->batch.problem.arm->chain.joint_count; j++) {
             if (line->batch.start || line->counts[IK_SOLVED])
-                assert_near(answer->fit->joints[j], line->last[j], line->batch.max_joint_step);
+                assert_near(answer->fit->joints[j], line->last[j], line->batch.max_joint_steps[j]);
             line->last[j] = answer->fit->joints[j];
         }
     }
@@ -45,7 +45,7 @@ static size_t follow(Line *line, size_t count, bool from_start) {
     *batch = (IkBatch){.problem = batch->problem,
                        .start = from_start ? line->from : NULL,
                        .path = true,
-                       .max_joint_step = 0.5,
+                       .max_joint_steps = {0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5},
                        .count = count,
                        .read = target_on,
                        .write = check_answer,

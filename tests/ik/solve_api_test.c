@@ -63,7 +63,7 @@ static void assert_unsolved(const json_t *reply, size_t index, const char *statu
 }
 
 static const Reply *post_rows(Daemon *daemon, const void *rows, size_t size) {
-    return http_send(daemon, "POST", "/v1/ik/solve?robot=puma560",
+    return http_send(daemon, "POST", "/v1/ik/solve?robot=puma560&collisions=false",
                      "Content-Type: application/octet-stream", rows, size);
 }
 
@@ -79,7 +79,7 @@ static void json_and_bulk_give_the_same_joints(void **state) {
     assert_int_equal(bulk->body.size, sizeof answers);
     memcpy(answers, bulk->body.data, sizeof answers);
     assert_true(isnan(answers[MAX_TARGETS][0]) && isnan(answers[MAX_TARGETS][5]));
-    json_t *reply = solve(*state, MAX_TARGETS, "");
+    json_t *reply = solve(*state, MAX_TARGETS, ",'collisions':false");
     for (size_t i = 0; i < MAX_TARGETS; i++) {
         double answer[6];
         read_solved(reply, i, answer);
@@ -222,7 +222,7 @@ static void bad_requests_are_explained(void **state) {
     static const char *const cases[][3] = {
         {"ur5", "'method':'hybrid'", "trained for another robot"},
         {"puma560", "'method':'mlp_bbo'", "targets[0] has no orientation"},
-        {"puma560", "'model':'ik_puma560'", "only with method mlp_bbo"},
+        {"puma560", "'model':'patch'", "only with method mlp_bbo"},
         {"puma560", "'initial_joints':[0,0]", "an array of 6 numbers"},
         {"puma560", "'max_joint_step':0.1", "set path"},
         {"puma560", "'all_solutions':true,'path':true", "not with path"},

@@ -1,0 +1,84 @@
+#include "solvers/geometry/skin.h"
+
+#include "base/buffer.h"
+
+enum {
+    RAYS = 14
+};
+
+static const double golden_angle = 2.399963229728653;
+
+bool mesh_encloses(const Mesh *mesh, Vector3 point, int leaks) {
+    for (int i = 0; i < RAYS && leaks >= 0; i++) {
+        int ray = i * 5 % RAYS; /* so that the first few are far apart */
+        double z = (2 * ray + 1.0) / RAYS - 1, across = sqrt(1 - z * z);
+        double angle = golden_angle * ray + 0.3;
+        leaks -=
+            !mesh_blocks_ray(mesh, point, (Vector3){across * cos(angle), across * sin(angle), z});
+    }
+    return leaks >= 0;
+}
+
+double triangle_halve(const Vector3 corners[3], Vector3 halves[2][3]) {
+    size_t apex = 0;
+    double longest = 0;
+    for (size_t i = 0; i < 3; i++) {
+        double edge = vector3_distance(corners[(i + 1) % 3], corners[(i + 2) % 3]);
+        apex = edge > longest ? i : apex;
+        longest = edge > longest ? edge : longest;
+    }
+    Vector3 from = corners[(apex + 1) % 3], to = corners[(apex + 2) % 3];
+    halves[0][0] = halves[1][0] = corners[apex];
+    halves[0][1] = from;
+    halves[0][2] = halves[1][1] = vector3_scale(vector3_add(from, to), 0.5);
+    halves[1][2] = to;
+    return longest;
+}
+
+typedef struct {
+    const Mesh *mesh;
+    double longest_edge; /* of a piece that is judged by its middle */
+    Vector3 lift;        /* a short way along the triangle's normal */
+    Buffer exposed;      /* an array of Triangle */
+} Peeling;
+
+/* Appends the piece's exposed parts, and returns whether that is all of it. */
+static bool peel(Peeling *peeling, const Vector3 corners[3]) {
+    Vector3 halves[2][3];
+    size_t size_before = peeling->exposed.size;
+    if (triangle_halve(corners, halves) > peeling->longest_edge) {
+        bool first = peel(peeling, halves[0]), second = peel(peeling, halves[1]);
+        if (!first || !second)
+            return false;
+        peeling->exposed.size = size_before;
+    } else {
+        Vector3 middle =
+            vector3_scale(vector3_add(corners[0], vector3_add(corners[1], corners[2])), 1.0 / 3);
+        if (mesh_encloses(peeling->mesh, vector3_add(middle, peeling->lift), 0) &&
+            mesh_encloses(peeling->mesh, vector3_subtract(middle, peeling->lift), 0))
+            return false;
+    }
+    Triangle whole = {{float3_from(corners[0]), float3_from(corners[1]), float3_from(corners[2])}};
+    buffer_append(&peeling->exposed, &whole, sizeof whole);
+    return true;
+}
+
+const Mesh *mesh_skin(Arena *arena, const Mesh *mesh, double detail) {
+    double size = 2 * vector3_length(float3_widen(mesh->nodes->box.half));
+    Peeling peeling = {.mesh = mesh, .longest_edge = fmax(4 * detail, size / 30)};
+    for (size_t i = 0; i < mesh->count; i++) {
+        const Float3 *given = mesh->triangles[i].corners;
+        Vector3 corners[3] = {float3_widen(given[0]), float3_widen(given[1]),
+                              float3_widen(given[2])};
+        Vector3 normal = vector3_cross(vector3_subtract(corners[1], corners[0]),
+                                       vector3_subtract(corners[2], corners[0]));
+        peeling.lift = vector3_scale(normal, detail / 4 / (vector3_length(normal) + 1e-100));
+        peel(&peeling, corners);
+    }
+    size_t count = peeling.exposed.size / sizeof(Triangle);
+    const Mesh *skin =
+        count ? mesh_create(arena, (const Triangle *)peeling.exposed.data, count) : mesh;
+    skin = peeling.exposed.failed ? NULL : skin;
+    buffer_free(&peeling.exposed);
+    return skin;
+}
