@@ -23,7 +23,6 @@ static const double least_margin = 0.01, most_speed_margin = 0.02; /* m */
 static const double margin_time = 0.05;                            /* s */
 static const double driving_doubt = 0.015, turning_doubt = 0.1;
 static const double escape_slope = 0.1; /* m that a gap under the margin must gain for each moved */
-static const double lateness = 0.025;   /* s, of the next step */
 static const double corner_step = 0.025;  /* m that turning moves a corner between two samples */
 static const double swerve_radius = 0.8;  /* s: the radius of a swerve over the highest speed */
 static const double walker_accel = 0.6;   /* m/s^2 at which a moving disc may change its velocity */
@@ -167,12 +166,12 @@ static double stopping_slack(const LocalView *view, Control command, double hold
 
 static bool stays_clear(const LocalView *view, Control command, double hold,
                         BrakeSteering steering) {
-    return stopping_slack(view, command, hold + lateness, steering, 0) == 0;
+    return stopping_slack(view, command, hold, steering, 0) == 0;
 }
 
 static bool can_stop_after(const LocalView *view, Control command) {
     for (BrakeSteering steering = 0; steering < (command.v != 0 ? STEERINGS : 1); steering++)
-        if (stays_clear(view, command, view->robot->period, steering))
+        if (stays_clear(view, command, BRIEF_VALIDITY * view->robot->period, steering))
             return true;
     return false;
 }

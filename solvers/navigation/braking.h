@@ -1,5 +1,5 @@
 /* The last word on every command, whichever controller it comes from: it goes out only if the robot
- * can hold it until the next step and then brake to rest, within its limits,
+ * can hold it until it expires, and then brake to rest, within its limits,
  *
  *   - clear of every wall, hit and disc, with its true footprint and a margin;
  *   - without leaving the space that it has seen;
@@ -10,6 +10,9 @@
 #pragma once
 
 #include "solvers/navigation/perception.h"
+
+/* A command that does not last is good for this many periods, so that a call may be late. */
+#define BRIEF_VALIDITY 2.5
 
 typedef struct {
     Control command;

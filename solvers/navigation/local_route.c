@@ -249,8 +249,8 @@ void local_route_to_goal(const LocalView *view, const Polyline *impasses, Vector
 static bool allow_near_path(Window *window, const PathAhead *path) {
     if (!bit_grid_create(&window->allowed, window->solid.width, window->solid.height))
         return false;
-    /* The robot swings a little wide of its route. Discs this close leave scallops of 1%. */
-    double radius = fmax(0.95 * path->deviation - 0.05, 2 * window->frame.cell);
+    /* Discs this close leave scallops of 1%. */
+    double radius = fmax(usable_deviation(path), 2 * window->frame.cell);
     size_t stride = (size_t)clamp(0.3 * radius / path->spacing, 1, PATH_AHEAD_MAX_POSES);
     for (size_t i = 0; i < path->count + stride - 1; i += stride) {
         Vector2 place = pose_place(path->poses[i < path->count ? i : path->count - 1]);

@@ -24,6 +24,11 @@ static inline double path_ahead_spacing(const Footprint *footprint) {
     return clamp(footprint->half_width / 2, 0.06, 0.3);
 }
 
+/* A robot swings a little wide of its plan. */
+static inline double usable_deviation(const PathAhead *path) {
+    return path->deviation - fmin(0.1, 0.25 * path->deviation);
+}
+
 typedef struct {
     SearchOutcome outcome;
     Polyline line; /* from the robot; empty unless found */

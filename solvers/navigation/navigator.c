@@ -17,6 +17,9 @@ static const double map_replan_time = 1;
 static const double patience = 3;         /* without getting on, besides the time to turn round */
 static const double forgetting_time = 10; /* obstructed, until it doubts what it cannot see */
 
+static const double holding_time = 0.3;  /* kept standing, until that counts as obstructed */
+static const double insisting_time = 2;
+
 static const double map_join = 5;       /* m along the map's route at which the local one ends */
 static const double goal_shift = 0.25;  /* m that a goal may move before it is a new one */
 static const double longest_reach = 25; /* m */
@@ -36,7 +39,7 @@ void navigator_reset(Navigator *navigator) {
     navigator_rest(navigator);
     memory->aim = (Vector2){0, 0};
     memory->map_route.count = memory->impasses.count = 0;
-    memory->map_replan_in = 0;
+    memory->map_replan_in = memory->held_for = memory->insists_for = 0;
 }
 
 static float counted_down(float left, double elapsed) {
@@ -66,8 +69,22 @@ ScanHealth navigator_observe(Navigator *navigator, const Surroundings *surroundi
                       &navigator->view);
     memory->replan_in = counted_down(memory->replan_in, robot->elapsed);
     memory->map_replan_in = counted_down(memory->map_replan_in, robot->elapsed);
+    memory->insists_for = counted_down(memory->insists_for, robot->elapsed);
     navigator->gave_up = false;
     return navigator->view.health;
+}
+
+CheckedCommand navigator_check(Navigator *navigator, Control wanted, double validity) {
+    NavigatorMemory *memory = &navigator->memory;
+    CheckedCommand checked = braking_check(&navigator->view, wanted, validity);
+    bool held = checked.slowed && checked.command.v == 0 && checked.command.omega == 0;
+    memory->held_for = held ? (float)fmin(memory->held_for + navigator->view.robot->elapsed, 1e3) : 0;
+    return checked;
+}
+
+bool navigator_is_obstructed(const Navigator *navigator) {
+    const NavigatorMemory *memory = &navigator->memory;
+    return (memory->engaged && !memory->route.count) || memory->held_for > holding_time;
 }
 
 static void take_route(Navigator *navigator, const LocalRoute *found) {
@@ -135,7 +152,8 @@ static Guidance drive_route(Navigator *navigator, SteeringTask task) {
     const RobotMotion *robot = view->robot;
     Polyline *route = &memory->route;
     memory->engaged = true;
-    if (!route->count || view->in_wall)
+    route->count = view->in_wall ? 0 : route->count;
+    if (!route->count)
         return obstructed(navigator);
     memory->obstructed_for = 0;
     double farthest = 0.1 + 2 * fabs(robot->previous.v) * robot->elapsed;
@@ -180,19 +198,23 @@ Guidance navigator_pass(Navigator *navigator, const PathAhead *path) {
     bool open = gap_along(view, path, fmin(watched, final), wanted) >= wanted &&
                 (final > watched || gap_along(view, path, watched, PASSABLE_GAP) >= PASSABLE_GAP);
     double off = pose_distance(pose, path->poses[0]);
-    bool on_path = (off < back_on_path + path->spacing / 2 &&
-                    (final < 0 || fabs(sin(pose_turn(pose, path->poses[0]))) < facing_path)) ||
-                   (!memory->engaged && view_gap(view, pose, 0, off) >= off);
-    if (open && on_path && !view->in_wall)
+    bool on_path = memory->engaged
+                       ? off < back_on_path &&
+                             (final < 0 || fabs(pose_turn(pose, path->poses[0])) < facing_path)
+                       : off < back_on_path || view_gap(view, pose, 0, off) >= off;
+    /* The caller may want a move that is not allowed, such as backing into unseen space. */
+    if (!memory->engaged && memory->held_for > holding_time / 2 && final > 0)
+        memory->insists_for = (float)insisting_time;
+    if (open && on_path && !view->in_wall && memory->insists_for == 0)
         return clear(navigator);
     if (memory->replan_in <= 0) {
         LocalRoute found;
         double join =
-            2 * surroundings->footprint.radius + off + 0.5 * fabs(view->robot->previous.v);
+            2 * surroundings->footprint.radius + off / 2 + 0.5 * fabs(view->robot->previous.v);
         local_route_to_path(view, &memory->impasses, path, join, watched, &found);
         take_route(navigator, &found);
     }
-    return drive_route(navigator, (SteeringTask){.speed = path->speed});
+    return drive_route(navigator, (SteeringTask){.speed = path->speed, .path = isfinite(path->deviation) ? path : NULL});
 }
 
 static void search_map(Navigator *navigator, const NavigationGoal *goal) {
@@ -316,7 +338,7 @@ Guidance navigator_seek(Navigator *navigator, const NavigationGoal *goal) {
     if (memory->replan_in <= 0)
         route_to_goal(navigator, goal);
     Guidance guidance =
-        drive_route(navigator, (SteeringTask){.speed = INFINITY,
+        drive_route(navigator, (SteeringTask){.speed = goal->top_speed > 0 ? goal->top_speed : INFINITY,
                                               .stop_at = memory->route_stops ? -goal->reach : 0,
                                               .stop_speed = goal->speed});
     if (memory->map_route.count && !memory->route_stops)
@@ -338,6 +360,8 @@ void navigator_lay_out(Codec *codec, NavigatorMemory *memory) {
     codec_floats(codec, &memory->map_replan_in, 1, 0, map_replan_time);
     polyline_lay_out(codec, &memory->impasses);
     codec->failed |= memory->impasses.count > MAX_IMPASSES;
+    codec_floats(codec, &memory->held_for, 1, 0, 1e3);
+    codec_floats(codec, &memory->insists_for, 1, 0, insisting_time);
     CODEC_UNSIGNED(codec, &memory->engaged, 1);
     if (!memory->engaged)
         return;

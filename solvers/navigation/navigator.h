@@ -3,7 +3,7 @@
  *   1. navigator_observe, at every step;
  *   2. navigator_pass (along a path) or navigator_seek (to a goal) if it wants to move, and
  *      otherwise navigator_rest;
- *   3. braking_check (braking.h) with `navigator->view`, on the command that it is about to send.
+ *   3. navigator_check, on the command that it is about to send.
  *
  * A route is searched on a grid a few times a second (local_route.h), and the NMPC steers along it
  * with the true footprint (steering.h). */
@@ -26,6 +26,8 @@ typedef struct {
     SteeringPlan plan;
     Vector2 stuck_at;
     float stuck_for, obstructed_for; /* s */
+    float held_for;                  /* s for which the braking check has kept the robot standing */
+    float insists_for;               /* s more that it drives, since the caller's way was held */
     Polyline impasses;               /* places on a route that the body could not get through */
 } NavigatorMemory;
 
@@ -54,6 +56,7 @@ typedef struct {
     Vector2 position; /* may move from step to step */
     double reach;     /* m: the robot stops this far short of it, and needs no way all the way */
     double speed;     /* m/s at which it is moving away */
+    double top_speed; /* m/s for the robot; 0 leaves it to the limits */
     double handover;  /* m: nearer than this, with nothing between, the way counts as clear */
 } NavigationGoal;
 
@@ -70,6 +73,12 @@ Guidance navigator_pass(Navigator *navigator, const PathAhead *path);
 Guidance navigator_seek(Navigator *navigator, const NavigationGoal *goal);
 
 void navigator_rest(Navigator *navigator);
+
+/* braking_check, noting whether that keeps the robot from moving at all. */
+CheckedCommand navigator_check(Navigator *navigator, Control wanted, double validity);
+
+/* As of the last check: there is no route, or the robot may not make the move that it needs. */
+bool navigator_is_obstructed(const Navigator *navigator);
 
 /* Whether this step's navigator_seek may search the whole map, which takes milliseconds. */
 bool navigator_may_search_map(const Navigator *navigator, Vector2 goal, double elapsed);

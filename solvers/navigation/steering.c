@@ -34,6 +34,8 @@ typedef struct {
     NmpcProblem problem;
     PlanarPose reference[N + 1];
     double safe_gaps[N + 1];
+    const PlanarPose *on_path[N + 1]; /* nearest to each reference, if the task has a path */
+    double offset;                    /* m from the turning centre, which is steered, to the origin */
     size_t disc_count;
     const MovingDisc *discs[SURROUNDINGS_MAX_DISCS]; /* those that come near */
     bool reverses;
@@ -45,20 +47,39 @@ double steering_look_ahead(const NmpcLimits *limits, const Footprint *footprint)
     return clamp(fmax(1.5 * speed / limits_decel(&real), 3 * footprint->radius / speed), 2, 6);
 }
 
-/* Adds weight (wanted - gap)^2 for a point of the robot's frame that is nearer than wanted. */
-static void repel(PoseCost *cost, const NearestPoint *near, Vector2 heading, double wanted,
-                  double weight) {
-    double lack = wanted - near->outline.gap;
+/* Adds weight lack^2 if that is above 0; `slope` is the lack's, by x, y and theta. */
+static void add_lack(PoseCost *cost, double lack, const double slope[3], double weight) {
     if (lack <= 0)
         return;
-    Vector2 towards = vector2_turned(near->outline.normal, heading);
-    const double slope[] = {towards.x, towards.y, vector2_cross(near->point, near->outline.normal)};
     cost->value += weight * square(lack);
     for (int i = 0; i < 3; i++) {
         cost->slope[i] += 2 * weight * lack * slope[i];
         for (int j = i; j < 3; j++)
             cost->curvature[i][j] += 2 * weight * slope[i] * slope[j];
     }
+}
+
+/* For a point of the robot's frame that is nearer than wanted. */
+static void repel(const Steering *steering, PoseCost *cost, const NearestPoint *near, Vector2 heading,
+                  double wanted, double weight) {
+    if (near->outline.gap >= wanted)
+        return;
+    Vector2 towards = vector2_turned(near->outline.normal, heading);
+    Vector2 lever = {near->point.x + steering->offset, near->point.y};
+    add_lack(cost, wanted - near->outline.gap,
+             (double[]){towards.x, towards.y, vector2_cross(lever, near->outline.normal)}, weight);
+}
+
+static void keep_near_path(const Steering *steering, PoseCost *cost, size_t node, Vector2 place) {
+    const PlanarPose *nearest = steering->on_path[node];
+    double allowed = usable_deviation(steering->task->path);
+    Vector2 offset = vector2_subtract(place, pose_place(*nearest));
+    if (vector2_squared(offset) < square(allowed))
+        return;
+    Vector2 way = direction_of(nearest->theta);
+    offset = vector2_step(offset, -clamp(vector2_dot(offset, way), -allowed - 1, allowed + 1), way);
+    Vector2 away = vector2_unit(offset, way);
+    add_lack(cost, vector2_length(offset) - allowed, (double[]){away.x, away.y, 0}, 4 * safety_weight);
 }
 
 static void obstacle_cost(void *context, size_t node, Vector2 place, Vector2 heading,
@@ -68,13 +89,15 @@ static void obstacle_cost(void *context, size_t node, Vector2 place, Vector2 hea
     const Footprint *footprint = &view->surroundings->footprint;
     double safe = steering->safe_gaps[node];
     double wished = fmax(1.2 * view->surroundings->clearance, safe);
-    place = vector2_add(place, pose_place(steering->problem.state));
+    place = vector2_step(vector2_add(place, pose_place(steering->problem.state)), steering->offset, heading);
     *cost = (PoseCost){0};
+    if (steering->task->path)
+        keep_near_path(steering, cost, node, place);
     NearestPoint nearest[QUADRANTS];
     if (cloud_nearest(&view->thinned, footprint, place, heading, wished, nearest) < wished)
         for (int i = 0; i < QUADRANTS; i++) {
-            repel(cost, &nearest[i], heading, wished, clearance_weight);
-            repel(cost, &nearest[i], heading, safe, safety_weight);
+            repel(steering, cost, &nearest[i], heading, wished, clearance_weight);
+            repel(steering, cost, &nearest[i], heading, safe, safety_weight);
         }
     double time = view->robot->lead + (double)node * steering->problem.config.dt;
     for (size_t i = 0; i < steering->disc_count; i++) {
@@ -87,9 +110,9 @@ static void obstacle_cost(void *context, size_t node, Vector2 place, Vector2 hea
         NearestPoint near = {.point = vector2_into(offset, heading)};
         near.outline = footprint_gap(footprint, near.point);
         near.outline.gap -= disc->radius;
-        repel(cost, &near, heading, room, stands ? clearance_weight : walker_weight);
+        repel(steering, cost, &near, heading, room, stands ? clearance_weight : walker_weight);
         if (stands)
-            repel(cost, &near, heading, safe + 0.02, safety_weight);
+            repel(steering, cost, &near, heading, safe + 0.02, safety_weight);
     }
 }
 
@@ -175,13 +198,25 @@ static void lay_reference(Steering *steering, const Control *controls, const dou
     }
 }
 
+static void match_path(Steering *steering) {
+    const PathAhead *path = steering->task->path;
+    const PlanarPose *nearest = path->poses;
+    for (size_t k = 0; k <= N; k++) {
+        PlanarPose wanted = steering->reference[k];
+        while (nearest + 1 < path->poses + path->count &&
+               vector2_squared(pose_offset(nearest[1], wanted)) <= vector2_squared(pose_offset(*nearest, wanted)))
+            nearest++;
+        steering->on_path[k] = nearest;
+    }
+}
+
 /* The robot may back up only into space that it knows. It backs along the route when that leads
  * behind it and there is no room to turn. */
 static void choose_direction(Steering *steering) {
     const LocalView *view = steering->view;
     const Footprint *footprint = &view->surroundings->footprint;
     NmpcLimits *limits = &steering->problem.config.limits;
-    PlanarPose pose = steering->problem.state;
+    PlanarPose pose = view->robot->pose;
     Vector2 place = pose_place(pose), heading = direction_of(pose.theta);
     if (view_of(view, vector2_step(place, footprint->low.x - 0.03, heading)) != SIGHT_FREE)
         limits->v_min = 0;
@@ -214,9 +249,10 @@ static void pose_problem(Steering *steering) {
                            .omega = 0.1 * size * pace,
                            .v_rate = 0.5 * pace,
                            .omega_rate = 1 * size * pace};
+    steering->offset = robot->response.offset.x;
     steering->problem =
         (NmpcProblem){.config = {N, dt, limits, weights},
-                      .state = robot->pose,
+                      .state = pose_after_arc(robot->pose, -steering->offset, 0),
                       .reference = steering->reference,
                       .has_previous = true,
                       .previous = response_motion(&robot->response, robot->previous),
@@ -274,6 +310,8 @@ Control steering_solve(const LocalView *view, const SteeringTask *task, Steering
     double progress[N + 1];
     pursue(&steering, 0, guess, progress);
     lay_reference(&steering, guess, progress);
+    if (task->path)
+        match_path(&steering);
     _Alignas(32) char workspace[SOLVER_BYTES];
     Contest contest = {.solver = nmpc_solver_init(workspace, N, SOLVER_RICCATI, NULL),
                        .problem = &steering.problem,

@@ -1,7 +1,7 @@
 /* NMPC along a route, with a cost on the true footprint's distance from walls, hits and discs. */
 #pragma once
 
-#include "solvers/navigation/perception.h"
+#include "solvers/navigation/local_route.h"
 
 enum {
     STEERING_HORIZON = 20
@@ -18,6 +18,7 @@ typedef struct {
     double speed;          /* m/s, at most */
     double stop_at;        /* m along the route, or INFINITY, */
     double stop_speed;     /* which moves on at so many m/s */
+    const PathAhead *path; /* not to be left by more than its `deviation`; or NULL */
 } SteeringTask;
 
 /* Seconds that the plan covers. */
