@@ -54,20 +54,26 @@ static const float *read_ranges(Field field, LaserScan *scan) {
     return ranges;
 }
 
+PlanarPose read_sensor_pose(Field field) {
+    PlanarPose pose = field_given(field) ? read_planar_pose(field) : (PlanarPose){0, 0, 0};
+    if (vector2_length(pose_place(pose)) > BODY_LIMIT)
+        field_fail(field, "must be the sensor's pose on the robot, within %g m of its origin", BODY_LIMIT);
+    return pose;
+}
+
 static const LaserScan *read_scan(Field field) {
     /* The rest of a LaserScan message is allowed, so that one can be passed on as it is. */
     LaserScan *scan = call_alloc(field.call, 1, sizeof *scan);
     if (!scan || !field_object(field, "angle_min angle_increment ranges range_min range_max pose "
                                       "angle_max time_increment scan_time intensities header"))
         return NULL;
-    Field increment = field_at(&field, "angle_increment"), pose = field_at(&field, "pose");
+    Field increment = field_at(&field, "angle_increment");
     Field range_min = field_at(&field, "range_min");
     scan->angle_min = field_number(field_at(&field, "angle_min"), -7, 7);
     scan->angle_increment = field_number(increment, -7, 7);
     scan->range_min = field_number_or(range_min, 0, 0, RANGE_LIMIT);
     scan->range_max = field_number(field_at(&field, "range_max"), 0.01, RANGE_LIMIT);
-    if (field_given(pose))
-        scan->pose = read_planar_pose(pose);
+    scan->pose = read_sensor_pose(field_at(&field, "pose"));
     scan->ranges = read_ranges(field_at(&field, "ranges"), scan);
     double span = fabs(scan->angle_increment) * ((double)scan->count - 1);
     if (fabs(scan->angle_increment) < 1e-6 || span > 2.1 * M_PI)
@@ -77,9 +83,6 @@ static const LaserScan *read_scan(Field field) {
     if (scan->range_min >= scan->range_max)
         field_fail(range_min, "must be below range_max (%g), but is %g", scan->range_max,
                    scan->range_min);
-    if (vector2_length(pose_place(scan->pose)) > BODY_LIMIT)
-        field_fail(pose, "must be the sensor's pose on the robot, within %g m of its origin",
-                   BODY_LIMIT);
     return scan;
 }
 

@@ -12,6 +12,9 @@ Surroundings *read_surroundings(const Field *request, bool wanted, size_t spare_
 /* Whether `config` gives the robot a body. */
 bool has_footprint(const Field *request);
 
+/* A sensor's pose on the robot; zeros if absent. */
+PlanarPose read_sensor_pose(Field field);
+
 /* One that has been reset, and is freed with the call. NULL with a problem. */
 Navigator *new_navigator(Call *call);
 
