@@ -27,6 +27,13 @@ RobotMotion avoidance_motion(const LoopState *state, const Drive *drive, const S
                          .period = situation->period};
 }
 
+static double cruising_speed(const Situation *situation) {
+    const Trajectory *trajectory = situation->trajectory;
+    double top = situation->config->limits.v_max;
+    bool is_given = trajectory->kind == TRAJECTORY_UNTIMED && trajectory->speed > 0;
+    return is_given ? fmin(trajectory->speed, top) : top;
+}
+
 /* How far along the path the robot has got. On a detour that never goes back, or the obstacle would
  * drop out of sight and the robot return to it. */
 static double progress_along(const LoopState *state, const Drive *drive, const Situation *situation,
@@ -85,8 +92,10 @@ static Guidance pass_along_shape(LoopState *state, Navigator *navigator, const S
 static Guidance seek_goal(LoopState *state, Navigator *navigator, const Situation *situation) {
     const Path *path = situation_path(situation);
     double room = fmax(navigator->view.surroundings->footprint.radius, least_parking_room);
-    NavigationGoal goal = {.position = pose_place(path_end(path)),
-                           .top_speed = situation->profile.forward,
+    PlanarPose end = path_end(path);
+    NavigationGoal goal = {.position = pose_place(end),
+ .heading = situation->trajectory->ends_facing ? &end.theta : NULL,
+                           .top_speed = cruising_speed(situation),
                            .handover = fmax(room, situation->tolerance.position)};
     state->passed = (float)path_length(path);
     return navigator_seek(navigator, &goal);
@@ -109,7 +118,7 @@ static Guidance choose_way(LoopState *state, const Drive *drive, const Situation
     ahead.ends = false;
     ahead.spacing = path_ahead_spacing(&drive->surroundings->footprint);
     ahead.deviation = situation->max_deviation;
-    ahead.speed = outlook->on_path ? situation->profile.forward
+    ahead.speed = outlook->on_path ? cruising_speed(situation)
                                    : fmax(fabs(outlook->now.v) / fmax(generator->share, 1), least_speed);
     if (situation->trajectory->kind == TRAJECTORY_SHAPE)
         return pass_along_shape(state, navigator, situation, &ahead);

@@ -5,7 +5,6 @@
 
 enum {
     MAX_SAMPLES = 2000, /* of one stop; a longer one is not allowed */
-    SLOWER_TRIES = 3
 };
 
 typedef enum {
@@ -19,7 +18,7 @@ typedef enum {
 /* The margin is the least at a crawl, and has some seconds of the outline's speed added, up to a
  * limit. It grows with what may go wrong on the way: by shares of the distance driven, and of how
  * far turning has carried the robot aside. */
-static const double least_margin = 0.01, most_speed_margin = 0.02; /* m */
+static const double least_margin = 0.015, most_speed_margin = 0.02; /* m */
 static const double margin_time = 0.05;                            /* s */
 static const double driving_doubt = 0.015, turning_doubt = 0.1;
 static const double escape_slope = 0.1; /* m that a gap under the margin must gain for each moved */
@@ -202,14 +201,16 @@ CheckedCommand braking_check(const LocalView *view, Control wanted, double valid
         if (can_stop_after(view, wanted))
             return (CheckedCommand){.command = wanted};
         double slowest = brake(&robot->limits, robot->previous, STEER_STRAIGHT, robot->ramp).v;
-        for (int i = 1; i <= SLOWER_TRIES && wanted.v != slowest; i++) {
-            /* The last try keeps the whole turn, which at rest is a turn on the spot. */
-            double v = slowest + (wanted.v - slowest) * (SLOWER_TRIES - i) / SLOWER_TRIES;
-            double share = i < SLOWER_TRIES ? clamp(v / wanted.v, 0, 1) : 1;
-            Control slower = limits_command(&robot->limits, (Control){v, share * wanted.omega},
-                                            robot->previous, robot->ramp);
-            if (can_stop_after(view, slower))
-                return (CheckedCommand){slower, .slowed = true};
+        double spare = wanted.v - slowest, curvature = wanted.v != 0 ? wanted.omega / wanted.v : 0;
+        double brisk = slowest + spare * 2 / 3, gentle = slowest + spare / 3;
+        /* Slower on the same arc; then with the whole turn, which at rest is one on the spot; then
+         * straighter, for a robot whose tail would swing into a wall. */
+        const Control compromises[] = {{brisk, brisk * curvature}, {gentle, gentle * curvature}, {slowest, wanted.omega},
+                                       {gentle, wanted.omega / 8}, {gentle, 0}};
+        for (size_t i = 0; i < COUNT_OF(compromises); i++) {
+            Control milder = limits_command(&robot->limits, compromises[i], robot->previous, robot->ramp);
+            if ((milder.v != 0 || milder.omega != 0) && can_stop_after(view, milder))
+                return (CheckedCommand){milder, .slowed = true};
         }
     }
     return (CheckedCommand){best_braking(view), .slowed = true};

@@ -23,7 +23,7 @@ typedef struct {
 /* A robot that states no limit on acceleration still cannot stop dead. */
 NmpcLimits braking_limits(const NmpcLimits *limits);
 
-/* `wanted` is within the limits, and so is the answer: `wanted`, or the same arc more slowly, or
+/* `wanted` is within the limits, and so is the answer: `wanted`, or something milder, or
  * the best way to brake. `validity` is the seconds for which the robot would go on without a new
  * command. */
 CheckedCommand braking_check(const LocalView *view, Control wanted, double validity);

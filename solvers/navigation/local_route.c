@@ -17,6 +17,7 @@ static const double tight_margin = 0.03;
 static const double turning_margin = 0.04;
 static const double map_reach = 4;    /* m round the robot and its aim in which a way is sought */
 static const double longest_aim = 12; /* m */
+static const double longest_skip = 3; /* m */
 static const double arc_discount = 0.6;
 
 typedef struct {
@@ -275,6 +276,20 @@ static size_t find_join(const Window *window, const PathAhead *path, size_t from
     return join;
 }
 
+static bool is_off_path(const LocalView *view, const PathAhead *path) {
+    return pose_distance(view->robot->pose, path->poses[0]) > view->surroundings->footprint.radius;
+}
+
+/* The path just behind an obstacle may be inside it. Aiming further on takes the robot alongside,
+ * from where it sees how far the obstacle goes. */
+static size_t skip_hidden(const Window *window, const PathAhead *path, size_t at) {
+    for (double skipped = 0; skipped < longest_skip && at + 1 < path->count; skipped += path->spacing, at++)
+        if (view_of(window->view, pose_place(path->poses[at])) != SIGHT_HIDDEN ||
+            !is_open(window, pose_place(path->poses[at + 1])))
+            break;
+    return at;
+}
+
 /* Goes on along the path, by its bends alone, while that is open. */
 static void continue_along(const Window *window, const PathAhead *path, size_t join,
                            LocalRoute *route) {
@@ -307,8 +322,11 @@ void local_route_to_path(const LocalView *view, const Polyline *impasses, const 
         route->outcome = SEARCH_NO_WAY;
         size_t stretch =
             (size_t)((2 * footprint->radius + 0.5 * fmin(path->speed, 2)) / path->spacing);
-        size_t at = find_join(&window, path, (size_t)(join / path->spacing),
+        size_t from = (size_t)(join / path->spacing);
+        size_t at = find_join(&window, path, from,
                               (size_t)(watched / path->spacing), stretch);
+        if (isfinite(path->deviation) && (at > from || is_off_path(view, path)))
+            at = skip_hidden(&window, path, at);
         /* What looks open may be the unseen inside of something, with a way to be had past it. */
         for (int i = 0; i < MAX_JOINS && at < path->count; i++) {
             if (search(&window, pose_place(path->poses[at]), 0)) {

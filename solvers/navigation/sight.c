@@ -1,7 +1,23 @@
 #include "solvers/navigation/sight.h"
 
 static const double widest_dropout = 0.12; /* rad */
+static const double dense_spacing = 0.008, same_surface = 0.045; /* m */
 static const double beam_reach = 0.06;     /* m to either side, within which a beam has a say */
+
+/* Close by, where centimetres count, beams lie so near together that the mean of five on one surface
+ * loses nothing of its shape, and more than half of the noise. */
+static float smoothed(const LaserScan *scan, size_t beam) {
+    const float *range = &scan->ranges[beam];
+    if (beam < 2 || beam + 2 >= scan->count || !(*range * fabs(scan->angle_increment) < dense_spacing))
+        return *range;
+    float sum = 0;
+    for (int i = -2; i <= 2; i++) {
+        if (!(fabsf(range[i] - *range) < same_surface))
+            return *range;
+        sum += range[i];
+    }
+    return sum / 5;
+}
 
 void sight_take(Sight *sight, const LaserScan *scan, PlanarPose robot, const Footprint *footprint) {
     Vector2 heading = direction_of(robot.theta), mount = pose_place(scan->pose);
@@ -14,7 +30,7 @@ void sight_take(Sight *sight, const LaserScan *scan, PlanarPose robot, const Foo
     double own_reach = footprint->radius + vector2_length(mount);
     size_t hits = 0, silent = 0;
     for (size_t i = 0; i < scan->count; i++, beam = vector2_turned(beam, turn)) {
-        float range = scan->ranges[i];
+        float range = smoothed(scan, i);
         Vector2 hit = vector2_step(mount, range, beam);
         if (isnan(range) || (range < own_reach && footprint_hides(footprint, hit))) {
             range = NAN;

@@ -17,6 +17,7 @@ enum {
  * braking check, which would otherwise keep stopping the plan. */
 static const double clearance_weight = 15, safety_weight = 400, walker_weight = 80;
 static const double safe_gap = 0.05;       /* m */
+static const double barred_gap = 0.025, barred_weight = 4000;
 static const double safe_gap_time = 0.025; /* s of travel that are added to it */
 static const double walker_room = 0.4;     /* m beyond the clearance, */
 static const double walker_drift = 0.25;   /* and m/s by which that grows over the horizon */
@@ -89,6 +90,10 @@ static void obstacle_cost(void *context, size_t node, Vector2 place, Vector2 hea
     const Footprint *footprint = &view->surroundings->footprint;
     double safe = steering->safe_gaps[node];
     double wished = fmax(1.2 * view->surroundings->clearance, safe);
+    if (steering->task->tightest > 0) {
+        wished = fmin(wished, steering->task->tightest);
+        safe = fmin(safe, wished);
+    }
     place = vector2_step(vector2_add(place, pose_place(steering->problem.state)), steering->offset, heading);
     *cost = (PoseCost){0};
     if (steering->task->path)
@@ -98,6 +103,7 @@ static void obstacle_cost(void *context, size_t node, Vector2 place, Vector2 hea
         for (int i = 0; i < QUADRANTS; i++) {
             repel(steering, cost, &nearest[i], heading, wished, clearance_weight);
             repel(steering, cost, &nearest[i], heading, safe, safety_weight);
+            repel(steering, cost, &nearest[i], heading, barred_gap, barred_weight);
         }
     double time = view->robot->lead + (double)node * steering->problem.config.dt;
     for (size_t i = 0; i < steering->disc_count; i++) {
