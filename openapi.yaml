@@ -2816,8 +2816,9 @@ components:
       description: >-
         arrived is parked within the tolerance, and near_goal as near as the base could get. With the rest
         but tracking, the command brakes to zero and stays there. blocked is told to move and not moving,
-        and ends only with resume. stale is a t that has stood still for more than 15 calls. off_path is
-        further than max_deviation from the path.
+        and ends only with resume. stale is a t that has stood still for more than 15 calls, or a scan
+        that is frozen, missing or says nothing. off_path is further than max_deviation from the path.
+        obstructed is no way past an obstacle, until there is one.
       type: string
       enum: [tracking, arrived, near_goal, blocked, stale, paused, off_path, obstructed]
     NmpcMaxDeviation:
@@ -2872,6 +2873,9 @@ components:
         pause: {type: boolean, default: false, description: Brake and hold while true.}
         resume: {type: boolean, default: false, description: Leave blocked.}
         predict: {type: boolean, default: false, description: Also return predicted.}
+        map: {$ref: '#/components/schemas/Map'}
+        scan: {$ref: '#/components/schemas/LaserScan'}
+        obstacles: {$ref: '#/components/schemas/Obstacles'}
         max_deviation: {$ref: '#/components/schemas/NmpcMaxDeviation'}
         goal_tolerance: {$ref: '#/components/schemas/NmpcGoalTolerance'}
         start_time:
@@ -2906,7 +2910,7 @@ components:
           type: number
           description: >-
             Seconds after which the client stops the robot: 0.5 (or 3 dt if more), and less near the
-            end.
+            end or an obstacle.
         status: {$ref: '#/components/schemas/NmpcStatus'}
         reference:
           type: array
@@ -2944,11 +2948,29 @@ components:
           minimum: 0.001
           maximum: 10000000
           description: >-
-            Seconds. If absent, the trajectory's own; an untimed path runs until the robot parks, is blocked or
-            is off its path.
+            Seconds. If absent, the trajectory's own; an untimed path runs until the robot parks, is blocked,
+            is off its path or has been obstructed for 8 s.
         max_deviation: {$ref: '#/components/schemas/NmpcMaxDeviation'}
         goal_tolerance: {$ref: '#/components/schemas/NmpcGoalTolerance'}
         trace: {type: boolean, default: true, description: Return every step.}
+        map: {$ref: '#/components/schemas/Map'}
+        known_map:
+          type: boolean
+          default: true
+          description: If false, the robot knows only what its laser shows of the map.
+        obstacles:
+          $ref: '#/components/schemas/Obstacles'
+          description: Where they are at the start. They keep their velocities, and the robot is told of them.
+        laser:
+          description: The robot's, with a map or obstacles. It sees those and the map's occupied cells.
+          type: object
+          additionalProperties: false
+          properties:
+            beams: {type: integer, minimum: 2, maximum: 8192, default: 360}
+            field_of_view: {type: number, minimum: 0.1, maximum: 6.3, description: Radians; all round if absent.}
+            range_max: {type: number, minimum: 0.01, maximum: 100, default: 10}
+            noise: {type: number, minimum: 0, maximum: 1, default: 0.003, description: 'Of a range, in metres.'}
+            pose: {$ref: '#/components/schemas/PlanarPose', description: On the robot; zeros if absent.}
         noise:
           type: number
           minimum: 0
@@ -2999,6 +3021,19 @@ components:
           type: number
           description: Root mean square change of the command from step to step, in m/s.
         omega_change: {type: number, description: 'Likewise, in rad/s.'}
+        min_clearance:
+          type: [number, 'null']
+          description: >-
+            With a map or obstacles: the least gap in metres between the true footprint and an occupied cell
+            or an obstacle. 0 or less is contact, and null that there was nothing.
+        scans:
+          description: With those and trace, for drawing. At most 200 scans of at most 90 hits.
+          type: array
+          items:
+            type: object
+            properties:
+              step: {type: integer, description: The row of trace at whose start it was taken.}
+              points: {type: array, items: {type: number}, description: 'x and y in turn, in the frame of the map.'}
         trace:
           description: Columns. Row i has the command of step i, and the time and true pose after it.
           type: object

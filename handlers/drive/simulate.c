@@ -1,6 +1,8 @@
 /* nmpc/simulate: the control loop against a simulated robot. */
 #include "handlers/drive/setup.h"
 #include "handlers/drive/simulation.h"
+#include "handlers/navigation/surroundings.h"
+#include "handlers/navigation/world.h"
 #include "handlers/nmpc/controllers.h"
 #include "handlers/operations.h"
 
@@ -17,6 +19,7 @@ typedef struct {
     double *values; /* column after column */
     uint8_t *statuses;
     size_t capacity;
+    ScanLog *scans; /* or NULL */
 } Trace;
 
 static void record_step(void *context, const SimulatedStep *step) {
@@ -33,6 +36,8 @@ static void record_step(void *context, const SimulatedStep *step) {
     for (size_t column = 0; column < TRACE_COLUMNS; column++)
         trace->values[column * trace->capacity + step->index] = row[column];
     trace->statuses[step->index] = (uint8_t)step->result.status;
+    if (trace->scans)
+        scan_log_add(trace->scans, step->index, step->from);
 }
 
 static void write_summary(Buffer *out, const SimulationSummary *summary) {
@@ -83,18 +88,24 @@ typedef struct {
 } SimulateJob;
 
 static void *prepare(Call *call) {
-    const Field *request = call_fields(
-        call, "trajectory controller config solver model plant state duration trace "
-              "noise estimate_noise delay speed tolerance max_deviation goal_tolerance");
+    const Field *request =
+        call_fields(call, "trajectory controller config solver model plant state duration trace "
+                          "noise estimate_noise delay speed tolerance max_deviation goal_tolerance "
+                          "map obstacles laser known_map");
     SimulateJob job = {.choice = read_controller(request)};
     job.traced = field_bool_or(field_at(request, "trace"), true);
     job.simulation = (Simulation){.drive.config = job.choice.config, .seed = call_seed(call)};
     read_drive_bounds(request, &job.simulation.drive);
+    SimulatedWorld *world = job.simulation.world = read_world(request, job.simulation.seed);
+    if (world) {
+        job.simulation.drive.surroundings = &world->told;
+        job.simulation.drive.navigator = new_navigator(call);
+    }
     if (!read_simulation(request, NULL, job.choice.kind == CONTROLLER_ADAPTIVE, &job.simulation))
         return NULL;
-    double step_cost_us = controller_step_cost_us(&job.choice) +
-                          path_step_cost_us(&job.simulation.drive) +
-                          (job.traced ? trace_cost_us : 0);
+    double step_cost_us =
+        controller_step_cost_us(&job.choice) + path_step_cost_us(&job.simulation.drive) +
+        (job.traced ? trace_cost_us : 0) + (world ? world_step_cost_us(world) : 0);
     return call_estimate(call, call_copy(call, &job, sizeof job),
                          (double)job.simulation.steps * step_cost_us);
 }
@@ -110,6 +121,8 @@ static bool run(Call *call, void *prepared) {
         trace.statuses = arena_alloc(&call->arena, trace.capacity);
         if (!trace.values || !trace.statuses)
             return call_out_of_memory(call);
+        if (simulation.world && !(trace.scans = new_scan_log(call, simulation.world)))
+            return false;
         simulation.observe = record_step;
         simulation.context = &trace;
     }
@@ -118,6 +131,8 @@ static bool run(Call *call, void *prepared) {
         return false;
     warn_of_run(call, &simulation, &summary);
     write_summary(&call->reply, &summary);
+    if (simulation.world)
+        write_world(call, simulation.world, trace.scans);
     if (job->traced)
         write_trace(&call->reply, &trace, summary.steps);
     return call_ok(call);

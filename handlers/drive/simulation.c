@@ -6,6 +6,7 @@
 
 /* Time that a run gets beyond its trajectory's own, to reach the path and to park. */
 static const double parking_time = 30, slowest_share = 0.4;
+static const double detour_factor = 10; /* among obstacles */
 
 enum {
     MAX_STEPS = 1000000
@@ -90,6 +91,7 @@ static bool read_steps(Field duration, Simulation *simulation) {
                                   trajectory_path(trajectory, &config->limits)->pieces[0].start) /
                     config->limits.v_max;
         time = (time + 4 * M_PI / config->limits.omega_max) / slowest_share + parking_time;
+        time *= simulation->world ? detour_factor : 1;
         simulation->steps = simulation_steps(fmin(time, MAX_STEPS * config->dt), config->dt);
     }
     return true;

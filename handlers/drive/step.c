@@ -2,17 +2,21 @@
 #include "handlers/drive/readers.h"
 #include "handlers/drive/setup.h"
 #include "handlers/drive/trajectory.h"
+#include "handlers/navigation/surroundings.h"
 #include "handlers/nmpc/config.h"
 #include "handlers/nmpc/controllers.h"
 #include "handlers/operations.h"
 #include "handlers/requests/memory.h"
 #include "handlers/requests/planar.h"
+#include "solvers/navigation/map_route.h"
 
+#include <float.h>
 #include <string.h>
 
 static const MemoryLayout memory_layout = {"nmpc/step", LOOP_LAYOUT_VERSION};
 
 static const double probe_cost_us = 200;
+static const size_t longest_plan_beside_obstacles = 40;
 static const double long_wait = 60; /* s */
 
 typedef struct {
@@ -30,23 +34,33 @@ typedef struct {
     ControlLoop *loop;
 } StepJob;
 
-static void lay_out_memory(Codec *codec, StepJob *job) {
+static void lay_out_memory(Call *call, Codec *codec, StepJob *job) {
     codec_doubles(codec, &job->clock.time, 1, -TIME_LIMIT, TIME_LIMIT);
     codec_doubles(codec, &job->clock.start_time, 1, -TIME_LIMIT, TIME_LIMIT);
     CODEC_UNSIGNED(codec, &job->clock.probed, UINT64_MAX);
     control_loop_lay_out(codec, job->loop);
+    bool navigates = job->drive.navigator;
+    if (codec->version >= 2)
+        CODEC_UNSIGNED(codec, &navigates, 1);
+    if (navigates && (job->drive.navigator || (job->drive.navigator = new_navigator(call)))) {
+        codec_floats(codec, &job->loop->state.passed, 1, 0, FLT_MAX);
+        navigator_lay_out(codec, &job->drive.navigator->memory);
+    }
 }
 
 static bool restore(Call *call, Memory memory, StepJob *job) {
     Codec codec = {.version = memory.version, .in = memory.bytes, .left = memory.size};
-    lay_out_memory(&codec, job);
+    lay_out_memory(call, &codec, job);
     return codec_is_complete(&codec) || memory_refuse(call);
 }
 
 static void save(Call *call, StepJob *job) {
+    /* What has been seen needs the room more than a long plan does: `memory` stays under 8 KB. */
+    if (job->drive.navigator && job->loop->state.plan_length > longest_plan_beside_obstacles)
+        job->loop->state.plan_length = 0;
     Buffer bytes = {0};
     buffer_reserve(&bytes, sizeof(LoopState));
-    lay_out_memory(&(Codec){.version = memory_layout.version, .out = &bytes}, job);
+    lay_out_memory(call, &(Codec){.version = memory_layout.version, .out = &bytes}, job);
     if (bytes.failed)
         call_out_of_memory(call);
     else
@@ -130,10 +144,34 @@ static void read_input(const Field *request, StepJob *job) {
     job->input.resume = field_bool_or(field_at(request, "resume"), false);
 }
 
+/* A robot that has had surroundings keeps them while it has a body, though a call may name none. */
+static bool read_navigation(const Field *request, Drive *drive) {
+    drive->surroundings = read_surroundings(request, drive->navigator && has_footprint(request), 0);
+    if (!drive->surroundings)
+        drive->navigator = NULL;
+    else if (!drive->navigator)
+        drive->navigator = new_navigator(request->call);
+    return call_ok(request->call);
+}
+
+static double navigation_cost_us(const StepJob *job) {
+    const Drive *drive = &job->drive;
+    if (!drive->surroundings)
+        return 0;
+    const Trajectory *trajectory = drive->trajectory;
+    const Path *path = trajectory_path(trajectory, &drive->config.limits);
+    bool searches =
+        drive->surroundings->map && trajectory->kind != TRAJECTORY_SHAPE &&
+        path_length(path) == 0 &&
+        navigator_may_search_map(drive->navigator, pose_place(path_end(path)), job->input.elapsed);
+    return surroundings_cost_us(drive->surroundings) +
+           (searches ? map_route_cost_us(drive->surroundings->map) : 0);
+}
+
 static void *prepare(Call *call) {
     const Field *request = call_fields(
         call, "trajectory t state memory start_time controller config solver model noise delay "
-              "velocity pause resume max_deviation goal_tolerance predict");
+              "velocity pause resume max_deviation goal_tolerance predict map scan obstacles");
     Memory memory = memory_read(call, &memory_layout);
     StepJob *job = call_alloc(call, 1, sizeof *job);
     if (!job)
@@ -158,10 +196,11 @@ static void *prepare(Call *call) {
         return NULL;
     }
     memset(&job->loop->state, 0, sizeof job->loop->state);
-    if (memory.bytes && !restore(call, memory, job))
+    if ((memory.bytes && !restore(call, memory, job)) || !read_navigation(request, drive))
         return NULL;
     read_clock(request, time, job);
-    return call_estimate(call, job, hardest_step_cost_us(&job->choice, drive));
+    return call_estimate(call, job,
+                         hardest_step_cost_us(&job->choice, drive) + navigation_cost_us(job));
 }
 
 static bool run(Call *call, void *prepared) {
@@ -176,6 +215,7 @@ static bool run(Call *call, void *prepared) {
     if (result.failed)
         call_warn(call, "the solver failed, so this command brakes; the next call starts afresh");
     warn_of_skipping(call, result.skipped);
+    warn_of_scan(call, result.scan);
     write_result(&call->reply, &result);
     if (job->predicts)
         write_prediction(&call->reply, job, &result);

@@ -57,7 +57,8 @@ static const float *read_ranges(Field field, LaserScan *scan) {
 PlanarPose read_sensor_pose(Field field) {
     PlanarPose pose = field_given(field) ? read_planar_pose(field) : (PlanarPose){0, 0, 0};
     if (vector2_length(pose_place(pose)) > BODY_LIMIT)
-        field_fail(field, "must be the sensor's pose on the robot, within %g m of its origin", BODY_LIMIT);
+        field_fail(field, "must be the sensor's pose on the robot, within %g m of its origin",
+                   BODY_LIMIT);
     return pose;
 }
 

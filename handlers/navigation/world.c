@@ -23,7 +23,8 @@ static SimulatedLaser read_laser(Field field) {
         field_object(field, "beams field_of_view range_max noise pose");
     SimulatedLaser laser;
     laser.beams = (size_t)field_integer_or(field_at(&field, "beams"), 360, 2, SCAN_MAX_BEAMS);
-    laser.field_of_view = fmin(field_number_or(field_at(&field, "field_of_view"), 2 * M_PI, 0.1, 6.3), 2 * M_PI);
+    laser.field_of_view =
+        fmin(field_number_or(field_at(&field, "field_of_view"), 2 * M_PI, 0.1, 6.3), 2 * M_PI);
     laser.range_max = field_number_or(field_at(&field, "range_max"), 10, 0.01, 100);
     laser.noise = field_number_or(field_at(&field, "noise"), 0.003, 0, 1);
     laser.pose = read_sensor_pose(field_at(&field, "pose"));

@@ -1,6 +1,6 @@
 #include "solvers/drive/avoidance.h"
 
-static const double least_speed = 0.05; /* m/s at which a timed reference is passed along */
+static const double least_speed = 0.05;        /* m/s at which a timed reference is passed along */
 static const double least_parking_room = 0.25; /* m from the goal at which parking takes over */
 
 RobotMotion avoidance_motion(const LoopState *state, const Drive *drive, const Situation *situation,
@@ -78,12 +78,14 @@ static Guidance pass_along_shape(LoopState *state, Navigator *navigator, const S
         PlanarPose pose;
         trajectory_sample(trajectory, &situation->config->limits, time, 0, 1, &pose);
         double lead = vector2_dot(pose_offset(pose, situation->origin), direction_of(pose.theta));
-        double gained = clamp(lead / ahead->speed, 0, fmin(generator->late, 4 * situation->elapsed));
+        double gained =
+            clamp(lead / ahead->speed, 0, fmin(generator->late, 4 * situation->elapsed));
         generator->late -= (float)gained;
         time += gained;
     }
     ahead->count = (size_t)clamp(0.8 * trajectory->shape.period / step, 2, PATH_AHEAD_MAX_POSES);
-    trajectory_sample(trajectory, &situation->config->limits, time, step, ahead->count, ahead->poses);
+    trajectory_sample(trajectory, &situation->config->limits, time, step, ahead->count,
+                      ahead->poses);
     Guidance guidance = navigator_pass(navigator, ahead);
     guidance.remaining = INFINITY;
     return guidance;
@@ -94,7 +96,7 @@ static Guidance seek_goal(LoopState *state, Navigator *navigator, const Situatio
     double room = fmax(navigator->view.surroundings->footprint.radius, least_parking_room);
     PlanarPose end = path_end(path);
     NavigationGoal goal = {.position = pose_place(end),
- .heading = situation->trajectory->ends_facing ? &end.theta : NULL,
+                           .heading = situation->trajectory->ends_facing ? &end.theta : NULL,
                            .top_speed = cruising_speed(situation),
                            .handover = fmax(room, situation->tolerance.position)};
     state->passed = (float)path_length(path);
@@ -118,8 +120,9 @@ static Guidance choose_way(LoopState *state, const Drive *drive, const Situation
     ahead.ends = false;
     ahead.spacing = path_ahead_spacing(&drive->surroundings->footprint);
     ahead.deviation = situation->max_deviation;
-    ahead.speed = outlook->on_path ? cruising_speed(situation)
-                                   : fmax(fabs(outlook->now.v) / fmax(generator->share, 1), least_speed);
+    ahead.speed = outlook->on_path
+                      ? cruising_speed(situation)
+                      : fmax(fabs(outlook->now.v) / fmax(generator->share, 1), least_speed);
     if (situation->trajectory->kind == TRAJECTORY_SHAPE)
         return pass_along_shape(state, navigator, situation, &ahead);
     double from = progress_along(state, drive, situation, same_path);
@@ -137,7 +140,8 @@ static void publish_plan(ControlLoop *loop, const Drive *drive, const Situation 
         double at = ((double)k + 0.5) * situation->config->dt / look_ahead * STEERING_HORIZON;
         const float *step = navigator->memory.plan.controls[(int)fmin(at, STEERING_HORIZON - 1)];
         Control motion = at < STEERING_HORIZON ? (Control){step[0], step[1]} : (Control){0, 0};
-        loop->controls[k] = drive->controller.adapts ? motion : response_command(&robot->response, motion);
+        loop->controls[k] =
+            drive->controller.adapts ? motion : response_command(&robot->response, motion);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "solvers/drive/control_loop.h"
 
+#include "solvers/drive/avoidance.h"
 #include "solvers/drive/limits.h"
 #include "solvers/drive/manoeuvre.h"
 #include "solvers/drive/observer.h"
@@ -168,6 +169,15 @@ static Control wanted_command(ControlLoop *loop, const Drive *drive, const Situa
     return !tracks || seen->stands ? dead_band_lift(state->dead_band, wanted) : wanted;
 }
 
+static Control guided_command(const LoopState *state, const Guidance *guidance,
+                              const Observation *seen, DriveResult *result) {
+    result->reference = guidance->reference;
+    result->remaining = guidance->remaining;
+    result->iterations = guidance->iterations;
+    result->planned = true;
+    return seen->stands ? dead_band_lift(state->dead_band, guidance->command) : guidance->command;
+}
+
 /* The drive as the controller plans for it.
  *
  * A client that calls often may well set dt to its period, and twenty steps of 10 ms are too short
@@ -203,6 +213,12 @@ static Control decide(ControlLoop *loop, const Drive *drive, const Situation *si
                           outlook->deviation <= situation->max_deviation;
     double ramp = ramp_time(state, situation->elapsed);
     state->valid_for = (float)command_longest_validity(&drive->config);
+    Guidance guidance = {.way = WAY_CLEAR};
+    if (drive->navigator && !drive_is_halted(result->status))
+        guidance = avoidance_guide(loop, drive, situation, outlook);
+    if (guidance.way == WAY_OBSTRUCTED)
+        result->status = DRIVE_OBSTRUCTED;
+    steers_to_rest &= !(drive->navigator && drive->navigator->memory.engaged);
     state->halted = drive_is_halted(result->status) && !steers_to_rest;
     if (state->halted) {
         state->plan_length = 0;
@@ -212,6 +228,9 @@ static Control decide(ControlLoop *loop, const Drive *drive, const Situation *si
         braking.elapsed = ramp / clock_trust;
         return watchdog_brake(&state->watchdog, &braking, result->status, state->command);
     }
+    if (guidance.way == WAY_ROUND)
+        return limits_command(limits, guided_command(state, &guidance, seen, result),
+                              state->command, ramp);
     Control wanted = wanted_command(loop, drive, situation, outlook, seen, result);
     if (steers_to_rest)
         wanted.v = 0;
@@ -239,12 +258,22 @@ DriveResult control_loop_step(ControlLoop *loop, const Drive *drive, const LoopI
                           .skipped = outlook.skipped};
     if (!drive_is_halted(result.status) && outlook.deviation > situation.max_deviation)
         result.status = DRIVE_OFF_PATH;
+    RobotMotion motion;
+    if (drive->navigator) {
+        motion = avoidance_motion(state, drive, &situation, ramp_time(state, input->elapsed));
+        result.scan = navigator_observe(drive->navigator, drive->surroundings, &motion);
+    }
+    if (result.scan != SCAN_USABLE && result.status != DRIVE_BLOCKED)
+        result.status = DRIVE_STALE;
     /* A repeated call brings no news, so the last command stands unless the request changed. */
     bool repeated = state->calls && input->elapsed == 0;
     if (!repeated || drive_is_halted(result.status) ||
         generator.fingerprint != state->generator.fingerprint) {
         state->generator = generator;
         state->command = decide(loop, &planned, &situation, &outlook, &seen, &result);
+        /* These two brake at least as hard as the check would. */
+        if (drive->navigator && result.status != DRIVE_BLOCKED && result.status != DRIVE_STALE)
+            avoidance_check(state, drive->navigator);
         history_add(&state->history, state->command, 0);
         history_trim(&state->history, drive->delay);
         state->calls += state->calls < 2 && !repeated;
@@ -252,6 +281,9 @@ DriveResult control_loop_step(ControlLoop *loop, const Drive *drive, const LoopI
         state->command = limits_command(&drive->config.limits, state->command, state->command, 0);
         result.status = status_of(&state->generator);
     }
+    if (drive->navigator && result.status == DRIVE_TRACKING &&
+        navigator_is_obstructed(drive->navigator))
+        result.status = DRIVE_OBSTRUCTED;
     result.command = state->command;
     result.valid_for = state->valid_for;
     if (drive_is_parked(result.status))

@@ -1,5 +1,5 @@
 /* One step of a robot's control loop, from a measured pose to a safe command. Real robots and the
- * simulator both run this. All that it remembers is in a LoopState and its plan. */
+ * simulator both run this. All that it remembers is in a LoopState, its plan and any navigator. */
 #pragma once
 
 #include "solvers/drive/dead_band.h"
@@ -7,6 +7,7 @@
 #include "solvers/drive/history.h"
 #include "solvers/drive/reference.h"
 #include "solvers/drive/watchdog.h"
+#include "solvers/navigation/navigator.h"
 
 #define LOOP_MAX_DELAY 2.0 /* s */
 
@@ -18,7 +19,9 @@ typedef struct {
     double noise;         /* the sensor's standard deviation, in m and rad, or NOISE_UNKNOWN */
     double delay;         /* s from a measurement until the command that answers it takes effect */
     double max_deviation; /* m; 0 for no limit */
-    GoalTolerance tolerance; /* 0 stands for the trajectory's, and for 0.02 rad */
+    GoalTolerance tolerance;          /* 0 stands for the trajectory's, and for 0.02 rad */
+    const Surroundings *surroundings; /* or NULL */
+    Navigator *navigator;             /* with surroundings; its memory is part of the loop's */
 } Drive;
 
 typedef struct {
@@ -39,6 +42,7 @@ typedef struct {
     DeadBand dead_band;
     float feedforward[2]; /* the last */
     float period, valid_for;
+    float passed;         /* m along the path, while the navigator drives */
     uint16_t calls;       /* stops counting at 2 */
     uint16_t plan_length; /* 0 or N */
     bool halted;          /* the last command held the robot, or braked it off its reference */
@@ -64,6 +68,7 @@ typedef struct {
     double skipped;       /* m of it that joining has just left out */
     GoalTolerance miss;   /* of a robot that is parked */
     int iterations;
+    ScanHealth scan;
     bool fallback;
     bool failed;  /* the solve did, and the command brakes */
     bool planned; /* the loop's `controls` hold the controller's plan */

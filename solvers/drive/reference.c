@@ -302,6 +302,7 @@ void reference_update(ReferenceGenerator *generator, Situation *situation, Outlo
     bool has_path = trajectory->kind != TRAJECTORY_SHAPE;
     outlook->joined = situation->first || fingerprint != generator->fingerprint ||
                       (has_path && progress->cursor.piece >= situation_path(situation)->count);
+    outlook->replanned = outlook->joined;
     generator->fingerprint = fingerprint;
     generator->catching_up &= trajectory->kind == TRAJECTORY_TIMED;
     if (trajectory->kind == TRAJECTORY_UNTIMED)

@@ -7,6 +7,8 @@ enum {
     MOST_LEGS_SEARCHED = 512 /* a step; only laps that lie on one another need more */
 };
 
+static const double longest_obstruction = 8; /* s that a run waits for a way to open */
+
 size_t simulation_steps(double duration, double dt) {
     return (size_t)clamp(ceil(duration / dt - 1e-6), 1, 1e15);
 }
@@ -83,6 +85,7 @@ bool simulation_run(const Simulation *simulation, const Task *task, SimulationSu
     plant_start(&robot, &simulation->plant, first_pose(simulation), dt, simulation->seed);
 
     *summary = (SimulationSummary){0};
+    double obstructed_for = 0;
     for (size_t i = 0; i < simulation->steps; i++) {
         if (i % STEPS_PER_REPORT == 0 && !task_report(task, (double)i / (double)simulation->steps))
             return false;
@@ -91,15 +94,22 @@ bool simulation_run(const Simulation *simulation, const Task *task, SimulationSu
         LoopInput input = {.time = start + (double)i * dt,
                            .elapsed = i ? dt : 0,
                            .measured = plant_measure(&robot)};
+        step.from = robot.pose;
+        if (simulation->world)
+            world_sense(simulation->world, step.from, (double)i * dt);
         step.result = control_loop_step(&loop, drive, &input);
         plant_step(&robot, step.result.command);
         step.pose = robot.pose;
+        if (simulation->world)
+            world_judge(simulation->world, step.from, step.pose, (double)i * dt, dt);
+        obstructed_for = step.result.status == DRIVE_OBSTRUCTED ? obstructed_for + dt : 0;
         step.reference = reference_for(simulation, &step);
         step.error = pose_distance(step.pose, step.reference);
         add_step(summary, &step, before);
         if (simulation->observe)
             simulation->observe(simulation->context, &step);
-        if (simulation->stops_on_arrival && is_final(&step.result))
+        if (simulation->stops_on_arrival &&
+            (is_final(&step.result) || obstructed_for > longest_obstruction))
             break;
     }
     take_means(summary);

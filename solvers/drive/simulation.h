@@ -3,21 +3,23 @@
 
 #include "solvers/drive/control_loop.h"
 #include "solvers/drive/plant.h"
+#include "solvers/navigation/world.h"
 #include "solvers/task.h"
 
 /* One step, as it ends. */
 typedef struct {
     size_t index;
     double time;
-    PlanarPose pose;      /* the true one */
-    PlanarPose reference; /* for `time`; on an untimed path, the point nearest the robot */
-    double error;         /* m between the two */
-    DriveResult result;   /* what the loop answered as the step began */
+    PlanarPose from, pose; /* the true ones, as it began and now */
+    PlanarPose reference;  /* for `time`; on an untimed path, the point nearest the robot */
+    double error;          /* m between the two */
+    DriveResult result;    /* what the loop answered as the step began */
 } SimulatedStep;
 
 typedef struct {
     Drive drive;
     Plant plant;
+    SimulatedWorld *world;   /* or NULL; the drive's surroundings are what it tells */
     const PlanarPose *start; /* NULL starts on the reference */
     const Path *given;       /* the points of an untimed path, unrounded; NULL takes it as driven */
     size_t steps;            /* of config.dt each; at least 1 */
@@ -40,5 +42,5 @@ typedef struct {
 /* The steps in `duration` seconds, at least 1. */
 size_t simulation_steps(double duration, double dt);
 
-/* Allocates nothing, and takes about 60 KB of stack. False if cancelled. */
+/* Allocates only to search routes, and takes about 60 KB of stack. False if cancelled. */
 bool simulation_run(const Simulation *simulation, const Task *task, SimulationSummary *summary);

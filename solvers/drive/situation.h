@@ -45,6 +45,7 @@ typedef struct {
     double skipped;        /* m of path that joining has just left out */
     bool on_path;          /* the cursor sets the pace, and not the clock */
     bool ended;            /* the reference rests at the goal */
+    bool replanned;        /* the trajectory is new */
     bool joined;           /* the trajectory is new, or tracking has just resumed */
 } Outlook;
 

@@ -19,7 +19,7 @@ typedef enum {
  * limit. It grows with what may go wrong on the way: by shares of the distance driven, and of how
  * far turning has carried the robot aside. */
 static const double least_margin = 0.015, most_speed_margin = 0.02; /* m */
-static const double margin_time = 0.05;                            /* s */
+static const double margin_time = 0.05;                             /* s */
 static const double driving_doubt = 0.015, turning_doubt = 0.1;
 static const double escape_slope = 0.1; /* m that a gap under the margin must gain for each moved */
 static const double corner_step = 0.025;  /* m that turning moves a corner between two samples */
@@ -205,10 +205,14 @@ CheckedCommand braking_check(const LocalView *view, Control wanted, double valid
         double brisk = slowest + spare * 2 / 3, gentle = slowest + spare / 3;
         /* Slower on the same arc; then with the whole turn, which at rest is one on the spot; then
          * straighter, for a robot whose tail would swing into a wall. */
-        const Control compromises[] = {{brisk, brisk * curvature}, {gentle, gentle * curvature}, {slowest, wanted.omega},
-                                       {gentle, wanted.omega / 8}, {gentle, 0}};
+        const Control compromises[] = {{brisk, brisk * curvature},
+                                       {gentle, gentle * curvature},
+                                       {slowest, wanted.omega},
+                                       {gentle, wanted.omega / 8},
+                                       {gentle, 0}};
         for (size_t i = 0; i < COUNT_OF(compromises); i++) {
-            Control milder = limits_command(&robot->limits, compromises[i], robot->previous, robot->ramp);
+            Control milder =
+                limits_command(&robot->limits, compromises[i], robot->previous, robot->ramp);
             if ((milder.v != 0 || milder.omega != 0) && can_stop_after(view, milder))
                 return (CheckedCommand){milder, .slowed = true};
         }

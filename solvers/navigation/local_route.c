@@ -283,7 +283,8 @@ static bool is_off_path(const LocalView *view, const PathAhead *path) {
 /* The path just behind an obstacle may be inside it. Aiming further on takes the robot alongside,
  * from where it sees how far the obstacle goes. */
 static size_t skip_hidden(const Window *window, const PathAhead *path, size_t at) {
-    for (double skipped = 0; skipped < longest_skip && at + 1 < path->count; skipped += path->spacing, at++)
+    for (double skipped = 0; skipped < longest_skip && at + 1 < path->count;
+         skipped += path->spacing, at++)
         if (view_of(window->view, pose_place(path->poses[at])) != SIGHT_HIDDEN ||
             !is_open(window, pose_place(path->poses[at + 1])))
             break;
@@ -323,8 +324,7 @@ void local_route_to_path(const LocalView *view, const Polyline *impasses, const 
         size_t stretch =
             (size_t)((2 * footprint->radius + 0.5 * fmin(path->speed, 2)) / path->spacing);
         size_t from = (size_t)(join / path->spacing);
-        size_t at = find_join(&window, path, from,
-                              (size_t)(watched / path->spacing), stretch);
+        size_t at = find_join(&window, path, from, (size_t)(watched / path->spacing), stretch);
         if (isfinite(path->deviation) && (at > from || is_off_path(view, path)))
             at = skip_hidden(&window, path, at);
         /* What looks open may be the unseen inside of something, with a way to be had past it. */

@@ -52,7 +52,8 @@ CheckedCommand navigator_check(Navigator *navigator, Control wanted, double vali
     NavigatorMemory *memory = &navigator->memory;
     CheckedCommand checked = braking_check(&navigator->view, wanted, validity);
     bool held = checked.slowed && checked.command.v == 0 && checked.command.omega == 0;
-    memory->held_for = held ? (float)fmin(memory->held_for + navigator->view.robot->elapsed, 1e3) : 0;
+    memory->held_for =
+        held ? (float)fmin(memory->held_for + navigator->view.robot->elapsed, 1e3) : 0;
     return checked;
 }
 
@@ -100,7 +101,8 @@ Guidance navigator_pass(Navigator *navigator, const PathAhead *path) {
         local_route_to_path(view, &memory->impasses, path, join, watched, &found);
         route_take(navigator, &found);
     }
-    return route_drive(navigator, (SteeringTask){.speed = path->speed, .path = isfinite(path->deviation) ? path : NULL});
+    return route_drive(navigator, (SteeringTask){.speed = path->speed,
+                                                 .path = isfinite(path->deviation) ? path : NULL});
 }
 
 static void lay_out_point(Codec *codec, Vector2 *point) {

@@ -19,7 +19,7 @@ typedef struct {
     bool engaged;     /* the navigator drives, and not the caller's controller */
     Polyline route;   /* empty if the last search found none */
     bool route_stops; /* at its end */
-    float berth_gap; /* m, if it is the line into a berth; else 0 */
+    float berth_gap;  /* m, if it is the line into a berth; else 0 */
     float replan_in;  /* s */
     Vector2 aim;      /* the goal that the routes lead to */
     Polyline map_route;
@@ -58,8 +58,8 @@ typedef struct {
     double reach;     /* m: the robot stops this far short of it, and needs no way all the way */
     double speed;     /* m/s at which it is moving away */
     const double *heading; /* to arrive with, or NULL */
-    double top_speed; /* m/s for the robot; 0 leaves it to the limits */
-    double handover;  /* m: nearer than this, with nothing between, the way counts as clear */
+    double top_speed;      /* m/s for the robot; 0 leaves it to the limits */
+    double handover;       /* m: nearer than this, with nothing between, the way counts as clear */
 } NavigationGoal;
 
 void navigator_reset(Navigator *navigator);

@@ -103,4 +103,3 @@ Guidance route_leave(Navigator *navigator) {
     navigator_rest(navigator);
     return (Guidance){.way = WAY_CLEAR};
 }
-

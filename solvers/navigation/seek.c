@@ -5,9 +5,9 @@
 #include "solvers/navigation/map_route.h"
 #include "solvers/navigation/route_driving.h"
 
-static const double map_replan_time = 1; /* s, at least */
-static const double map_join = 5;        /* m along the map's route at which the local one ends */
-static const double goal_shift = 0.25;   /* m that a goal may move before it is a new one */
+static const double map_replan_time = 1;   /* s, at least */
+static const double map_join = 5;          /* m along the map's route at which the local one ends */
+static const double goal_shift = 0.25;     /* m that a goal may move before it is a new one */
 static const double berth_handover = 0.04; /* m; further off, parking would want to turn */
 
 static void search_map(Navigator *navigator, const NavigationGoal *goal) {
@@ -126,7 +126,8 @@ static bool goal_is_at_hand(const Navigator *navigator, const NavigationGoal *go
     Vector2 offset = vector2_subtract(goal->position, pose_place(pose));
     double distance = vector2_length(offset), way = distance - goal->reach;
     const NavigatorMemory *memory = &navigator->memory;
-    double handover = memory->berth_gap > 0 ? berth_handover : (memory->engaged ? 1 : 1.5) * goal->handover;
+    double handover =
+        memory->berth_gap > 0 ? berth_handover : (memory->engaged ? 1 : 1.5) * goal->handover;
     if (view->in_wall || !(distance < handover))
         return false;
     double step = path_ahead_spacing(&view->surroundings->footprint);
@@ -155,14 +156,13 @@ Guidance navigator_seek(Navigator *navigator, const NavigationGoal *goal) {
     }
     if (memory->replan_in <= 0 && (memory->impasses.count || !route_to_berth(navigator, goal)))
         route_to_goal(navigator, goal);
-    Guidance guidance =
-        route_drive(navigator, (SteeringTask){.speed = goal->top_speed > 0 ? goal->top_speed : INFINITY,
-                                              .stop_at = memory->route_stops ? -goal->reach : 0,
-                                              .stop_speed = goal->speed});
+    Guidance guidance = route_drive(
+        navigator, (SteeringTask){.speed = goal->top_speed > 0 ? goal->top_speed : INFINITY,
+                                  .stop_at = memory->route_stops ? -goal->reach : 0,
+                                  .stop_speed = goal->speed});
     if (memory->map_route.count && !memory->route_stops)
         guidance.remaining =
             polyline_length(&memory->map_route) +
             vector2_distance(memory->map_route.points[memory->map_route.count - 1], goal->position);
     return guidance;
 }
-

@@ -1,14 +1,15 @@
 #include "solvers/navigation/sight.h"
 
-static const double widest_dropout = 0.12; /* rad */
+static const double widest_dropout = 0.12;                       /* rad */
 static const double dense_spacing = 0.008, same_surface = 0.045; /* m */
-static const double beam_reach = 0.06;     /* m to either side, within which a beam has a say */
+static const double beam_reach = 0.06; /* m to either side, within which a beam has a say */
 
-/* Close by, where centimetres count, beams lie so near together that the mean of five on one surface
- * loses nothing of its shape, and more than half of the noise. */
+/* Close by, where centimetres count, beams lie so near together that the mean of five on one
+ * surface loses nothing of its shape, and more than half of the noise. */
 static float smoothed(const LaserScan *scan, size_t beam) {
     const float *range = &scan->ranges[beam];
-    if (beam < 2 || beam + 2 >= scan->count || !(*range * fabs(scan->angle_increment) < dense_spacing))
+    if (beam < 2 || beam + 2 >= scan->count ||
+        !(*range * fabs(scan->angle_increment) < dense_spacing))
         return *range;
     float sum = 0;
     for (int i = -2; i <= 2; i++) {

@@ -16,7 +16,7 @@ enum {
  * way in a narrow place. The safe gap is all but a constraint, and is wider than the margin of the
  * braking check, which would otherwise keep stopping the plan. */
 static const double clearance_weight = 15, safety_weight = 400, walker_weight = 80;
-static const double safe_gap = 0.05;       /* m */
+static const double safe_gap = 0.05; /* m */
 static const double barred_gap = 0.025, barred_weight = 4000;
 static const double safe_gap_time = 0.025; /* s of travel that are added to it */
 static const double walker_room = 0.4;     /* m beyond the clearance, */
@@ -36,7 +36,7 @@ typedef struct {
     PlanarPose reference[N + 1];
     double safe_gaps[N + 1];
     const PlanarPose *on_path[N + 1]; /* nearest to each reference, if the task has a path */
-    double offset;                    /* m from the turning centre, which is steered, to the origin */
+    double offset; /* m from the turning centre, which is steered, to the origin */
     size_t disc_count;
     const MovingDisc *discs[SURROUNDINGS_MAX_DISCS]; /* those that come near */
     bool reverses;
@@ -61,8 +61,8 @@ static void add_lack(PoseCost *cost, double lack, const double slope[3], double 
 }
 
 /* For a point of the robot's frame that is nearer than wanted. */
-static void repel(const Steering *steering, PoseCost *cost, const NearestPoint *near, Vector2 heading,
-                  double wanted, double weight) {
+static void repel(const Steering *steering, PoseCost *cost, const NearestPoint *near,
+                  Vector2 heading, double wanted, double weight) {
     if (near->outline.gap >= wanted)
         return;
     Vector2 towards = vector2_turned(near->outline.normal, heading);
@@ -80,7 +80,8 @@ static void keep_near_path(const Steering *steering, PoseCost *cost, size_t node
     Vector2 way = direction_of(nearest->theta);
     offset = vector2_step(offset, -clamp(vector2_dot(offset, way), -allowed - 1, allowed + 1), way);
     Vector2 away = vector2_unit(offset, way);
-    add_lack(cost, vector2_length(offset) - allowed, (double[]){away.x, away.y, 0}, 4 * safety_weight);
+    add_lack(cost, vector2_length(offset) - allowed, (double[]){away.x, away.y, 0},
+             4 * safety_weight);
 }
 
 static void obstacle_cost(void *context, size_t node, Vector2 place, Vector2 heading,
@@ -94,7 +95,8 @@ static void obstacle_cost(void *context, size_t node, Vector2 place, Vector2 hea
         wished = fmin(wished, steering->task->tightest);
         safe = fmin(safe, wished);
     }
-    place = vector2_step(vector2_add(place, pose_place(steering->problem.state)), steering->offset, heading);
+    place = vector2_step(vector2_add(place, pose_place(steering->problem.state)), steering->offset,
+                         heading);
     *cost = (PoseCost){0};
     if (steering->task->path)
         keep_near_path(steering, cost, node, place);
@@ -210,7 +212,8 @@ static void match_path(Steering *steering) {
     for (size_t k = 0; k <= N; k++) {
         PlanarPose wanted = steering->reference[k];
         while (nearest + 1 < path->poses + path->count &&
-               vector2_squared(pose_offset(nearest[1], wanted)) <= vector2_squared(pose_offset(*nearest, wanted)))
+               vector2_squared(pose_offset(nearest[1], wanted)) <=
+                   vector2_squared(pose_offset(*nearest, wanted)))
             nearest++;
         steering->on_path[k] = nearest;
     }
