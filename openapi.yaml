@@ -4469,6 +4469,15 @@ components:
           maximum: 2
           default: 0
           description: Seconds from t until this command takes effect.
+        map: {$ref: '#/components/schemas/Map'}
+        scan: {$ref: '#/components/schemas/LaserScan'}
+        obstacles: {$ref: '#/components/schemas/Obstacles'}
+        max_deviation:
+          type: number
+          minimum: 0
+          maximum: 1000000000
+          default: 3
+          description: Metres by which a route past an obstacle may leave the person's trail.
         predict:
           type: boolean
           default: true
@@ -4481,7 +4490,9 @@ components:
         config:
           $ref: '#/components/schemas/LoopConfig'
           description: >-
-            v_min may not be above 0. The default weights here are q_position 10, q_terminal 10,
+            v_min may not be above 0. `map`, `scan` and `obstacles` need `footprint` or `radius`; with
+            `people` alone, the radius is 0.3 m unless given.
+            The default weights here are q_position 10, q_terminal 10,
             q_heading_cos 30, q_heading_sin 0, r_v 1, r_omega 0.5, r_v_rate 12 and r_omega_rate 4.
         model: {type: string, default: follow_pedestrians, description: A model from follow/train.}
         memory: {type: string, description: From the last reply. Leave it out to start afresh.}
@@ -4494,11 +4505,12 @@ components:
         valid_for: {type: number, description: Seconds. Stop the robot if they pass without a new command.}
         status:
           type: string
-          enum: [following, waiting, lost, blocked, stale, paused]
+          enum: [following, waiting, lost, blocked, stale, paused, obstructed]
           description: >-
             waiting: near enough, or stopped for want of a sighting. lost: unseen for 1 s; it holds
             until `reacquire` or a fresh start. blocked: told to move, and the pose does not; it holds until
-            `resume`. stale: `t` or the sighting is frozen. paused: `pause`.
+            `resume`. stale: `t`, the sighting or the scan is frozen. paused: `pause`. obstructed: there is
+            no way to the person for now.
         range:
           type: number
           description: Metres to the person's estimated position, while they are tracked.

@@ -47,7 +47,8 @@ static void read_list(Field list, People *people) {
             return;
         Bystander person = {.id = read_id(field_at(&item, "id"))};
         person.position = read_position(field_at(&item, "position"));
-        person.radius = fmax(field_number_or(field_at(&item, "radius"), 0, 0, 10), PERSON_RADIUS);
+        person.radius =
+            fmax(field_number_or(field_at(&item, "radius"), 0, 0, WIDEST_BYSTANDER), PERSON_RADIUS);
         if (person.id != people->target) {
             others[people->other_count++] = person;
         } else if (people->has_target) {

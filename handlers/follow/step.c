@@ -2,10 +2,14 @@
 #include "handlers/follow/model.h"
 #include "handlers/follow/people.h"
 #include "handlers/follow/tracks.h"
+#include "handlers/navigation/surroundings.h"
 #include "handlers/nmpc/config.h"
 #include "handlers/requests/memory.h"
 #include "handlers/requests/planar.h"
 #include "solvers/follow/follower.h"
+#include "solvers/navigation/map_route.h"
+
+#define USUAL_RADIUS 0.3 /* m; of a robot among `people` that gives no footprint */
 
 static const MemoryLayout memory_layout = {"follow/step", FOLLOWER_LAYOUT};
 
@@ -16,6 +20,7 @@ typedef struct {
     Follower follower;
     FollowSettings settings;
     FollowInput input;
+    Navigator *navigator; /* from `memory`, or NULL */
 } StepJob;
 
 static void restore(Call *call, StepJob *job) {
@@ -24,19 +29,52 @@ static void restore(Call *call, StepJob *job) {
         return;
     Codec codec = {.version = memory.version, .in = memory.bytes, .left = memory.size};
     follower_lay_out(&codec, &job->follower);
+    if (job->follower.navigates && (job->navigator = new_navigator(call)))
+        navigator_lay_out(&codec, &job->navigator->memory);
     if (!codec_is_complete(&codec))
         memory_refuse(call);
 }
 
 static void save(Call *call, StepJob *job) {
     Buffer bytes = {0};
-    Codec codec = {.version = FOLLOWER_LAYOUT, .out = &bytes};
-    follower_lay_out(&codec, &job->follower);
+    follower_save(&job->follower, job->input.navigator, &bytes);
     if (bytes.failed)
         call_out_of_memory(call);
     else
         memory_write(call, &memory_layout, bytes.data, bytes.size);
     buffer_free(&bytes);
+}
+
+/* `people` needs no footprint, and a laser or a bystander that has dropped out for a step still
+ * counts. */
+static void read_obstacles(const Field *request, StepJob *job) {
+    Call *call = request->call;
+    FollowInput *input = &job->input;
+    size_t spare = follower_spare_discs(&input->people);
+    bool wanted = input->people.other_count || job->follower.crowd.count ||
+                  (job->navigator && job->navigator->memory.perception.has_laser);
+    input->surroundings = read_surroundings(request, wanted && has_footprint(request), spare);
+    if (wanted && !input->surroundings &&
+        (input->surroundings = call_alloc(call, 1, sizeof(Surroundings)))) {
+        footprint_of_disc(&input->surroundings->footprint, USUAL_RADIUS);
+        input->surroundings->clearance = DEFAULT_CLEARANCE;
+        input->surroundings->discs = call_alloc(call, spare, sizeof(MovingDisc));
+    }
+    if (input->surroundings)
+        input->navigator = job->navigator ? job->navigator : new_navigator(call);
+}
+
+/* Against the acceleration limits, the solver's iterations grow with the horizon too. */
+static double cost_us(const StepJob *job) {
+    const NmpcConfig *config = &job->settings.config;
+    const Surroundings *surroundings = job->input.surroundings;
+    double cost =
+        nmpc_solve_cost_us(SOLVER_RICCATI, config) + 0.25 * square((double)config->horizon);
+    if (!surroundings)
+        return cost;
+    bool searches_map = surroundings->map && job->follower.detour.seeks;
+    return cost + surroundings_cost_us(surroundings) +
+           (searches_map ? map_route_cost_us(surroundings->map) : 0);
 }
 
 static FollowSettings read_settings(const Field *request, const FollowModel *model) {
@@ -48,6 +86,7 @@ static FollowSettings read_settings(const Field *request, const FollowModel *mod
     settings.distance = field_number_or(field_at(request, "distance"), 1.2, 0.1, 50);
     settings.predicts = field_bool_or(field_at(request, "predict"), true);
     settings.delay = field_number_or(field_at(request, "delay"), 0, 0, FOLLOW_MAX_DELAY);
+    settings.max_deviation = field_number_or(field_at(request, "max_deviation"), 3, 0, 1e9);
     if (settings.config.limits.v_min > 0)
         field_fail(field_at(&config, "v_min"), "must not be above 0: a follower has to stop");
     return settings;
@@ -88,6 +127,7 @@ static void write_output(Call *call, const FollowSettings *settings, const Follo
     if (output->sighting == SIGHTING_REFUSED)
         call_warn(call, "person is not where the one being followed could have walked, and was "
                         "ignored; send reacquire to follow them instead");
+    warn_of_scan(call, output->scan);
     if (output->outpaced)
         call_warn(call,
                   "the person's speed, %.2f m/s, is faster than the robot's limit, "
@@ -98,7 +138,8 @@ static void write_output(Call *call, const FollowSettings *settings, const Follo
 static void *prepare(Call *call) {
     const Field *request = call_fields(
         call, "t state velocity person people target person_frame person_time distance delay "
-              "reacquire pause resume predict noise config model memory");
+              "map scan obstacles max_deviation reacquire pause resume predict noise config model "
+              "memory");
     StepJob *job = call_alloc(call, 1, sizeof *job);
     if (!job)
         return NULL;
@@ -108,11 +149,8 @@ static void *prepare(Call *call) {
         return NULL;
     job->settings = read_settings(request, model);
     job->input = read_input(request, &job->follower);
-    /* Against the acceleration limits, the solver's iterations grow with the horizon too. */
-    const NmpcConfig *config = &job->settings.config;
-    return call_estimate(call, job,
-                         nmpc_solve_cost_us(SOLVER_RICCATI, config) +
-                             0.25 * square((double)config->horizon));
+    read_obstacles(request, job);
+    return call_estimate(call, job, cost_us(job));
 }
 
 static bool run(Call *call, void *prepared) {

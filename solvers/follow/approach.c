@@ -1,6 +1,5 @@
 #include "solvers/follow/approach.h"
 
-#include "solvers/drive/limits.h"
 #include "solvers/drive/unicycle.h"
 
 #define STOP_BY (FOLLOW_LOST_AFTER - LATE_CALL) /* seconds unseen */
@@ -12,6 +11,7 @@
 
 #define CLEARANCE_SHARE 0.5  /* of the wanted distance: what must remain after an emergency stop */
 #define CORNER_CLEARANCE 0.6 /* m; from further back, the robot may not see round the corner */
+#define HEEL 0.4             /* m behind a walker's centre, with a gap to spare */
 
 double approach_validity(double period) {
     return fmax(1.5 * period, LEAST_VALIDITY);
@@ -19,7 +19,10 @@ double approach_validity(double period) {
 
 static double clearance_of(const Approach *now) {
     double clearance = CLEARANCE_SHARE * now->settings->distance;
-    return now->leader->excused > 0 ? fmin(clearance, CORNER_CLEARANCE) : clearance;
+    if (now->leader->excused > 0)
+        clearance = fmin(clearance, CORNER_CLEARANCE);
+    return now->nose > 0 ? fmax(clearance, fmin(now->nose + HEEL, now->settings->distance))
+                         : clearance;
 }
 
 /* The robot may not advance on a sighting inside the wanted distance. Aiming at that very distance
@@ -32,10 +35,10 @@ double approach_aim(const Approach *now) {
     if (now->forecast.standing)
         return distance + noise;
     double margin = hypot(NOISE_MARGIN * noise, UNREST_MARGIN * sqrt(leader->tracker.unrest));
-    double pace = fmax(now->receding, 0), decel = limits_decel(&now->settings->config.limits);
+    double pace = fmax(now->receding, 0);
     double blind =
         leader->lateness + now->settings->delay + fmax(feed_interval(&leader->feed), now->period);
-    double stopping = pace * blind + square(pace) / (2 * decel);
+    double stopping = pace * blind + square(pace) / (2 * now->decel);
     return margin + fmax(distance, clearance_of(now) + stopping);
 }
 
@@ -63,7 +66,7 @@ static double pacing_speed(const Approach *now, double decel) {
  * if no further command came. It has braked by the time that they count as lost. */
 double approach_speed(const Approach *now, double v) {
     const Leader *leader = now->leader;
-    double decel = limits_decel(&now->settings->config.limits);
+    double decel = now->decel;
     double range = vector2_distance(leader->tracker.seen, (Vector2){now->robot.x, now->robot.y});
     double validity = approach_validity(now->period);
     bool overdue = leader_is_overdue(leader, now->t);

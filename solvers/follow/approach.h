@@ -2,16 +2,29 @@
  * whatever the solver plans. */
 #pragma once
 
-#include "solvers/follow/follower.h"
+#include "solvers/follow/leader.h"
+#include "solvers/follow/predictor.h"
 
 #define LATE_CALL 0.05 /* s that a deadline leaves spare */
+
+typedef struct {
+    const FollowModel *model;
+    TrackerSettings tracker;
+    NmpcConfig config; /* v_min is not above 0 */
+    double distance;
+    bool predicts;        /* false aims at where the person is now */
+    double delay;         /* s from the pose's measurement until the command takes effect */
+    double max_deviation; /* m from the trail, to pass something */
+} FollowSettings;
 
 /* What one step knows, once it has a person. Places are for when the command takes effect. */
 typedef struct {
     const FollowSettings *settings;
     const Leader *leader;
     double t, period;
-    double age; /* of the forecast, by then */
+    double decel; /* m/s^2 that the robot is counted on to brake at */
+    double nose;  /* m by which its body reaches ahead, if it knows of one */
+    double age;   /* of the forecast, by then */
     Forecast forecast;
     PlanarPose robot;
     Vector2 person;

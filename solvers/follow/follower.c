@@ -1,18 +1,11 @@
 #include "solvers/follow/follower.h"
 
 #include "solvers/drive/limits.h"
-#include "solvers/follow/approach.h"
 #include "solvers/follow/pursuit.h"
+#include "solvers/follow/step.h"
 
 #define UNKNOWN_PERIOD 0.5   /* the slowest loop that the first command allows for */
 #define SHORTEST_PERIOD 0.02 /* and the quickest */
-
-#define TRAIL_TOLERANCE 0.08
-
-#define ARRIVAL 0.01
-#define SLACK 0.12          /* how far the person may stray before a holding robot moves */
-#define FACING 0.03         /* rad; near enough for a person who stands */
-#define RECEDING_SPEED 0.08 /* m/s */
 
 NmpcConfig follower_default_config(void) {
     NmpcConfig config = nmpc_paper_config;
@@ -30,16 +23,6 @@ size_t follower_workspace_size(size_t horizon) {
     return pursuit_workspace_size(horizon);
 }
 
-/* One call's view of the loop. */
-typedef struct {
-    const FollowSettings *settings;
-    const FollowInput *input;
-    const Sighting *sighting; /* or NULL */
-    void *workspace;
-    WatchdogInput watched;
-    double ramp; /* s over which this command may differ from the last */
-} Step;
-
 static double period_of(const Follower *follower) {
     return follower->period > 0 ? follower->period : UNKNOWN_PERIOD;
 }
@@ -54,7 +37,7 @@ static void assume_motion(Follower *follower, Control motion, double delay) {
 
 /* The period follows a longer interval at once, and a shorter one slowly, because a command held
  * longer than planned is the danger. */
-static void advance_clock(Follower *follower, Step *step) {
+static void advance_clock(Follower *follower, FollowStep *step) {
     const FollowInput *input = step->input;
     double elapsed = follower->started ? input->t - follower->t : 0, delay = step->settings->delay;
     /* The client stopped the robot when the last command ran out. */
@@ -81,7 +64,7 @@ static void advance_clock(Follower *follower, Step *step) {
     follower->started = true;
 }
 
-static SightingFate observe(Follower *follower, Step *step) {
+static SightingFate observe(Follower *follower, FollowStep *step) {
     const FollowInput *input = step->input;
     if (input->people.target && follower->target && input->people.target != follower->target) {
         follower->leader.state = LEADER_AWAITED;
@@ -89,16 +72,19 @@ static SightingFate observe(Follower *follower, Step *step) {
     }
     if (input->people.target)
         follower->target = input->people.target;
-    LeaderInput observed = {.t = input->t,
-                            .elapsed = step->watched.elapsed,
-                            .period = step->watched.period,
-                            .robot = input->robot,
-                            .sighting = step->sighting,
-                            .tracker = step->settings->tracker,
-                            .reacquire = input->reacquire,
-                            .driving = follower->command.v != 0 || follower->command.omega != 0,
-                            .was_stale = follower->watchdog.stale_for > 0};
-    return leader_observe(&follower->leader, &observed);
+    step->observed =
+        (LeaderInput){.t = input->t,
+                      .elapsed = step->watched.elapsed,
+                      .period = step->watched.period,
+                      .robot = input->robot,
+                      .sighting = step->sighting,
+                      .tracker = step->settings->tracker,
+                      .relative = input->people.sighting.relative,
+                      .reacquire = input->reacquire,
+                      .driving = follower->command.v != 0 || follower->command.omega != 0,
+                      .was_stale = follower->leader.feed.frozen ||
+                                   follower->watchdog.repeats > WATCHDOG_MOST_REPEATS};
+    return leader_observe(&follower->leader, &step->observed);
 }
 
 static bool outpaces(const Tracker *tracker, double v_max) {
@@ -107,7 +93,7 @@ static bool outpaces(const Tracker *tracker, double v_max) {
     return speed - 2 * sqrt((double)tracker->filters[FILTER_CALM].vv) > v_max;
 }
 
-static Approach locate(const Follower *follower, const Step *step, FollowOutput *output) {
+static Approach locate(const Follower *follower, const FollowStep *step, FollowOutput *output) {
     static const BaseResponse nominal = {.gain = {1, 1}};
     const FollowSettings *settings = step->settings;
     const Leader *leader = &follower->leader;
@@ -121,6 +107,12 @@ static Approach locate(const Follower *follower, const Step *step, FollowOutput 
                                               &(Observer){measured, follower->command.v}),
                     .robot =
                         history_forecast(&follower->history, measured, &nominal, settings->delay)};
+    NmpcLimits limits = settings->config.limits;
+    if (step->input->surroundings) {
+        limits = braking_limits(&limits);
+        now.nose = step->input->surroundings->footprint.high.x;
+    }
+    now.decel = limits_decel(&limits);
     output->person_speed = vector2_length(now.forecast.velocity);
     if (settings->predicts)
         forecast_correct(settings->model, &now.forecast);
@@ -139,60 +131,9 @@ static Approach locate(const Follower *follower, const Step *step, FollowOutput 
     return now;
 }
 
-static bool should_hold(bool holding, const Approach *now, double aim) {
-    double gap = now->range - aim;
-    bool too_near = now->range < now->settings->distance;
-    if (gap < ARRIVAL && (now->forecast.standing || (too_near && now->receding < RECEDING_SPEED)))
-        return true;
-    return holding && gap <= SLACK && (too_near || now->receding <= RECEDING_SPEED);
-}
-
-static Control plan_command(const Follower *follower, const Step *step, const Approach *now,
-                            double aim) {
-    static const Trail no_trail;
-    const NmpcConfig *config = &now->settings->config;
-    double v = follower->command.v;
-    bool backing = now->range < now->settings->distance - (v < 0 ? 0 : SLACK);
-    Pursuit pursuit = {.config = *config,
-                       .robot = now->robot,
-                       .previous = follower->command,
-                       .person = &now->forecast,
-                       .trail = follower->holding || backing ? &no_trail : &now->leader->trail,
-                       .tolerance = TRAIL_TOLERANCE + leader_noise(now->leader),
-                       .age = now->age,
-                       .distance = aim};
-    if (follower->period > config->dt) {
-        double steps = ceil((double)config->horizon * config->dt / now->period - TIME_ROUNDING);
-        pursuit.config.horizon = (size_t)clamp(steps, 1, (double)config->horizon);
-        pursuit.config.dt = now->period;
-    }
-    /* It reverses only to make room, and does not advance while it holds. The limits leave room to
-     * brake from the last command. */
-    NmpcLimits *limits = &pursuit.config.limits;
-    double braking = limits->accel_max * fmax(step->ramp, 1e-9);
-    if (!backing)
-        limits->v_min = clamp(v + braking, limits->v_min, 0);
-    if (follower->holding)
-        limits->v_max = clamp(v - braking, 0, limits->v_max);
-
-    Control command = pursuit_plan(&pursuit, step->workspace);
-    if (follower->holding && now->forecast.standing &&
-        fabs(bearing_from(now->robot, now->person)) < FACING)
-        command.omega = 0;
-    return command;
-}
-
-static Control pursue(Follower *follower, const Step *step, const Approach *now) {
-    double aim = approach_aim(now);
-    follower->holding = should_hold(follower->holding, now, aim);
-    Control command = plan_command(follower, step, now, aim);
-    command.v = approach_speed(now, command.v);
-    return limits_command(&now->settings->config.limits, command, follower->command, step->ramp);
-}
-
 /* Besides the estimate, the sighting itself counts, and so does somebody else who was seen in the
  * person's place and may still be there. */
-static bool intrudes(const Step *step, const Approach *now, SightingFate fate, double v) {
+static bool intrudes(const FollowStep *step, const Approach *now, SightingFate fate, double v) {
     const FollowSettings *settings = step->settings;
     const Sighting *sighting = step->sighting;
     PlanarPose measured = step->input->robot;
@@ -212,50 +153,62 @@ static bool intrudes(const Step *step, const Approach *now, SightingFate fate, d
     return approach_intrudes(settings, measured, place, v);
 }
 
-/* The rules that stop the robot here outrank its acceleration limits. */
-static void decide(Follower *follower, const Step *step, FollowOutput *output) {
-    const Leader *leader = &follower->leader;
-    bool halted = drive_is_halted(output->halt);
-    output->status = halted                         ? FOLLOW_HALTED
-                     : leader->state == LEADER_LOST ? FOLLOW_LOST
-                                                    : FOLLOW_WAITING;
-    if (leader->state == LEADER_LOST)
+/* `now` is NULL while nobody is tracked. A stop for want of a sighting outranks the acceleration
+ * limits. */
+static void decide(Follower *follower, const FollowStep *step, const Approach *now,
+                   FollowOutput *output) {
+    bool halted = drive_is_halted(output->halt), lost = follower->leader.state == LEADER_LOST;
+    output->status = halted ? FOLLOW_HALTED : lost ? FOLLOW_LOST : FOLLOW_WAITING;
+    double time_left = now ? approach_time_left(now) : INFINITY;
+    if (lost || (now && time_left < now->period && now->t > now->leader->heard))
         return;
+    output->valid_for = fmin(output->valid_for, time_left + LATE_CALL);
     if (halted)
         output->command =
             watchdog_brake(&follower->watchdog, &step->watched, output->halt, follower->command);
-    else if (leader->state == LEADER_AWAITED)
+    else if (now)
+        step_pursue(follower, step, now, output);
+    else
         output->command = limits_brake(step->watched.limits, follower->command, step->ramp);
-    if (leader->state == LEADER_AWAITED)
-        return;
+}
 
-    Approach now = locate(follower, step, output);
-    double time_left = approach_time_left(&now);
-    if (time_left < now.period && now.t > leader->heard) {
-        output->command = (Control){0, 0};
+/* Not to advance on the person outranks the acceleration limits too. The turn that is left must
+ * pass the braking check by itself. */
+static void make_safe(Follower *follower, const FollowStep *step, const Approach *now,
+                      FollowOutput *output) {
+    const Navigator *navigator = step->input->navigator;
+    if (navigator)
+        step_check_braking(follower, step, output);
+    Control *command = &output->command;
+    if (!now || command->v == 0 || !intrudes(step, now, output->sighting, command->v))
         return;
-    }
-    output->valid_for = fmin(output->valid_for, time_left + LATE_CALL);
-    if (!halted) {
-        output->command = pursue(follower, step, &now);
-        output->status = follower->holding ? FOLLOW_WAITING : FOLLOW_FOLLOWING;
-    }
-    if (intrudes(step, &now, output->sighting, output->command.v))
-        output->command.v = 0;
+    command->v = 0;
+    if (navigator && braking_check(&navigator->view, *command, output->valid_for).slowed)
+        command->omega = 0;
 }
 
 FollowOutput follower_step(Follower *follower, const FollowSettings *settings,
                            const FollowInput *input, void *workspace) {
-    Step step = {.settings = settings,
-                 .input = input,
-                 .sighting = input->people.has_target ? &input->people.sighting : NULL,
-                 .workspace = workspace};
+    FollowStep step = {.settings = settings,
+                       .input = input,
+                       .sighting = input->people.has_target ? &input->people.sighting : NULL,
+                       .workspace = workspace};
     advance_clock(follower, &step);
     FollowOutput output = {.sighting = observe(follower, &step),
                            .valid_for = approach_validity(step.watched.period)};
-    step.watched.stale = follower->leader.feed.frozen && follower->leader.state == LEADER_TRACKED;
+    Approach approach;
+    const Approach *now = NULL;
+    if (follower->leader.state == LEADER_TRACKED) {
+        approach = locate(follower, &step, &output);
+        now = &approach;
+    }
+    if (input->navigator)
+        output.scan = step_look_round(follower, &step, now);
+    follower->navigates = input->navigator;
+    step.watched.stale = (now && follower->leader.feed.frozen) || output.scan != SCAN_USABLE;
     output.halt = watchdog_update(&follower->watchdog, &step.watched);
-    decide(follower, &step, &output);
+    decide(follower, &step, now, &output);
+    make_safe(follower, &step, now, &output);
 
     follower->command = output.command;
     if (settings->delay > 0) {

@@ -5,13 +5,14 @@
  * then bound the command. */
 #pragma once
 
+#include "solvers/drive/filter.h"
 #include "solvers/drive/history.h"
 #include "solvers/drive/watchdog.h"
-#include "solvers/follow/leader.h"
-#include "solvers/follow/people.h"
-#include "solvers/follow/predictor.h"
+#include "solvers/follow/crowd.h"
+#include "solvers/follow/detour.h"
 
 #define FOLLOW_MAX_DELAY 2.0 /* s */
+#define LONGEST_REFUSAL 0.5F /* s, before the robot counts as obstructed */
 
 typedef enum {
     FOLLOW_FOLLOWING,
@@ -24,6 +25,7 @@ typedef enum {
 typedef struct {
     bool started;
     bool holding; /* near enough: it only turns */
+    bool settled; /* as near as its wheels' dead band lets it get: it does not even turn */
     double t;
     float period;    /* between steps, in seconds; 0 until known */
     Control command; /* the last */
@@ -31,16 +33,13 @@ typedef struct {
     Watchdog watchdog;
     uint64_t target; /* the last id that was asked for */
     Leader leader;
-} Follower;
 
-typedef struct {
-    const FollowModel *model;
-    TrackerSettings tracker;
-    NmpcConfig config; /* v_min is not above 0 */
-    double distance;
-    bool predicts; /* false aims at where the person is now */
-    double delay;  /* s from the pose's measurement until the command takes effect */
-} FollowSettings;
+    bool navigates;    /* the last step had surroundings, and the rest holds */
+    PoseFilter filter; /* learns how the base answers commands, which decides where it can stop */
+    Crowd crowd;
+    Detour detour;
+    float refused_for; /* s in which the braking check has let nothing out */
+} Follower;
 
 typedef struct {
     double t; /* not before the last step's */
@@ -48,6 +47,9 @@ typedef struct {
     Control velocity; /* as measured, or zeros */
     People people;
     bool reacquire, pause, resume;
+    /* Both or neither. The step adds up to follower_spare_discs to the surroundings. */
+    Surroundings *surroundings;
+    Navigator *navigator;
 } FollowInput;
 
 typedef struct {
@@ -56,6 +58,7 @@ typedef struct {
     Control command;
     double valid_for;
     SightingFate sighting;
+    ScanHealth scan;
     bool located; /* the rest is known */
     double range, bearing, person_speed;
     bool outpaced;
@@ -64,12 +67,23 @@ typedef struct {
 /* The paper's TurtleBot limits, with weights for following. */
 NmpcConfig follower_default_config(void);
 
+static inline size_t follower_spare_discs(const People *people) {
+    return people->other_count + CROWD_CAPACITY + 1;
+}
+
 /* `workspace` has follower_workspace_size bytes, aligned for doubles, and keeps nothing. */
 size_t follower_workspace_size(size_t horizon);
 FollowOutput follower_step(Follower *follower, const FollowSettings *settings,
                            const FollowInput *input, void *workspace);
 
 #define FOLLOWER_LAYOUT 2
+#define FOLLOWER_MOST_BYTES                                                                        \
+    5600 /* under 8,000 characters as `memory`, with its resources' names                          \
+          */
 
 /* Reading needs a zeroed follower, and takes any version up to FOLLOWER_LAYOUT. */
 void follower_lay_out(Codec *codec, Follower *follower);
+
+/* Appends the follower and then, if it navigates, the navigator's memory. The oldest of the laser's
+ * hits are forgotten as far as is needed to stay within FOLLOWER_MOST_BYTES. */
+void follower_save(Follower *follower, Navigator *navigator, Buffer *out);

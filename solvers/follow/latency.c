@@ -54,7 +54,7 @@ static double likeliest_latency(const LatencyEstimate *estimate) {
     int best = best_guess(estimate);
     double least = guesses[best].misses;
     double variance = least / (2 * estimate->samples) + LEAST_VARIANCE;
-    if ((guesses[0].misses - least) / (2 * variance) < FIRST_DOUBT)
+    if (best == 0 || (guesses[0].misses - least) / (2 * variance) < FIRST_DOUBT)
         return 0;
     if (best == LATENCY_GUESSES - 1)
         return best * GUESS_SPACING;

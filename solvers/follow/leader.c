@@ -36,11 +36,17 @@ static bool is_same_person(const Leader *leader, double unseen, Vector2 seen) {
            miss < vector2_distance(seen, stranger);
 }
 
-static Vector2 place_of(const Leader *leader, const Sighting *sighting, double t) {
+double leader_time_made(const Leader *leader, const Sighting *sighting, double t) {
+    return sighting->stamped    ? sighting->time
+           : sighting->relative ? t - leader->estimate.latency
+                                : t;
+}
+
+Vector2 leader_place(const Leader *leader, const Sighting *sighting, double t) {
     if (!sighting->relative)
         return sighting->position;
-    double made = sighting->stamped ? sighting->time : t - leader->estimate.latency;
-    return pose_log_place(&leader->poses, made, sighting->position);
+    return pose_log_place(&leader->poses, leader_time_made(leader, sighting, t),
+                          sighting->position);
 }
 
 /* A new estimate of the latency moves the whole track, and not the person along it. */
@@ -50,7 +56,7 @@ static void revise_latency(Leader *leader, const LeaderInput *input, bool fresh,
     if (!sighting->relative || sighting->stamped)
         return;
     latency_observe(&leader->estimate, &leader->poses, input->t, sighting->position, fresh);
-    Vector2 revised = place_of(leader, sighting, input->t);
+    Vector2 revised = leader_place(leader, sighting, input->t);
     leader->tracker.seen = vector2_add(leader->tracker.seen, vector2_subtract(revised, *seen));
     leader->latency = leader->estimate.latency;
     *seen = revised;
@@ -59,7 +65,7 @@ static void revise_latency(Leader *leader, const LeaderInput *input, bool fresh,
 /* `held` is how long the sighting before this one may have been out of date. */
 static SightingFate take(Leader *leader, const LeaderInput *input, double held) {
     Tracker *tracker = &leader->tracker;
-    Vector2 seen = place_of(leader, input->sighting, input->t);
+    Vector2 seen = leader_place(leader, input->sighting, input->t);
     double time = input->sighting->stamped ? input->sighting->time : input->t;
     double unseen = fmax(time - tracker->t, input->was_stale ? FOLLOW_LOST_AFTER : held);
     bool same = leader->state == LEADER_TRACKED && is_same_person(leader, unseen, seen);
@@ -93,7 +99,7 @@ static double time_lost(const Leader *leader, const LeaderInput *input) {
 SightingFate leader_observe(Leader *leader, const LeaderInput *input) {
     const Sighting *sighting = input->sighting;
     double t = input->t;
-    if (leader->poses.count || (sighting && sighting->relative))
+    if (leader->poses.count || input->relative)
         pose_log_add(&leader->poses, t, input->robot);
     bool too_old = sighting && sighting->stamped && t - sighting->time > LONGEST_LATENCY;
     /* Someone who stood covers about half a walker's reach before a slow detector shows it. */
@@ -103,7 +109,9 @@ SightingFate leader_observe(Leader *leader, const LeaderInput *input) {
     bool tracked = leader->state == LEADER_TRACKED;
     if (tracked) {
         trail_advance(&leader->trail, (Vector2){input->robot.x, input->robot.y});
-        if (!sighting && trail_turns_corner(&leader->trail, leader->tracker.seen))
+        bool missing =
+            !sighting && t + input->period - last_news(leader) > feed_patience(&leader->feed);
+        if (missing && trail_turns_corner(&leader->trail, leader->tracker.seen))
             leader->excused = (float)fmin(leader->excused + input->elapsed, LONGEST_CORNER);
         if (!input->was_stale && t > time_lost(leader, input) + TIME_ROUNDING)
             leader->state = LEADER_LOST;

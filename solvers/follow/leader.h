@@ -36,6 +36,7 @@ typedef struct {
     PlanarPose robot;
     const Sighting *sighting; /* or NULL */
     TrackerSettings tracker;
+    bool relative; /* sightings, of anyone, come in the robot's frame */
     bool reacquire;
     bool driving;   /* the robot was last told to move */
     bool was_stale; /* an input was frozen at the last call, so their absence proves nothing */
@@ -50,6 +51,10 @@ typedef enum {
 
 /* Call it at every step. */
 SightingFate leader_observe(Leader *leader, const LeaderInput *input);
+
+/* When and where a sighting that comes at `t` was made, whoever it is of. */
+double leader_time_made(const Leader *leader, const Sighting *sighting, double t);
+Vector2 leader_place(const Leader *leader, const Sighting *sighting, double t);
 
 /* Seconds since their last sighting was made. */
 static inline double leader_age(const Leader *leader, double t) {

@@ -6,7 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define PERSON_RADIUS 0.2 /* m; the least that anybody is taken to need */
+#define PERSON_RADIUS 0.2     /* m; the least that anybody is taken to need */
+#define WIDEST_BYSTANDER 10.0 /* m, as a radius */
 
 typedef struct {
     uint64_t id; /* never 0 */

@@ -7,10 +7,6 @@ static void lay_out_double(Codec *codec, double *value) {
     codec_doubles(codec, value, 1, -LARGEST, LARGEST);
 }
 
-static void lay_out_float(Codec *codec, float *value) {
-    codec_floats(codec, value, 1, -LARGEST, LARGEST);
-}
-
 static void lay_out_size(Codec *codec, float *value) {
     codec_floats(codec, value, 1, 0, LARGEST);
 }
@@ -20,30 +16,46 @@ static void lay_out_point(Codec *codec, Vector2 *point) {
     lay_out_double(codec, &point->y);
 }
 
-/* In half the room, for a value that is close to one which is already known. */
+/* In half the room, for up to four values that are close to ones which are already known. */
+static void lay_out_offsets(Codec *codec, double *const *values, const double *known,
+                            size_t count) {
+    float offsets[4];
+    for (size_t i = 0; i < count; i++)
+        offsets[i] = (float)(*values[i] - known[i]);
+    codec_floats(codec, offsets, count, -LARGEST, LARGEST);
+    for (size_t i = 0; !codec->out && i < count; i++)
+        *values[i] = known[i] + offsets[i];
+}
+
 static void lay_out_near(Codec *codec, double *value, double known) {
-    float offset = (float)(*value - known);
-    lay_out_float(codec, &offset);
-    if (!codec->out)
-        *value = known + offset;
+    lay_out_offsets(codec, &value, &known, 1);
 }
 
 static void lay_out_point_near(Codec *codec, Vector2 *point, Vector2 known) {
-    lay_out_near(codec, &point->x, known.x);
-    lay_out_near(codec, &point->y, known.y);
+    lay_out_offsets(codec, (double *[]){&point->x, &point->y}, (double[]){known.x, known.y}, 2);
 }
 
-static void lay_out_pose_near(Codec *codec, PlanarPose *pose, PlanarPose known) {
-    lay_out_near(codec, &pose->x, known.x);
-    lay_out_near(codec, &pose->y, known.y);
-    lay_out_near(codec, &pose->theta, known.theta);
+static void lay_out_recent_pose(Codec *codec, double *t, PlanarPose *pose,
+                                const Follower *follower) {
+    PlanarPose now = follower->watchdog.measured;
+    lay_out_offsets(codec, (double *[]){t, &pose->x, &pose->y, &pose->theta},
+                    (double[]){follower->t, now.x, now.y, now.theta}, 4);
+}
+
+/* Up to 12, in one call. */
+static void lay_out_floats(Codec *codec, float *const *members, size_t count) {
+    float values[12];
+    for (size_t i = 0; i < count; i++)
+        values[i] = *members[i];
+    codec_floats(codec, values, count, -LARGEST, LARGEST);
+    for (size_t i = 0; i < count; i++)
+        *members[i] = values[i];
 }
 
 static void lay_out_filter(Codec *codec, TrackFilter *filter) {
     float *members[] = {&filter->x,  &filter->y,  &filter->vx, &filter->vy,
                         &filter->pp, &filter->pv, &filter->vv};
-    for (size_t i = 0; i < COUNT_OF(members); i++)
-        lay_out_float(codec, members[i]);
+    lay_out_floats(codec, members, COUNT_OF(members));
 }
 
 static void lay_out_tracker(Codec *codec, Tracker *tracker) {
@@ -56,8 +68,7 @@ static void lay_out_tracker(Codec *codec, Tracker *tracker) {
                         &tracker->stillness, &tracker->before_x, &tracker->before_y,
                         &tracker->before_dt, &tracker->scatter,  &tracker->evidence,
                         &tracker->variance,  &tracker->swerve};
-    for (size_t i = 0; i < COUNT_OF(members); i++)
-        lay_out_float(codec, members[i]);
+    lay_out_floats(codec, members, COUNT_OF(members));
 }
 
 static void lay_out_feed(Codec *codec, Feed *feed, const Follower *follower) {
@@ -67,17 +78,14 @@ static void lay_out_feed(Codec *codec, Feed *feed, const Follower *follower) {
     lay_out_point(codec, &feed->position);
     lay_out_double(codec, &feed->time);
     lay_out_near(codec, &feed->came, follower->t);
-    lay_out_near(codec, &feed->changed, follower->t);
-    lay_out_pose_near(codec, &feed->robot, follower->watchdog.measured);
+    lay_out_recent_pose(codec, &feed->changed, &feed->robot, follower);
     codec_floats(codec, feed->gaps, COUNT_OF(feed->gaps), 0, FEED_LONGEST_INTERVAL);
 }
 
 static void lay_out_poses(Codec *codec, PoseLog *log, const Follower *follower) {
     CODEC_UNSIGNED(codec, &log->count, POSE_LOG_CAPACITY);
-    for (int i = 0; i < log->count; i++) {
-        lay_out_near(codec, &log->times[i], follower->t);
-        lay_out_pose_near(codec, &log->poses[i], follower->watchdog.measured);
-    }
+    for (int i = 0; i < log->count; i++)
+        lay_out_recent_pose(codec, &log->times[i], &log->poses[i], follower);
 }
 
 static void lay_out_estimate(Codec *codec, LatencyEstimate *estimate, const Follower *follower) {
@@ -112,13 +120,28 @@ static void lay_out_leader(Codec *codec, Leader *leader, const Follower *followe
         lay_out_point_near(codec, &leader->trail.points[i], leader->tracker.seen);
 }
 
-static void lay_out_history(Codec *codec, History *history) {
-    CODEC_UNSIGNED(codec, &history->count, HISTORY_CAPACITY);
-    for (Sent *sent = history->sent; sent < history->sent + history->count; sent++) {
-        lay_out_float(codec, &sent->v);
-        lay_out_float(codec, &sent->omega);
-        lay_out_size(codec, &sent->age);
+static void lay_out_crowd(Codec *codec, Crowd *crowd, Vector2 robot) {
+    CODEC_UNSIGNED(codec, &crowd->count, CROWD_CAPACITY);
+    codec_floats(codec, &crowd->lateness, 1, 0, LONGEST_LATENCY);
+    for (Passerby *member = crowd->members; member < crowd->members + crowd->count; member++) {
+        codec_bytes(codec, &member->id, sizeof member->id);
+        codec_bytes(codec, &member->fingerprint, sizeof member->fingerprint);
+        lay_out_point_near(codec, &member->seen, robot);
+        lay_out_filter(codec, &member->filter);
+        codec_floats(codec, &member->radius, 1, 0, WIDEST_BYSTANDER);
+        codec_floats(codec, &member->age, 1, 0, CROWD_PATIENCE);
     }
+}
+
+static void lay_out_navigation(Codec *codec, Follower *follower) {
+    CODEC_UNSIGNED(codec, &follower->navigates, 1);
+    if (!follower->navigates)
+        return;
+    filter_lay_out(codec, &follower->filter);
+    lay_out_crowd(codec, &follower->crowd, pose_place(follower->watchdog.measured));
+    CODEC_UNSIGNED(codec, &follower->detour.seeks, 1);
+    codec_floats(codec, &follower->detour.obstructed_for, 1, 0, DETOUR_RETRY_TIME);
+    codec_floats(codec, &follower->refused_for, 1, 0, LONGEST_REFUSAL);
 }
 
 static void lay_out_clock(Codec *codec, Follower *follower) {
@@ -158,13 +181,30 @@ void follower_lay_out(Codec *codec, Follower *follower) {
     } else {
         CODEC_UNSIGNED(codec, &follower->started, 1);
         CODEC_UNSIGNED(codec, &follower->holding, 1);
+        CODEC_UNSIGNED(codec, &follower->settled, 1);
         lay_out_clock(codec, follower);
         codec_floats(codec, &follower->period, 1, 0, FOLLOW_LOST_AFTER);
-        lay_out_history(codec, &follower->history);
+        history_lay_out(codec, &follower->history);
         watchdog_lay_out(codec, &follower->watchdog);
         codec_bytes(codec, &follower->target, sizeof follower->target);
         lay_out_leader(codec, &follower->leader, follower);
+        lay_out_navigation(codec, follower);
     }
     codec->failed |= leader->state == LEADER_TRACKED &&
                      !(tracker_is_sound(&leader->tracker) && leader->tracker.t <= follower->t);
+}
+
+void follower_save(Follower *follower, Navigator *navigator, Buffer *out) {
+    Codec codec = {.version = FOLLOWER_LAYOUT, .out = out};
+    follower_lay_out(&codec, follower);
+    if (!follower->navigates)
+        return;
+    size_t start = out->size, *hits = &navigator->memory.perception.obstacles.count;
+    navigator_lay_out(&codec, &navigator->memory);
+    while (out->size > FOLLOWER_MOST_BYTES && *hits) {
+        size_t excess = (out->size - FOLLOWER_MOST_BYTES + 1) / 2; /* a hit takes 2 bytes or more */
+        *hits -= excess < *hits ? excess : *hits;
+        out->size = start;
+        navigator_lay_out(&codec, &navigator->memory);
+    }
 }

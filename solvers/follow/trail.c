@@ -87,6 +87,15 @@ void trail_advance(Trail *trail, Vector2 robot) {
     trail->points[0] = nearest;
 }
 
+double trail_distance(const Trail *trail, Vector2 person, Vector2 point) {
+    double least = vector2_distance(person, point);
+    for (int i = 0; i < trail->count; i++) {
+        Vector2 next = i + 1 < trail->count ? trail->points[i + 1] : person;
+        least = fmin(least, distance_to_leg(trail->points[i], next, point));
+    }
+    return least;
+}
+
 bool trail_turns_corner(const Trail *trail, Vector2 person) {
     for (const Vector2 *point = trail->points; point < trail->points + trail->count; point++)
         if (vector2_distance(*point, person) < CORNER_REACH &&

@@ -23,6 +23,9 @@ void trail_extend(Trail *trail, Vector2 person, Vector2 robot);
 /* Drops what lies before the point that is nearest to the robot. */
 void trail_advance(Trail *trail, Vector2 robot);
 
+/* From a point to the trail, which ends at `person`. */
+double trail_distance(const Trail *trail, Vector2 person, Vector2 point);
+
 /* Whether the trail bends, shortly before `person`, enough to put a wall in the line of sight. */
 bool trail_turns_corner(const Trail *trail, Vector2 person);
 

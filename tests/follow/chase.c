@@ -53,6 +53,11 @@ static void move_robot(Chase *chase) {
         chase->calls - (chase->period > 0 ? (int)lround(chase->settings.delay / chase->period) : 0);
     chase->commands[chase->calls % CHASE_QUEUE] = chase->output.command;
     Control command = sent < 0 ? (Control){0} : chase->commands[sent % CHASE_QUEUE];
+    double left = command.v - 0.15 * command.omega, right = command.v + 0.15 * command.omega;
+    left *= fabs(left) >= chase->dead_band;
+    right *= fabs(right) >= chase->dead_band;
+    if (chase->dead_band > 0)
+        command = (Control){(left + right) / 2, (right - left) / 0.3};
     int ticks = chase->lag > 0 ? 5 : 1;
     double tick = fmin(chase->period, chase->output.valid_for) / ticks;
     double response = chase->lag > 0 ? 1 - exp(-tick / chase->lag) : 1;

@@ -23,7 +23,8 @@ typedef struct {
     Follower follower;
     double t, period, noise;
     Detector detector;
-    double lag; /* of the motors, s */
+    double lag;       /* of the motors, s */
+    double dead_band; /* m/s that each wheel ignores, on a track of 0.3 m */
     bool jammed, reacquire, pause, resume;
 
     PlanarPose robot;

@@ -48,6 +48,23 @@ static void a_jammed_turn_blocks_it(void **state) {
     assert_halted(&chase, DRIVE_BLOCKED);
 }
 
+static void a_dead_band_is_no_jam(void **state) {
+    (void)state;
+    for (int trial = 0; trial < 36; trial++) {
+        Chase chase = chase_start_real(trial % 2 ? 0.05 : 0.25, 0.01 * (trial % 3), trial);
+        chase.dead_band = random_between(&chase.random, 0.01, 0.06);
+        Vector2 person = {2, 0.8};
+        for (int leg = 0; leg < 4; leg++) {
+            double speed = leg % 2 ? 0.03 : 0.7;
+            chase_walk(&chase, &person, vector2_scale(direction_of(0.3 * leg), speed), 6);
+            chase_walk(&chase, &person, (Vector2){0}, 8);
+            assert_int_equal(chase.output.status, FOLLOW_WAITING);
+            assert_between(chase_range(&chase, person), 0.9, 1.5);
+            assert_near(bearing_from(chase.robot, person), 0, 0.32);
+        }
+    }
+}
+
 static void a_frozen_clock_is_stale_until_it_moves_on(void **state) {
     (void)state;
     for (int jumps = 0; jumps < 2; jumps++) {
@@ -121,6 +138,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_jam_blocks_it_until_resumed),
         cmocka_unit_test(a_jammed_turn_blocks_it),
+        cmocka_unit_test(a_dead_band_is_no_jam),
         cmocka_unit_test(a_frozen_clock_is_stale_until_it_moves_on),
         cmocka_unit_test(a_pause_and_a_lower_speed_limit_brake_within_the_limit),
         cmocka_unit_test(it_starts_from_a_measured_velocity),

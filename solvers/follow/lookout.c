@@ -1,0 +1,65 @@
+/* What the follower sees round it, and whether it could stop in that. */
+#include "solvers/follow/step.h"
+
+#define FIRST_SAMPLES 3
+#define SHORT_VALIDITY 2.5 /* periods, for a command that could not be held for longer */
+
+static void learn_base(Follower *follower, const FollowStep *step) {
+    const WatchdogInput *watched = &step->watched;
+    const Watchdog *watchdog = &follower->watchdog;
+    Noise noise = noise_assumed(&watchdog->noise, NOISE_UNKNOWN);
+    /* Nothing is to be learned before the noise is known, or from wheels that are held. */
+    if (!follower->navigates || watchdog->noise.samples < FIRST_SAMPLES || watchdog->blocked) {
+        filter_start(&follower->filter, watched->measured, noise);
+        filter_set_moving(&follower->filter, watched->acting);
+    } else if (watched->elapsed > 0) {
+        Movement movement = {.elapsed = watched->elapsed, .command = watched->acting};
+        filter_update(&follower->filter, &movement, watched->measured, noise);
+    }
+}
+
+ScanHealth step_look_round(Follower *follower, FollowStep *step, const Approach *now) {
+    const FollowInput *input = step->input;
+    Surroundings *surroundings = input->surroundings;
+    learn_base(follower, step);
+    if (now)
+        detour_add_person(surroundings, now);
+    MovingDisc *spare = surroundings->discs + surroundings->disc_count;
+    surroundings->disc_count +=
+        crowd_observe(&follower->crowd, &input->people, &follower->leader, &step->observed, spare);
+    const PoseFilter *filter = &follower->filter;
+    BaseResponse response = filter_response(filter);
+    double delay = step->settings->delay, motor_time = fmax(filter->motor_time, 0);
+    Control velocity = {filter->driving.speed, filter->turning.speed};
+    PlanarPose resting = response_move(&response, input->robot, velocity, motor_time);
+    step->motion =
+        (RobotMotion){.limits = *step->watched.limits,
+                      .response = response,
+                      .present = input->robot,
+                      .pose = history_forecast(&follower->history, resting, &response, delay),
+                      .lead = delay + motor_time,
+                      .motor_time = motor_time,
+                      .velocity = velocity,
+                      .previous = follower->command,
+                      .elapsed = step->watched.elapsed,
+                      /* A frozen clock must not keep the robot from braking. */
+                      .ramp = step->ramp > 0 ? step->ramp : step->watched.period,
+                      .period = step->watched.period};
+    return navigator_observe(input->navigator, surroundings, &step->motion);
+}
+
+void step_check_braking(Follower *follower, const FollowStep *step, FollowOutput *output) {
+    CheckedCommand checked =
+        braking_check(&step->input->navigator->view, output->command, output->valid_for);
+    /* A stop for a frozen input may be harder than any that the check would choose. */
+    bool urgent = output->halt == DRIVE_STALE && fabs(output->command.v) < fabs(checked.command.v);
+    output->command = urgent ? output->command : checked.command;
+    if (!checked.lasts)
+        output->valid_for = fmin(output->valid_for, SHORT_VALIDITY * step->watched.period);
+    bool refused = checked.slowed && output->status == FOLLOW_FOLLOWING && checked.command.v == 0 &&
+                   checked.command.omega == 0;
+    follower->refused_for =
+        refused ? fminf(follower->refused_for + (float)step->ramp, LONGEST_REFUSAL) : 0;
+    if (follower->refused_for == LONGEST_REFUSAL)
+        step_obstruct(output);
+}
