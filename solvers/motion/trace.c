@@ -13,6 +13,7 @@ static const double turn_tolerance = 5e-4;                           /* rad */
 static const double speed_tolerance = 1e-3; /* of a span's length, for short ones */
 static const double widest_tube = 3e-4;     /* m: what the proof of a span may give away */
 static const double longest_joint_step = 0.2;
+static const double limit_margin = 0.4, limit_drift = 20; /* rad, and rad/m at the limit */
 static const double same_slope = 2e-3; /* relative */
 
 static const Effort settling = {
@@ -30,8 +31,16 @@ bool trace_settle(const IkProblem *problem, const IkTarget *target, double *join
     return descent.fit.solved;
 }
 
+/* A dq/ds that grows as a joint nears one of its limits, and leads away from it. */
+static double shun_limits(Range bounds, double joint) {
+    double margin = fmin(limit_margin, (bounds.upper - bounds.lower) / 4);
+    double low = clamp(1 - (joint - bounds.lower) / margin, 0, 1);
+    double high = clamp(1 - (bounds.upper - joint) / margin, 0, 1);
+    return limit_drift * (square(low) - square(high));
+}
+
 /* Finds the knot at `s` that is nearest to the joints that it holds. A redundant arm takes the
- * least joint motion there, apart from what it can have of `drift`. Returns the metres by which the
+ * least joint motion there, apart from drifting towards the goal, or else away from its limits. Returns the metres by which the
  * arm misses the path, as one with few joints may; infinity if that is too much. */
 static double find_knot(const ToolTrace *trace, double s, const double *drift, SplineKnot *knot) {
     const IkProblem *problem = trace->problem;
@@ -44,7 +53,7 @@ static double find_knot(const ToolTrace *trace, double s, const double *drift, S
         views[side] = ik_view(problem, &target);
         descent_aim(&sides[side], &views[side], &target, &settling);
         for (size_t j = 0; j < n; j++)
-            sides[side].fit.joints[j] = knot->joints[j] + offset * drift[j];
+            sides[side].fit.joints[j] = knot->joints[j] + offset * (trace->goal ? drift[j] : shun_limits(problem->bounds[j], knot->joints[j]));
     }
     descents_run(problem, sides, 2);
     double *before = sides[0].fit.joints, *after = sides[1].fit.joints;
@@ -140,15 +149,15 @@ static void join_last_span(MotionPlanner *planner, const ToolTrace *trace, Splin
     }
 }
 
-/* The dq/ds that would lead straight to the goal, if there is one. */
+/* The dq/ds that would lead straight to the goal. */
 static void find_drift(const ToolTrace *trace, const SplineKnot *knot, double s, double *drift) {
-    for (size_t j = 0; j < trace->problem->arm->chain.joint_count; j++)
-        drift[j] = trace->goal ? (trace->goal[j] - knot->joints[j]) / (trace->to - s) : 0;
+    for (size_t j = 0; trace->goal && j < trace->problem->arm->chain.joint_count; j++)
+        drift[j] = (trace->goal[j] - knot->joints[j]) / (trace->to - s);
 }
 
 bool trace_tool(MotionPlanner *planner, const ToolTrace *trace) {
     size_t n = planner->joint_count;
-    double s = trace->from, step = first_step, drift[CHAIN_MAX_JOINTS];
+    double s = trace->from, step = first_step, drift[CHAIN_MAX_JOINTS] = {0};
     SplineKnot here = {0}, next;
     planner_position(planner, here.joints);
     find_drift(trace, &here, s, drift);
