@@ -3771,8 +3771,8 @@ components:
             tolerance: {$ref: '#/components/schemas/WeldRecommendRequest/properties/tolerance'}
             fixed: {$ref: '#/components/schemas/WeldRecommendRequest/properties/fixed'}
             bounds: {$ref: '#/components/schemas/WeldRecommendRequest/properties/bounds'}
-            steps: {type: object, additionalProperties: {type: number}, description: As in `weld/recommend`.}
-            settings: {$ref: '#/components/schemas/WeldValues', description: A value for each input.}
+            steps: {$ref: '#/components/schemas/WeldRecommendRequest/properties/steps'}
+            settings: {$ref: '#/components/schemas/WeldSetting', description: A value for each input.}
             speed_input:
               type: object
               description: The model's input that is the weld point's speed, unless it is travel_speed_cm_min.
@@ -3786,9 +3786,9 @@ components:
         - {$ref: '#/components/schemas/MotionOutcome'}
         - type: object
           properties:
-            settings: {$ref: '#/components/schemas/WeldValues', description: For the machine; only when planned.}
+            settings: {$ref: '#/components/schemas/WeldSetting', description: For the machine; only when planned.}
             closest_settings:
-              $ref: '#/components/schemas/WeldValues'
+              $ref: '#/components/schemas/WeldSetting'
               description: Those of the nearest bead, when the one asked for cannot be made.
             predicted: {$ref: '#/components/schemas/WeldValues'}
             intervals: {$ref: '#/components/schemas/WeldIntervals'}

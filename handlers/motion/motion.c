@@ -1,6 +1,7 @@
 #include "handlers/motion/motion.h"
 
 #include "handlers/robot/pose.h"
+#include "solvers/scalar.h"
 
 enum {
     MAX_SAMPLED_VALUES = 10000000 /* samples times joints */
@@ -8,6 +9,7 @@ enum {
 
 static const double default_dt = 0.01, time_to_full_speed = 0.5; /* s */
 static const double least_rate = 1e-6, most_rate = 1e6;
+static const double limit_rounding = 1e-4;
 /* For a joint whose speed nobody has given. */
 static const double cautious_turning = 1, cautious_sliding = 0.25;
 
@@ -54,13 +56,23 @@ static void read_limits(Field field, const Robot *robot, bool timed, JointRates 
     }
 }
 
+void motion_read_joints(Field field, const Chain *chain, double *joints) {
+    joints_read(field, chain, joints);
+    for (size_t j = 0; j < chain->joint_count; j++) {
+        double inside =
+            clamp(joints[j], chain->joints[j].limits.lower, chain->joints[j].limits.upper);
+        if (fabs(inside - joints[j]) <= limit_rounding)
+            joints[j] = inside;
+    }
+}
+
 static void read_start(Field field, const Robot *robot, bool from_home, double *start) {
     const Chain *chain = &robot->arm.chain;
     if (from_home && !field_given(field)) {
         memcpy(start, chain->home, chain->joint_count * sizeof *start);
         return;
     }
-    joints_read(field, chain, start);
+    motion_read_joints(field, chain, start);
     for (size_t j = 0; j < chain->joint_count; j++) {
         Range limits = chain->joints[j].limits;
         if (start[j] < limits.lower || start[j] > limits.upper)

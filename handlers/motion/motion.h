@@ -22,6 +22,9 @@ typedef struct {
 /* `start` is required unless the motion may start `from_home`. False with a problem. */
 bool motion_read(const Field *request, bool from_home, bool timed, MotionRequest *motion);
 
+/* A value that is a hair beyond a limit, as pi is beyond 3.14159, becomes the limit. */
+void motion_read_joints(Field field, const Chain *chain, double *joints);
+
 /* False, with a problem, if a motion that long has too many samples for a reply. */
 bool motion_check_duration(Call *call, const MotionRequest *motion, double duration);
 

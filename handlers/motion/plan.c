@@ -25,7 +25,7 @@ static void read_goal(Field to, const Chain *chain, MotionMove *move) {
     }
     double *goal = call_alloc(to.call, chain->joint_count, sizeof *goal);
     if (goal && field_object(to, "joints"))
-        joints_read(joints, chain, goal);
+        motion_read_joints(joints, chain, goal);
     move->joints = goal;
 }
 

@@ -46,6 +46,8 @@ static void read_speed_input(Field field, WeldJob *job) {
         job->speed_input =
             (size_t)field_choice(field_at(&field, "name"), inputs->names, inputs->count);
         job->speed_unit = factors[field_choice(field_at(&field, "unit"), units, COUNT_OF(units))];
+        if (job->named->model.region.ranges.levels[job->speed_input])
+            field_fail(field_at(&field, "name"), "is a category, and so no speed");
         return;
     }
     job->speed_input = find_name(inputs, "travel_speed_cm_min");

@@ -5,8 +5,8 @@
 #include "solvers/scalar.h"
 
 enum {
-    CHECKS_PER_EFFORT = 250000,
-    CPU_US_PER_EFFORT = 700000,
+    CHECKS_PER_EFFORT = 500000,
+    CPU_US_PER_EFFORT = 600000,
     MENDING_TRIES = 16,
     MENDING_DEPTH = 3
 };

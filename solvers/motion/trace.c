@@ -14,7 +14,7 @@ static const double speed_tolerance = 1e-3; /* of a span's length, for short one
 static const double widest_tube = 3e-4;     /* m: what the proof of a span may give away */
 static const double longest_joint_step = 0.2;
 static const double limit_margin = 0.4, limit_drift = 20; /* rad, and rad/m at the limit */
-static const double same_slope = 2e-3; /* relative */
+static const double same_slope = 2e-3;                    /* relative */
 
 static const Effort settling = {
     .damping = 0.03, .gain = 0.5, .patience = 2, .steps = 20, .exact = true};
@@ -40,8 +40,9 @@ static double shun_limits(Range bounds, double joint) {
 }
 
 /* Finds the knot at `s` that is nearest to the joints that it holds. A redundant arm takes the
- * least joint motion there, apart from drifting towards the goal, or else away from its limits. Returns the metres by which the
- * arm misses the path, as one with few joints may; infinity if that is too much. */
+ * least joint motion there, apart from drifting towards the goal, or else away from its limits.
+ * Returns the metres by which the arm misses the path, as one with few joints may; infinity if that
+ * is too much. */
 static double find_knot(const ToolTrace *trace, double s, const double *drift, SplineKnot *knot) {
     const IkProblem *problem = trace->problem;
     size_t n = problem->arm->chain.joint_count;
@@ -53,7 +54,10 @@ static double find_knot(const ToolTrace *trace, double s, const double *drift, S
         views[side] = ik_view(problem, &target);
         descent_aim(&sides[side], &views[side], &target, &settling);
         for (size_t j = 0; j < n; j++)
-            sides[side].fit.joints[j] = knot->joints[j] + offset * (trace->goal ? drift[j] : shun_limits(problem->bounds[j], knot->joints[j]));
+            sides[side].fit.joints[j] =
+                knot->joints[j] +
+                offset *
+                    (trace->goal ? drift[j] : shun_limits(problem->bounds[j], knot->joints[j]));
     }
     descents_run(problem, sides, 2);
     double *before = sides[0].fit.joints, *after = sides[1].fit.joints;
@@ -166,6 +170,8 @@ bool trace_tool(MotionPlanner *planner, const ToolTrace *trace) {
     planner_position(planner, here.joints);
     join_last_span(planner, trace, &here);
     while (s < trace->to) {
+        if (task_cancelled(planner->task))
+            return planner_fail(planner, MOTION_GAVE_UP, here.joints);
         double steps = ceil((trace->to - s) / step), length = (trace->to - s) / steps;
         double end = steps > 1 ? s + length : trace->to;
         for (size_t j = 0; j < n; j++)
@@ -196,5 +202,5 @@ bool trace_tool(MotionPlanner *planner, const ToolTrace *trace) {
             return explain_dead_end(planner, trace, s, here.joints);
     }
     spline_rest(&planner->spline);
-    return !task_cancelled(planner->task) || planner_fail(planner, MOTION_GAVE_UP, here.joints);
+    return true;
 }

@@ -222,7 +222,7 @@ static void a_walled_in_goal_is_not_found(void **state) {
                             {{0, 0, -1.05}, {4, 4, 2}}};
     json_t *reply = expect_ok(http_post(*state, PLAN,
                                         "{'robot':'six','start':[1.5,1.6,0,0,0,0],'moves':[{'to':{'"
-                                        "joints':[-1.5,1.6,0,0,0,0]}}],'scene':%s,'effort':0.05}",
+                                        "joints':[-1.5,1.6,0,0,0,0]}}],'scene':%s,'effort':0.02}",
                                         rig_scene(walls, COUNT_OF(walls))));
     rig_assert_fails(reply, "not_found", "search", 0);
 }
@@ -232,6 +232,15 @@ static void a_line_too_short_for_its_speed_has_a_warning(void **state) {
         *state, PLAN, TO_CORNER "{'to':" DOWN(0.5, 0.19, 0.3) ",'path':'line','speed':0.5}]}"));
     rig_assert_runs(reply, RIG_VELOCITY, acceleration);
     assert_contains(text_at(reply, "warnings.0"), "moves[1] is too short");
+}
+
+static void an_end_a_hair_beyond_a_limit_is_moved_onto_it(void **state) {
+    json_t *reply = expect_ok(http_post(*state, PLAN,
+                                        "{'robot':'six','start':[3.00001,0,0,0,0,0],"
+                                        "'moves':[{'to':{'joints':[3.00001,0,0,0,0,-6.50005]}}]}"));
+    rig_assert_runs(reply, RIG_VELOCITY, acceleration);
+    assert_near(rig_sample(reply, "positions", 100).joints[0], 3, 0);
+    assert_near(number_at(reply, "waypoints.1.5"), -6.5, 0);
 }
 
 static void a_trajectory_is_also_a_table(void **state) {
@@ -276,6 +285,7 @@ int main(void) {
         cmocka_unit_test(a_failure_says_where_and_why),
         cmocka_unit_test(a_walled_in_goal_is_not_found),
         cmocka_unit_test(a_line_too_short_for_its_speed_has_a_warning),
+        cmocka_unit_test(an_end_a_hair_beyond_a_limit_is_moved_onto_it),
         cmocka_unit_test(a_trajectory_is_also_a_table),
         cmocka_unit_test(bad_requests_name_their_field),
     };
