@@ -39,7 +39,7 @@ static void describe(Buffer *text, const MotionRequest *motion, const MotionFail
                       pair.second);
         break;
     case MOTION_OUT_OF_REACH:
-        buffer_append_text(text, "the pose is out of reach");
+        buffer_append_text(text, "the pose is out of reach within the joint limits");
         break;
     case MOTION_JOINT_LIMIT:
         buffer_printf(text, "'%s' would leave its limits, %.6g to %.6g",

@@ -8,6 +8,12 @@ static const double corner_distance = 1.6e-4, corner_angle = 0.45 * M_PI / 180;
 static const double least_rounding = 3e-5; /* m */
 static const double no_turn = 1e-7;        /* rad */
 
+enum {
+    MOST_SAMPLES = 32
+};
+
+static const double sample_gap = 0.003, sample_cosine = 0.9; /* m, and of 25 degrees */
+
 static Vector3 unit(Vector3 v) {
     return vector3_scale(v, 1 / vector3_length(v));
 }
@@ -53,12 +59,37 @@ double seam_pass_length(const SeamPass *pass) {
     return length;
 }
 
+/* Whether a point is one of close samples of a curve, as a scanner or an export gives them. */
+static bool is_sample(const SeamPass *pass, size_t point) {
+    if (point == 0 || point + 1 == pass->seam->point_count)
+        return false;
+    Vector3 before = step_after(pass, point - 1), after = step_after(pass, point);
+    double lengths[] = {vector3_length(before), vector3_length(after)};
+    return fmax(lengths[0], lengths[1]) < sample_gap &&
+           vector3_dot(before, after) > sample_cosine * lengths[0] * lengths[1];
+}
+
+/* The wire's direction along a segment. Among samples, the direction of travel is taken over a few
+ * on each side, or their rounding would shake the torch. */
+static Vector3 wire_after(const SeamPass *pass, size_t index) {
+    size_t from = index, to = index + 1;
+    while (pass->seam->travel_angle != 0 && to - from < MOST_SAMPLES &&
+           vector3_distance(point_of(pass, from), point_of(pass, to)) < 2 * sample_gap &&
+           is_sample(pass, from) && is_sample(pass, to)) {
+        from--;
+        to++;
+    }
+    return wire_direction(pass->seam, pass->seam->normal,
+                          vector3_subtract(point_of(pass, to), point_of(pass, from)));
+}
+
 /* How far inside a corner the weld point may pass. Half way round, the wire is half way between its
  * two directions, which moves the nozzle too. */
-static double room_to_round(const Seam *seam, Vector3 before, Vector3 after) {
-    double swing = angle_between(wire_direction(seam, seam->normal, before),
-                                 wire_direction(seam, seam->normal, after));
-    return swing / 2 <= corner_angle ? corner_distance - seam->standoff * swing / 2 : 0;
+static double room_to_round(const SeamPass *pass, size_t corner) {
+    if (is_sample(pass, corner))
+        return corner_distance / 2;
+    double swing = angle_between(wire_after(pass, corner - 1), wire_after(pass, corner));
+    return swing / 2 <= corner_angle ? corner_distance - pass->seam->standoff * swing / 2 : 0;
 }
 
 double seam_end_pass(SeamPass *pass, double sharpest) {
@@ -66,7 +97,7 @@ double seam_end_pass(SeamPass *pass, double sharpest) {
     for (pass->last = pass->first + 1; pass->last + 1 < pass->seam->point_count; pass->last++) {
         Vector3 before = step_after(pass, pass->last - 1), after = step_after(pass, pass->last);
         double turn = angle_between(before, after);
-        if (turn > sharpest || room_to_round(pass->seam, before, after) < least_rounding)
+        if (turn > sharpest || room_to_round(pass, pass->last) < least_rounding)
             break;
         most = fmax(most, turn);
     }
@@ -95,10 +126,13 @@ static void shape_corner(const SeamPass *pass, size_t corner, SeamPart *part) {
     double turn = angle_between(before, after), cut = 0;
     part->arc.tangent = unit(before);
     part->leaving = unit(after);
-    if (turn > no_turn) {
-        cut = fmin(room_to_round(pass->seam, before, after) / tan(turn / 4),
-                   fmin(lengths[0], lengths[1]) / 2);
-        part->arc.inward = unit(part_across(after, part->arc.tangent));
+    part->wires[0] = wire_after(pass, corner - 1);
+    part->wires[1] = corner < pass->last ? wire_after(pass, corner) : part->wires[0];
+    if (corner < pass->last) {
+        turn = fmax(turn, no_turn);
+        cut = fmin(room_to_round(pass, corner) / tan(turn / 4), fmin(lengths[0], lengths[1]) / 2);
+        part->arc.inward =
+            turn > no_turn ? unit(part_across(after, part->arc.tangent)) : (Vector3){0};
         part->arc.curvature = tan(turn / 2) / cut;
         part->arc_length = turn / part->arc.curvature;
     }
@@ -158,7 +192,6 @@ Frame seam_part_pose(const void *seam_part, double s) {
                         s < 0 ? part->arc.tangent : part->leaving, s - on_arc);
     double share = part->arc_length > 0 ? on_arc / part->arc_length : 0;
     share *= share * (3 - 2 * share); /* the wire starts and stops turning gently */
-    Vector3 wire = mix(wire_direction(seam, seam->normal, part->arc.tangent), 1 - share,
-                       wire_direction(seam, seam->normal, part->leaving), share);
+    Vector3 wire = mix(part->wires[0], 1 - share, part->wires[1], share);
     return torch_pose(part, &part->upright, unit(wire), point);
 }

@@ -45,8 +45,9 @@ typedef struct {
     double from, to;
     SpaceCurve arc;
     double arc_start, arc_length;
-    Vector3 leaving; /* the direction after the arc */
-    Frame upright;   /* the torch's orientation with no work or travel angle */
+    Vector3 leaving;  /* the direction after the arc */
+    Vector3 wires[2]; /* the wire's direction before and after a corner */
+    Frame upright;    /* the torch's orientation with no work or travel angle */
 } SeamPart;
 
 double seam_length(const Seam *seam);

@@ -136,6 +136,19 @@ static void a_fine_polyline_is_one_weld(void **state) {
     buffer_free(&points);
 }
 
+static void the_rounding_of_scanned_points_does_not_put_the_arc_out(void **state) {
+    Buffer points = {0};
+    for (int i = 0; i <= 100; i++)
+        buffer_printf(&points, "%s[%.4f,%.4f,0.2]", i ? "," : "", 0.5 + 0.01 * sin(i * 0.05),
+                      i * 0.001);
+    json_t *reply = expect_ok(http_post(
+        *state, WELD, SIX SETTINGS "'seams':[{'points':[%s],'normal':[0,0,1],'travel_angle':0.2}]}",
+        points.data));
+    rig_assert_runs(reply, RIG_VELOCITY, 2 * RIG_VELOCITY);
+    assert_int_equal(json_array_size(json_at(reply, "welds")), 1);
+    buffer_free(&points);
+}
+
 static void layers_rise_by_the_bead_and_wind_nothing_up(void **state) {
     const char *const starts[] = {"'six','start':" RIG_START,
                                   "'seven','start':[0.7,0.3,0.4,1.4,0,1.2,0]"};
@@ -253,6 +266,7 @@ int main(void) {
         cmocka_unit_test(a_bead_gives_settings_and_a_motion_at_their_speed),
         cmocka_unit_test(a_corner_is_welded_through_unless_the_torch_must_swing),
         cmocka_unit_test(a_fine_polyline_is_one_weld),
+        cmocka_unit_test(the_rounding_of_scanned_points_does_not_put_the_arc_out),
         cmocka_unit_test(layers_rise_by_the_bead_and_wind_nothing_up),
         cmocka_unit_test(seams_take_turns_layer_by_layer),
         cmocka_unit_test(the_roll_is_chosen_for_the_whole_seam),
