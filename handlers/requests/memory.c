@@ -1,5 +1,6 @@
 #include "handlers/requests/memory.h"
 
+#include "base/base64.h"
 #include "handlers/resources/resource.h"
 
 #include <sodium.h>
@@ -12,7 +13,6 @@ typedef uint16_t PinsLength;
 enum {
     CHECKSUM_SIZE = crypto_shorthash_BYTES,
     TRAILER_SIZE = 1 + sizeof(PinsLength) + CHECKSUM_SIZE,
-    BASE64 = sodium_base64_VARIANT_URLSAFE_NO_PADDING,
 };
 
 static void compute_checksum(unsigned char checksum[CHECKSUM_SIZE], const char *operation,
@@ -49,8 +49,7 @@ Memory memory_read(Call *call, const MemoryLayout *layout) {
     unsigned char *bytes = length ? call_alloc(call, length, 1) : NULL;
     if (!bytes)
         return (Memory){0};
-    if (sodium_base642bin(bytes, length, text, length, NULL, &size, NULL, BASE64) == 0 &&
-        size >= TRAILER_SIZE) {
+    if (base64_decode(bytes, &size, text, length) && size >= TRAILER_SIZE) {
         int version = version_of(layout, bytes, size);
         size_t pins_end = size - TRAILER_SIZE;
         PinsLength pins_length;
@@ -75,12 +74,15 @@ void memory_write(Call *call, const MemoryLayout *layout, const void *bytes, siz
     compute_checksum(checksum, layout->operation, layout->version, packed.data, packed.size);
     buffer_append(&packed, checksum, sizeof checksum);
 
-    size_t capacity = sodium_base64_encoded_len(packed.size, BASE64);
-    char *text = packed.failed ? NULL : call_alloc(call, capacity, 1);
-    if (text)
-        write_text(&call->reply, "memory",
-                   sodium_bin2base64(text, capacity, (void *)packed.data, packed.size, BASE64));
-    else
+    /* Base64 needs no escapes, so it only has to be put in quotes. */
+    size_t quoted = base64_size(packed.size) + 1;
+    char *text = packed.failed ? NULL : call_alloc(call, quoted, 1);
+    if (text) {
+        base64_encode(text + 1, (void *)packed.data, packed.size);
+        text[0] = text[quoted - 1] = '"';
+        write_raw(&call->reply, "memory", text, quoted);
+    } else {
         call_out_of_memory(call);
+    }
     buffer_free(&packed);
 }
