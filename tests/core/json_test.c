@@ -1,3 +1,4 @@
+#include "base/base64.h"
 #include "base/writer.h"
 #include "handlers/requests/call.h"
 #include "handlers/requests/json_reader.h"
@@ -6,6 +7,7 @@
 #include "tests/support/check.h"
 
 #include <math.h>
+#include <sodium.h>
 #include <stdlib.h>
 
 static int open_call(void **state) {
@@ -81,6 +83,28 @@ static void the_reader_agrees_with_jansson_on_damaged_text(void **state) {
     assert_in_range(accepted, 500, 10000);
 }
 
+static void base64_agrees_with_libsodium(void **state) {
+    (void)state;
+    const int variant = sodium_base64_VARIANT_URLSAFE_NO_PADDING;
+    Random random = random_stream(4, 0);
+    for (size_t i = 0; i < 3000; i++) {
+        uint64_t bytes[2] = {random_bits(&random), random_bits(&random)};
+        size_t size = 1 + i % sizeof bytes, our_size, their_size;
+        char ours[32], theirs[32];
+        base64_encode(ours, (unsigned char *)bytes, size);
+        assert_string_equal(
+            ours, sodium_bin2base64(theirs, sizeof theirs, (unsigned char *)bytes, size, variant));
+        size_t length = strlen(ours) - i % 2;
+        ours[random_below(&random, length)] = (char)('+' + random_below(&random, 80));
+        unsigned char our_bytes[32], their_bytes[32];
+        bool valid = sodium_base642bin(their_bytes, sizeof their_bytes, ours, length, NULL,
+                                       &their_size, NULL, variant) == 0;
+        assert_int_equal(base64_decode(our_bytes, &our_size, ours, length), valid);
+        assert_true(!valid ||
+                    (our_size == their_size && !memcmp(our_bytes, their_bytes, our_size)));
+    }
+}
+
 static Problem problem_of_memory(const char *text, MemoryLayout layout) {
     Buffer body = {0};
     buffer_printf(&body, "{\"memory\":\"%s\"}", text);
@@ -124,6 +148,7 @@ int main(void) {
         cmocka_unit_test(any_double_survives_the_round_trip),
         cmocka_unit_test(any_bytes_become_valid_text),
         cmocka_unit_test(the_reader_agrees_with_jansson_on_damaged_text),
+        cmocka_unit_test(base64_agrees_with_libsodium),
         cmocka_unit_test(memory_refuses_any_damage_and_other_operations),
     };
     return cmocka_run_group_tests(tests, open_call, close_call);
