@@ -1232,8 +1232,8 @@ paths:
       summary: Add a version of a trajectory
       parameters:
         - {$ref: '#/components/parameters/Shared'}
-        - {name: speed, in: query, description: 'With a CSV body, as in JSON.', schema: {type: number}}
-        - {name: tolerance, in: query, description: 'With a CSV body, as in JSON.', schema: {type: number}}
+        - {name: speed, in: query, description: 'With a CSV body or a ROS Path, as in JSON.', schema: {type: number}}
+        - {name: tolerance, in: query, description: 'With a CSV body or a ROS Path, as in JSON.', schema: {type: number}}
       requestBody:
         required: true
         content:
@@ -1246,7 +1246,7 @@ paths:
               description: >-
                 Columns x and y (m), and optionally theta, yaw or heading (rad) and t, time, times or
                 timestamp (s or ISO 8601). The query takes speed and tolerance; with speed, times are
-                ignored.
+                ignored. Also names with units (x_m), the output of rostopic echo -p, and TUM files.
           application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {schema: {$ref: '#/components/schemas/TableWorkbook'}}
           application/gzip: {schema: {$ref: '#/components/schemas/TableArchive'}}
           application/zip: {schema: {$ref: '#/components/schemas/TableArchive'}}
@@ -2701,13 +2701,33 @@ components:
           type: boolean
           default: false
           description: Mirrors it in its x axis, which makes a circle run clockwise.
+    TrajectoryRosPath:
+      description: >-
+        ROS's nav_msgs/Path or geometry_msgs/PoseArray, as an untimed path. Frames and stamps are ignored.
+      type: object
+      additionalProperties: false
+      required: [poses]
+      properties:
+        header: {type: object}
+        poses:
+          description: 'Each is {pose: {position, orientation}}, or just {position, orientation}.'
+          type: array
+          minItems: 1
+          maxItems: 1000000
+          items: {type: object}
+        speed: {$ref: '#/components/schemas/TrajectoryPoints/properties/speed'}
+        tolerance: {$ref: '#/components/schemas/TrajectoryPoints/properties/tolerance'}
     TrajectoryUpload:
-      oneOf: [{$ref: '#/components/schemas/TrajectoryPoints'}, {$ref: '#/components/schemas/TrajectoryShape'}]
+      oneOf:
+        - {$ref: '#/components/schemas/TrajectoryPoints'}
+        - {$ref: '#/components/schemas/TrajectoryRosPath'}
+        - {$ref: '#/components/schemas/TrajectoryShape'}
     Trajectory:
       description: A stored trajectory as "name" or "name@version", or one given inline.
       oneOf:
         - {type: string, examples: [circle, figure_eight, lemniscate, s_curve, waypoints]}
         - {$ref: '#/components/schemas/TrajectoryPoints'}
+        - {$ref: '#/components/schemas/TrajectoryRosPath'}
         - {$ref: '#/components/schemas/TrajectoryShape'}
     TrajectoryDescription:
       type: object

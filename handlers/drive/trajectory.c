@@ -16,6 +16,15 @@ typedef struct {
 } StoredTrajectory;
 
 static bool read_object(const Field *object, Arena *arena, Trajectory *trajectory) {
+    /* A Path is stored as it was saved, so its options may be in the query. */
+    if (field_given(field_at(object, "poses"))) {
+        const char *names = "header poses speed tolerance";
+        if (object == &object->call->root)
+            call_fields(object->call, names);
+        else
+            field_object(*object, names);
+        return read_ros_path(object, arena, trajectory);
+    }
     return field_given(field_at(object, "shape")) ? read_shape(object, arena, trajectory)
                                                   : read_points(object, arena, trajectory);
 }
@@ -36,7 +45,7 @@ const Trajectory *read_trajectory(Field field, const char *fallback) {
 
 const Trajectory *read_trajectory_body(Call *call) {
     Trajectory *trajectory = call_alloc(call, 1, sizeof *trajectory);
-    return call_ok(call) && read_points_table(call, &call->arena, trajectory) ? trajectory : NULL;
+    return call_ok(call) && read_points_file(call, &call->arena, trajectory) ? trajectory : NULL;
 }
 
 static void destroy(void *value) {
@@ -55,7 +64,7 @@ static void *load(Call *call) {
     stored->arena.limit = CALL_MEMORY_LIMIT;
     if (call->body_type == BODY_CSV)
         call_fields(call, "speed tolerance");
-    if (call->body_type == BODY_CSV ? read_points_table(call, &stored->arena, &stored->trajectory)
+    if (call->body_type == BODY_CSV ? read_points_file(call, &stored->arena, &stored->trajectory)
                                     : read_object(&call->root, &stored->arena, &stored->trajectory))
         return stored;
     destroy(stored);

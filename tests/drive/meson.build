@@ -1,3 +1,3 @@
-tests += ['drive/accuracy', 'drive/behaviour', 'drive/joining', 'drive/property',
+tests += ['drive/accuracy', 'drive/behaviour', 'drive/files', 'drive/joining', 'drive/property',
   'drive/simulate', 'drive/step', 'drive/stopping', 'drive/trajectory', 'drive/upset']
 test_helpers += {'drive': files('rig.c')}

@@ -117,12 +117,51 @@ static void a_bad_csv_names_its_line(void **state) {
     assert_contains(text_at(run, "warnings.0"), "looks like degrees");
 }
 
+static void the_error_is_measured_from_the_points_given(void **state) {
+    json_t *run = simulate(state, "{'trajectory': {'points': [[0, 0], [1, 0], [2, 1]], "
+                                  "'tolerance': 0.2}}");
+    double most = 0;
+    for (int k = 0; k < (int)number_at(run, "steps"); k++) {
+        double x = number_at(run, "trace.x.%d", k), y = number_at(run, "trace.y.%d", k);
+        if (x < 1.5)
+            most = fmax(most, fmin(fabs(y), fabs(y - x + 1) / M_SQRT2));
+    }
+    assert_between(most, 0.03, 0.2);
+    assert_near(number_at(run, "max_error"), most, 1e-4);
+}
+
+static void the_plant_has_the_faults_of_real_bases(void **state) {
+    const char *bay = "'trajectory': {'points': [[0, 0], [1, 0, 1.57]]}";
+    json_t *run = simulate(state,
+                           "{%s, 'plant': {'offset': [-0.06, 0.02], 'lag': 0.15, 'turn_gain': 0.7, "
+                           "'dead_band': 0.02, 'wheel_speed_max': 0.15, 'slip': 0.05}}",
+                           bay);
+    assert_string_equal(text_at(run, "status"), "arrived");
+    assert_between(number_at(run, "goal_error.position"), 0, 0.01);
+    assert_between(number_at(run, "max_error"), 0.03, 0.2); /* the pose swings out in the turn */
+    assert_between(number_at(run, "trace.x.30") - number_at(run, "trace.x.20"), 0.13, 0.15);
+
+    run = simulate(state, "{%s, 'plant': {'jump': 0.1, 'jump_interval': 2}, 'duration': 60}", bay);
+    assert_between(number_at(run, "max_error"), 0.01, 0.2);
+    for (int k = 400; k < 600; k++)
+        assert_string_equal(text_at(run, "trace.status.%d", k), "arrived");
+
+    const char *const faults[] = {"jam_time", "freeze_time"};
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        run = simulate(state, "{%s, 'plant': {'%s': 2}}", bay, faults[i]);
+        assert_string_equal(text_at(run, "status"), "blocked");
+        assert_between(number_at(run, "steps"), 25, 30);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_built_ins_run_as_long_as_in_the_paper),
         cmocka_unit_test(the_trace_follows_the_plant),
         cmocka_unit_test(the_seed_decides_the_noise),
         cmocka_unit_test(a_path_runs_until_the_robot_arrives),
+        cmocka_unit_test(the_error_is_measured_from_the_points_given),
+        cmocka_unit_test(the_plant_has_the_faults_of_real_bases),
         cmocka_unit_test(wheels_that_do_not_turn_are_blocked),
         cmocka_unit_test(warnings_say_where_a_trajectory_cannot_be_followed),
         cmocka_unit_test(a_csv_is_the_same_trajectory),

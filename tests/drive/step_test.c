@@ -118,6 +118,50 @@ static void a_trajectory_that_is_too_fast_is_warned_of_once(void **state) {
     assert_null(json_at(step(&client, path), "warnings"));
 }
 
+/* Version 0.1.0 gave this memory after 3 s, and answered the next call with these commands. */
+static void a_robot_drives_on_through_an_upgrade(void **state) {
+    const char *path = "'trajectory': {'points': [[0, 0], [1, 0], [1, 1]]}, "
+                       "'config': {'accel_max': 0.5}, 'delay': 0.1";
+    const char *memory =
+        "MzMzMzMzB0AAAAAAAAAAAET52Vd85CYKaue_ZVlgyT8RTCD7OvWCP9PN16hoxd0_nYCoLXroVr8kxh-CdQ1vP93_"
+        "fz-y9n8_HGhON3k-NTwDyME3nw0JNCqmFqylQ_0zWjugL5BGhjCG0x80fU70NPLQ7K5x51Yym6a1N7NiLbOozUix"
+        "PTgNtRx357Xyw7U5JjLyMTKvEDJMcRI1QfOhNKzCg7iCeSk45O9isBik1bT7MqYxuvg-MkrMKjaFpmu0B8s3OoRa"
+        "bDNUoQsxcCmcNPB0HTaNFia4OnbgNlCn17Teomk4bxIDOm8SAzrY6-W1EnaOuBxVfjWVJUs-yChLPgAAAABus5k8"
+        "Zjr5PAAAAABrhfKq3AvfP2fASj4AAAAAAACAP2fASj4AAAAAAAAAAAAAAAD5zPiKk5Q4LVJeIBuMxxuykg6ct9Lu"
+        "ny53hKI84-v1OgAA6EHHVWc9rFVnPQAAAABq9x48a_cePAAAAABLFqWyK2e5t-XzjTRnwEo-AAAAAM3MzD0AAAA_"
+        "AgAAAAIAAADLAks-2KkXPAAAAADnE0s-mIxgPM3MzD0AAABUlDGp_311RA";
+    Client client = {*state, {0.485005528, -0.001345123, 0.005161401}, .time = 3, .gain = 1};
+    snprintf(client.memory, sizeof client.memory, "%s", memory);
+    step(&client, path);
+    assert_near(client.command.v, 0.198194, 1e-3);
+    assert_near(client.command.omega, 0.005431, 1e-3);
+    drive_until_arrived(&client, path, 200);
+}
+
+static void replies_say_where_the_robot_stands(void **state) {
+    const char *path = "'trajectory': {'points': [[0, 0], [4, 0]]}, 'predict': true, "
+                       "'velocity': [0.2, 0], 'config': {'accel_max': 0.1}";
+    Client client = {*state, {1, 0.05, 0}, .gain = 1};
+    json_t *reply = step(&client, path);
+    assert_near(client.command.v, 0.2, 0.002);
+    assert_near(number_at(reply, "deviation"), 0.05, 1e-9);
+    assert_near(number_at(reply, "remaining"), 3, 1e-9);
+    assert_contains(text_at(reply, "warnings.0"), "skips 1.00 m");
+    assert_near(number_at(reply, "predicted.20.0"), 1.4, 0.02);
+    assert_near(number_at(reply, "predicted.20.1"), 0, 0.02);
+
+    client = (Client){*state, {5e5, 4e6, 0}, .gain = 1};
+    reply = step(&client, "'trajectory': 'circle'");
+    assert_string_equal(text_at(reply, "status"), "off_path");
+    assert_true(client.command.v == 0 && client.command.omega == 0);
+
+    client = (Client){*state, {0.95, 0, 0}, .gain = 1};
+    reply =
+        step(&client, "'trajectory': {'points': [[1, 0]]}, 'goal_tolerance': {'position': 0.5}");
+    assert_string_equal(text_at(reply, "status"), "arrived");
+    assert_near(number_at(reply, "goal_error.position"), 0.05, 1e-9);
+}
+
 static void a_bad_memory_is_refused(void **state) {
     Client client = {*state, .gain = 1};
     step(&client, "'trajectory': 'circle'");
@@ -145,6 +189,7 @@ static void bad_requests_name_their_cause(void **state) {
         {"'trajectory': {'shape': 'circle', 'raduis': 1}", "did you mean 'radius'"},
         {"'trajectory': {'points': [[1, 0]]}, 'config': {'v_min': 0.1}", "config.v_min"},
         {"'trajectory': 'circle', 'config': {'v_max': 0}", "config.v_max"},
+        {"'trajectory': 'circle', 'config': {'wheel_speed_max': 1}", "config.wheel_track"},
         {"'trajectory': 'circle', 'delay': -1", "delay"},
     };
     Client client = {*state, .gain = 1};
@@ -176,6 +221,8 @@ int main(void) {
         cmocka_unit_test(times_count_from_the_start_time),
         cmocka_unit_test(an_upload_does_not_redirect_a_moving_robot),
         cmocka_unit_test(a_trajectory_that_is_too_fast_is_warned_of_once),
+        cmocka_unit_test(a_robot_drives_on_through_an_upgrade),
+        cmocka_unit_test(replies_say_where_the_robot_stands),
         cmocka_unit_test(a_bad_memory_is_refused),
         cmocka_unit_test(bad_requests_name_their_cause),
         cmocka_unit_test(the_python_example_arrives),
