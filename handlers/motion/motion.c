@@ -130,8 +130,8 @@ static void write_motion(Buffer *out, const MotionRequest *motion, const MotionP
         write_text(out, NULL, motion->cell.robot->joint_names[j]);
     write_array_end(out);
     if (!motion->seam_count)
-        write_matrix(out, "waypoints", planner_waypoint(planner, 0),
-                     planner_waypoint_count(planner), planner->joint_count);
+        write_matrix(out, "waypoints", planner_waypoint(planner, 0), planner->waypoint_count,
+                     planner->joint_count);
 }
 
 /* A line or arc may be too short to get up to its speed. */

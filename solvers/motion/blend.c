@@ -111,7 +111,7 @@ static bool add_corner(MotionPlanner *planner, const Leg *leg, const Leg *next, 
 }
 
 bool blend_waypoints(MotionPlanner *planner, size_t first, double speed) {
-    size_t last = planner_waypoint_count(planner) - 1;
+    size_t last = planner->waypoint_count - 1;
     if (!planner->setup.timed || first == last)
         return true;
     Leg leg = leg_from(planner, first);

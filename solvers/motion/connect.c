@@ -81,7 +81,7 @@ VECTORISED static size_t find_nearest(Probe *probe, const Tree *tree, const floa
 
 /* Grows the tree by one step from `node` towards `target`, and moves `node` to the new one. */
 static bool grow(Probe *probe, Tree *tree, size_t *node, const float *target, float step) {
-    float point[CHAIN_MAX_JOINTS], next[CHAIN_MAX_JOINTS];
+    float point[CHAIN_MAX_JOINTS] = {0}, next[CHAIN_MAX_JOINTS];
     read_point(probe, tree, *node, point);
     float distance = probe_distance(probe, point, target);
     if (distance < least_step || node_of(tree, *node)->depth + 1 >= ROUTE_MAX_POINTS / 2)
@@ -123,7 +123,7 @@ static void draw_back(Probe *probe, const Tree *tree, size_t node, float *point)
 
 /* Grows a branch from the node that is nearest to a random posture. False if it could not. */
 static bool extend(Probe *probe, Tree *tree, float spread) {
-    float target[CHAIN_MAX_JOINTS];
+    float target[CHAIN_MAX_JOINTS] = {0};
     for (size_t j = 0; j < probe->joint_count; j++)
         target[j] = (float)random_between(&probe->random,
                                           fmaxf(probe->lower[j], probe->ends_lower[j] - spread),

@@ -23,7 +23,7 @@ static bool check_goal(MotionPlanner *planner, const double *goal) {
     return planner_check_posture(planner, goal, MOTION_GOAL_COLLIDES);
 }
 
-bool move_freely(MotionPlanner *planner, const double *goal) {
+static bool move_freely(MotionPlanner *planner, const double *goal) {
     return check_goal(planner, goal) && route_find(planner, &goal, 1, 1);
 }
 
@@ -51,6 +51,14 @@ static bool move_to_pose(MotionPlanner *planner, const IkTarget *target) {
                      route_find(planner, goals, count, 1 - nearest_goal_share));
 }
 
+/* Ends a line to joints whose pose the tool has already. */
+static bool close_gap(MotionPlanner *planner, const double *start, const double *goal) {
+    size_t last = planner->waypoint_count - 1;
+    if (joint_distance(start, goal, planner->joint_count) > same_joints)
+        return planner_fail(planner, MOTION_OTHER_BRANCH, start);
+    return move_freely(planner, goal) && blend_waypoints(planner, last, INFINITY);
+}
+
 static bool trace_move(MotionPlanner *planner, const MotionMove *move, bool oriented) {
     double start[CHAIN_MAX_JOINTS];
     planner_position(planner, start);
@@ -65,14 +73,8 @@ static bool trace_move(MotionPlanner *planner, const MotionMove *move, bool orie
     if (move->kind == MOVE_ARC &&
         !tool_path_arc(&from, &move->via.pose, move->via.oriented, &to, &path))
         return planner_fail(planner, MOTION_NO_CIRCLE, start);
-    if (path.length < least_length && !move->joints)
-        return true;
-    if (path.length < least_length) {
-        size_t last = planner_waypoint_count(planner) - 1;
-        return joint_distance(start, move->joints, planner->joint_count) < same_joints
-                   ? move_freely(planner, move->joints) && blend_waypoints(planner, last, INFINITY)
-                   : planner_fail(planner, MOTION_OTHER_BRANCH, start);
-    }
+    if (path.length < least_length)
+        return !move->joints || close_gap(planner, start, move->joints);
     bool paced = isfinite(move->speed) && path.distance >= least_distance;
     ToolTrace trace = {.pose = tool_path_pose,
                        .path = &path,
@@ -124,7 +126,7 @@ bool moves_plan(MotionPlanner *planner, const MotionMove *moves, size_t count) {
             if (!blend_waypoints(planner, unblended, speed))
                 return false;
         }
-        unblended = planner_waypoint_count(planner) - 1;
+        unblended = planner->waypoint_count - 1;
         speed = INFINITY;
     }
     return true;

@@ -19,8 +19,5 @@ typedef struct {
 
 bool moves_plan(MotionPlanner *planner, const MotionMove *moves, size_t count);
 
-/* Adds waypoints, but no spans, that lead to the joints. */
-bool move_freely(MotionPlanner *planner, const double *goal);
-
 /* Follows a line or an arc, and proves it free. */
 bool move_along(MotionPlanner *planner, const MotionMove *move);

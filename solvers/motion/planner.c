@@ -11,8 +11,10 @@ enum {
 bool planner_start(MotionPlanner *planner, const MotionSetup *setup, const double *start,
                    const Task *task) {
     size_t joint_count = setup->problem.arm->chain.joint_count;
-    *planner = (MotionPlanner){
-        .setup = *setup, .task = task, .joint_count = joint_count, .spline = {joint_count}};
+    *planner = (MotionPlanner){.setup = *setup,
+                               .task = task,
+                               .joint_count = joint_count,
+                               .spline = {.joint_count = joint_count}};
     sweeper_init(&planner->sweeper, setup->problem.checker, task);
     return planner_add_waypoint(planner, start) &&
            planner_check_posture(planner, start, MOTION_START_COLLIDES);
@@ -25,12 +27,13 @@ void planner_release(MotionPlanner *planner) {
 }
 
 void planner_position(const MotionPlanner *planner, double *joints) {
-    memcpy(joints, planner_waypoint(planner, planner_waypoint_count(planner) - 1),
+    memcpy(joints, planner_waypoint(planner, planner->waypoint_count - 1),
            planner->joint_count * sizeof *joints);
 }
 
 bool planner_add_waypoint(MotionPlanner *planner, const double *joints) {
     buffer_append(&planner->waypoints, joints, planner->joint_count * sizeof *joints);
+    planner->waypoint_count += !planner->waypoints.failed;
     return !planner->waypoints.failed || planner_fail(planner, MOTION_GAVE_UP, joints);
 }
 
@@ -54,15 +57,17 @@ bool planner_append(MotionPlanner *planner, const MotionPlanner *other) {
     buffer_append(&planner->spline.spans, other->spline.spans.data, other->spline.spans.size);
     if (planner->waypoints.failed || planner->spline.spans.failed)
         return planner_fail(planner, MOTION_GAVE_UP, start);
+    planner->waypoint_count += other->waypoint_count - 1;
     planner->spline.count += other->spline.count;
     return true;
 }
 
 MotionMark planner_mark(const MotionPlanner *planner) {
-    return (MotionMark){planner_waypoint_count(planner), planner->spline.count};
+    return (MotionMark){planner->waypoint_count, planner->spline.count};
 }
 
 void planner_rewind(MotionPlanner *planner, MotionMark mark) {
+    planner->waypoint_count = mark.waypoints;
     planner->waypoints.size = mark.waypoints * planner->joint_count * sizeof(double);
     spline_truncate(&planner->spline, mark.spans);
     spline_rest(&planner->spline);

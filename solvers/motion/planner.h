@@ -54,6 +54,7 @@ typedef struct {
     size_t move; /* the one at hand */
     Sweeper sweeper;
     Buffer waypoints;
+    size_t waypoint_count;
     Spline spline;
     Timing timing; /* of whatever was timed last */
     MotionFailure failure;
@@ -68,10 +69,6 @@ typedef struct {
 bool planner_start(MotionPlanner *planner, const MotionSetup *setup, const double *start,
                    const Task *task);
 void planner_release(MotionPlanner *planner);
-
-static inline size_t planner_waypoint_count(const MotionPlanner *planner) {
-    return planner->waypoints.size / (planner->joint_count * sizeof(double));
-}
 
 /* Valid until the next is added. */
 static inline double *planner_waypoint(const MotionPlanner *planner, size_t index) {

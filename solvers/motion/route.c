@@ -48,7 +48,7 @@ static bool add_proved(MotionPlanner *planner, Probe *probe, const double *to, i
     SweepContact contact;
     if (sweep_move(&planner->sweeper, from, to, &contact))
         return planner_add_waypoint(planner, to);
-    float ends[2][CHAIN_MAX_JOINTS], beside[CHAIN_MAX_JOINTS];
+    float ends[2][CHAIN_MAX_JOINTS] = {0}, beside[CHAIN_MAX_JOINTS] = {0};
     narrow(planner, from, ends[0]);
     narrow(planner, to, ends[1]);
     for (int tries = 0; depth > 0 && tries < MENDING_TRIES; tries++) {

@@ -43,7 +43,7 @@ void sampler_read(const MotionSampler *sampler, double *positions, double *veloc
     const MotionPlanner *planner = sampler->planner;
     size_t n = planner->joint_count;
     if (sampler_is_at_end(sampler)) {
-        size_t end = sampler->next == 1 ? 0 : planner_waypoint_count(planner) - 1;
+        size_t end = sampler->next == 1 ? 0 : planner->waypoint_count - 1;
         memcpy(positions, planner_waypoint(planner, end), n * sizeof *positions);
         memset(velocities, 0, n * sizeof *velocities);
         return;

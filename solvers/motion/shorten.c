@@ -28,7 +28,7 @@ static void pull_corner(Probe *probe, const float *before, float *corner, const 
     float second = probe_distance(probe, corner, after);
     if (first + second - probe_distance(probe, before, after) < least_gain)
         return;
-    float straight[CHAIN_MAX_JOINTS], moved[CHAIN_MAX_JOINTS], longest = 0;
+    float straight[CHAIN_MAX_JOINTS] = {0}, moved[CHAIN_MAX_JOINTS], longest = 0;
     probe_between(probe, before, after, first / (first + second), straight);
     for (size_t j = 0; j < probe->joint_count; j++)
         longest = fmaxf(longest, probe->levers[j]);

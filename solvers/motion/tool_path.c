@@ -14,7 +14,7 @@ Vector3 space_curve_point(const SpaceCurve *curve, double s) {
                                                   vector3_scale(curve->inward, across)));
 }
 
-Frame frame_from_rotation_vector(Vector3 turn) {
+static Frame frame_from_rotation_vector(Vector3 turn) {
     double angle = vector3_length(turn);
     Vector3 part = vector3_scale(turn, angle > 0 ? sin(angle / 2) / angle : 0);
     return frame_from_quaternion((Vector3){0}, (double[]){part.x, part.y, part.z, cos(angle / 2)});

@@ -31,6 +31,3 @@ bool tool_path_arc(const Frame *from, const Frame *via, bool oriented, const Fra
 
 /* `path` is a ToolPath. */
 Frame tool_path_pose(const void *path, double s);
-
-/* The rotation by a rotation vector. */
-Frame frame_from_rotation_vector(Vector3 turn);

@@ -162,7 +162,7 @@ static void find_drift(const ToolTrace *trace, const SplineKnot *knot, double s,
 bool trace_tool(MotionPlanner *planner, const ToolTrace *trace) {
     size_t n = planner->joint_count;
     double s = trace->from, step = first_step, drift[CHAIN_MAX_JOINTS] = {0};
-    SplineKnot here = {0}, next;
+    SplineKnot here = {0}, next = {0};
     planner_position(planner, here.joints);
     find_drift(trace, &here, s, drift);
     if (!trace->continues)

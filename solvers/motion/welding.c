@@ -74,7 +74,8 @@ static bool approach(const Welder *welder, MotionPlanner *own, const IkProblem *
 
 static bool retract(MotionPlanner *own, const IkProblem *problem, const Frame *pose) {
     MotionMark mark = planner_mark(own);
-    for (size_t i = 0; !move_along_wire(own, problem, pose, -retractions[i]); i++)
+    for (size_t i = 0;
+         i < COUNT_OF(retractions) && !move_along_wire(own, problem, pose, -retractions[i]); i++)
         planner_rewind(own, mark);
     return !task_cancelled(own->task) ||
            planner_fail(own, MOTION_GAVE_UP, planner_waypoint(own, 0));
