@@ -13,6 +13,7 @@ enum {
 
     /* Other work, as so many collision checks. */
     BLOCKS_PER_CHECK = 64,
+    TURNS_PER_CHECK = 4,
     CHECKS_PER_DESCENT = 2
 };
 
@@ -22,6 +23,7 @@ static const double draw_back_share = 0.2, draw_back_length = 0.15; /* m */
 typedef struct {
     uint32_t parent; /* itself, for a root */
     uint32_t depth;
+    uint32_t failures; /* of turns that started from it */
 } TreeNode;
 
 typedef struct {
@@ -47,7 +49,7 @@ static void read_point(const Probe *probe, const Tree *tree, size_t index, float
 /* False when memory runs out. */
 static bool add_node(const Probe *probe, Tree *tree, size_t parent, const float *point) {
     size_t index = tree->count;
-    TreeNode node = {(uint32_t)parent, parent == index ? 0 : node_of(tree, parent)->depth + 1};
+    TreeNode node = {(uint32_t)parent, parent == index ? 0 : node_of(tree, parent)->depth + 1, 0};
     buffer_append(&tree->nodes, &node, sizeof node);
     Floats far = floats_of(1e15F);
     for (size_t j = 0; index % FLOAT_LANES == 0 && j < probe->joint_count; j++)
@@ -81,7 +83,7 @@ VECTORISED static size_t find_nearest(Probe *probe, const Tree *tree, const floa
 
 /* Grows the tree by one step from `node` towards `target`, and moves `node` to the new one. */
 static bool grow(Probe *probe, Tree *tree, size_t *node, const float *target, float step) {
-    float point[CHAIN_MAX_JOINTS] = {0}, next[CHAIN_MAX_JOINTS];
+    float point[CHAIN_MAX_JOINTS] = {0}, next[CHAIN_MAX_JOINTS] = {0};
     read_point(probe, tree, *node, point);
     float distance = probe_distance(probe, point, target);
     if (distance < least_step || node_of(tree, *node)->depth + 1 >= ROUTE_MAX_POINTS / 2)
@@ -128,7 +130,10 @@ static bool extend(Probe *probe, Tree *tree, float spread) {
         target[j] = (float)random_between(&probe->random,
                                           fmaxf(probe->lower[j], probe->ends_lower[j] - spread),
                                           fminf(probe->upper[j], probe->ends_upper[j] + spread));
-    size_t node = find_nearest(probe, tree, target), count = tree->count;
+    size_t first = find_nearest(probe, tree, target), node = first, count = tree->count;
+    /* A node that faces a wall is nearest to all that lies behind it, so it is tried ever less. */
+    if (random_unit(&probe->random) * (1 + 0.2 * node_of(tree, first)->failures) > 1)
+        return false;
     if (random_unit(&probe->random) < draw_back_share) {
         do
             draw_back(probe, tree, node, target);
@@ -139,6 +144,7 @@ static bool extend(Probe *probe, Tree *tree, float spread) {
         while (grow(probe, tree, &node, target, step) && tree->count < count + STEPS)
             continue;
     }
+    node_of(tree, first)->failures += tree->count == count;
     return tree->count > count;
 }
 
@@ -157,6 +163,7 @@ static size_t copy_branch(const Probe *probe, const Tree *tree, size_t node, boo
  * drawn near the ends at first, which gives shorter routes, and then ever more widely. */
 static size_t search(Probe *probe, Tree trees[2], Route *route) {
     for (size_t turn = 1; !probe_is_spent(probe); turn++) {
+        probe->sweeper->checks += turn % TURNS_PER_CHECK == 0;
         if (turn % TURNS_PER_POLL == 0)
             probe_poll(probe);
         size_t side = (trees[1].count <= trees[0].count) != (turn % LARGER_TREES_TURN == 0);
