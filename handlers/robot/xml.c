@@ -18,6 +18,12 @@ typedef struct {
     size_t line, column;
 } XmlWalk;
 
+/* Version 2.9 deprecates the narrower ones. */
+#if XML_MAJOR_VERSION > 2 || XML_MINOR_VERSION >= 9
+#define XML_GetCurrentLineNumber XML_GetCurrentLineNumber64
+#define XML_GetCurrentColumnNumber XML_GetCurrentColumnNumber64
+#endif
+
 static size_t line_of(const XmlWalk *walk) {
     return XML_GetCurrentLineNumber(walk->parser) + walk->skipped_lines;
 }

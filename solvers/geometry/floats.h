@@ -32,8 +32,9 @@ typedef struct {
     Float3 x, y, z, origin;
 } FloatFrame;
 
+/* GCC 12 builds a list of eight values lane by lane in a cloned function, but not this sum. */
 static inline Floats floats_of(float v) {
-    return (Floats){v, v, v, v, v, v, v, v};
+    return v + (Floats){0};
 }
 
 /* The set of lanes in which a comparison holds. */

@@ -14,16 +14,17 @@ Solid solid_of_tree(const char *name, const SphereTree *tree, double excess) {
     return (Solid){.name = name, .bounds = tree->bounds, .tree = tree, .excess = (float)excess};
 }
 
-bool solids_are_within(const Solid *a, const Solid *b, const FloatFrame *b_in_a, float margin) {
+bool solids_are_within(const Solid *a, const Solid *b, const FloatFrame *b_in_a, float margin,
+                       const Drift *drift) {
     if (b->tree && a->tree)
-        return sphere_tree_nears_tree(b->tree, b_in_a, a->tree, margin);
+        return sphere_tree_nears_tree(b->tree, b_in_a, a->tree, margin, drift);
     if (b->tree && a->centred)
-        return sphere_tree_nears_shape(b->tree, b_in_a, &a->shape, margin);
+        return sphere_tree_nears_shape(b->tree, b_in_a, &a->shape, margin, drift);
     Frame carrier = float_frame_widen(b_in_a);
     if (b->tree) {
         Frame seen = frame_between(&a->shape.pose, &carrier);
         FloatFrame pose = float_frame_from(&seen);
-        return sphere_tree_nears_shape(b->tree, &pose, &a->shape, margin);
+        return sphere_tree_nears_shape(b->tree, &pose, &a->shape, margin, drift);
     }
     Shape shape = b->shape;
     shape.pose = frame_compose(&carrier, &b->shape.pose);
@@ -31,15 +32,15 @@ bool solids_are_within(const Solid *a, const Solid *b, const FloatFrame *b_in_a,
         return shapes_are_within(&a->shape, &shape, margin);
     Frame seen = frame_inverse(&shape.pose);
     FloatFrame pose = float_frame_from(&seen);
-    return sphere_tree_nears_shape(a->tree, &pose, &shape, margin);
+    return sphere_tree_nears_shape(a->tree, &pose, &shape, margin, NULL);
 }
 
 float solids_gap(const Solid *a, const Solid *b, const FloatFrame *b_in_a, float most) {
-    if (!solids_are_within(a, b, b_in_a, most))
+    if (!solids_are_within(a, b, b_in_a, most, NULL))
         return most;
     float gap = 0, step = most / 2;
     for (int i = 0; i < GAP_HALVINGS; i++, step /= 2)
-        gap += solids_are_within(a, b, b_in_a, gap + step) ? 0 : step;
+        gap += solids_are_within(a, b, b_in_a, gap + step, NULL) ? 0 : step;
     return gap;
 }
 

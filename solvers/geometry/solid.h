@@ -16,8 +16,9 @@ Solid solid_of_shape(const char *name, const Shape *shape);
 Solid solid_of_tree(const char *name, const SphereTree *tree, double excess);
 
 /* Whether the gap may be `margin` or less. `b_in_a` places b's carrier in a's. Only `a` may be a
- * mesh. */
-bool solids_are_within(const Solid *a, const Solid *b, const FloatFrame *b_in_a, float margin);
+ * mesh. `drift` is b's, or NULL. */
+bool solids_are_within(const Solid *a, const Solid *b, const FloatFrame *b_in_a, float margin,
+                       const Drift *drift);
 
 /* A lower bound on the gap, good to `most` / 1000; at most `most`. */
 float solids_gap(const Solid *a, const Solid *b, const FloatFrame *b_in_a, float most);

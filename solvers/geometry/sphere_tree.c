@@ -144,6 +144,22 @@ static unsigned within(const SphereNode *node, Floats squared, Floats reach) {
     return floats_which(squared <= reach * floats_abs(reach)) & node->filled;
 }
 
+typedef struct {
+    Floats core, whole; /* for a ball at the sphere's centre, and for any ball in it */
+} Margins;
+
+static Margins margins_for(float margin, const Drift *drift, Floats3 centre, Floats radius,
+                           Floats core) {
+    if (!drift)
+        return (Margins){floats_of(margin), floats_of(margin)};
+    Floats3 turn = floats3_of(drift->turn);
+    Floats3 velocity = floats3_subtract(floats3_of(drift->shift), floats3_cross(centre, turn));
+    Floats at_centre = floats_sqrt(floats3_dot(velocity, velocity)) + drift->least;
+    Floats spread = (Floats)((FloatsMask)radius & (core < radius));
+    return (Margins){floats_min(at_centre, floats_of(margin)),
+                     floats_min(at_centre + spread * drift->turn_rate, floats_of(margin))};
+}
+
 /* Squared distances from a shape, a sphere's being from its centre. Beyond `enough` they may be
  * cut short. */
 static Floats squared_from_shape(const Shape *shape, Floats3 half, Floats3 point, Floats enough,
@@ -163,19 +179,20 @@ static Floats squared_from_shape(const Shape *shape, Floats3 half, Floats3 point
 }
 
 VECTORISED bool sphere_tree_nears_shape(const SphereTree *tree, const FloatFrame *pose,
-                                        const Shape *other, float margin) {
+                                        const Shape *other, float margin, const Drift *drift) {
     bool round = other->kind == SHAPE_SPHERE;
-    margin += round ? (float)other->half.x : 0;
+    float rounding = round ? (float)other->half.x : 0;
     Floats3 half = floats3_of(round ? (Float3){0} : float3_from(other->half));
     FloatsFrame frame = floats_frame_of(pose);
     uint32_t stack[STACK_SIZE];
     stack[0] = 1;
     for (size_t open = 1; open--;) {
         const SphereNode *node = &tree->nodes[stack[open]];
-        Floats reach = node->radius + margin;
+        Margins margins = margins_for(margin, drift, node->centre, node->radius, node->core);
+        Floats reach = node->radius + rounding + margins.whole;
         Floats squared = squared_from_shape(other, half, floats_frame_point(&frame, node->centre),
                                             reach, node->filled);
-        if (within(node, squared, node->core + margin))
+        if (within(node, squared, node->core + rounding + margins.core))
             return true;
         for (unsigned near = within(node, squared, reach); near;)
             stack[open++] = node->child[floats_take_lane(&near)];
@@ -201,7 +218,7 @@ typedef struct {
 } Overlap;
 
 VECTORISED bool sphere_tree_nears_tree(const SphereTree *tree, const FloatFrame *pose,
-                                       const SphereTree *other, float margin) {
+                                       const SphereTree *other, float margin, const Drift *drift) {
     const SphereNode *nodes[2] = {tree->nodes, other->nodes};
     const FloatFrame across[2] = {*pose, inverse_of(pose)};
     Overlap stack[STACK_SIZE];
@@ -214,11 +231,14 @@ VECTORISED bool sphere_tree_nears_tree(const SphereTree *tree, const FloatFrame 
         Floats3 centre = floats3_of(floats3_lane(&whole->centre, overlap.lane));
         Floats3 offset = floats3_subtract(floats_frame_point(&frame, centre), node->centre);
         Floats squared = floats3_dot(offset, offset);
-        if (within(node, squared, node->core + (whole->core[overlap.lane] + margin)))
+        float radius = whole->radius[overlap.lane], core = whole->core[overlap.lane];
+        Margins margins =
+            overlap.side ? margins_for(margin, drift, node->centre, node->radius, node->core)
+                         : margins_for(margin, drift, centre, floats_of(radius), floats_of(core));
+        if (within(node, squared, node->core + core + margins.core))
             return true;
-        float radius = whole->radius[overlap.lane];
         uint32_t below = whole->child[overlap.lane];
-        for (unsigned near = within(node, squared, node->radius + (radius + margin)); near;) {
+        for (unsigned near = within(node, squared, node->radius + radius + margins.whole); near;) {
             unsigned lane = floats_take_lane(&near);
             bool opens_other = below && (!node->child[lane] || radius > node->radius[lane]);
             stack[open++] = opens_other

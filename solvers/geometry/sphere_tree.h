@@ -27,11 +27,20 @@ typedef struct {
 /* Of at least one ball; it reorders them. NULL when memory runs out. */
 const SphereTree *sphere_tree_create(Arena *arena, Ball *balls, size_t count);
 
-/* Whether the gap may be `margin` or less. `pose` is the tree's, in the other's own frame. */
+/* For a tree in motion: a ball at p, in its frame, needs no more of a margin than
+ * least + |shift + turn x p|. */
+typedef struct {
+    float least;
+    Float3 shift, turn;
+    float turn_rate; /* the length of `turn` */
+} Drift;
+
+/* Whether the gap may be `margin` or less. `pose` is the tree's, in the other's own frame. `drift`
+ * may be NULL. */
 bool sphere_tree_nears_shape(const SphereTree *tree, const FloatFrame *pose, const Shape *other,
-                             float margin);
+                             float margin, const Drift *drift);
 bool sphere_tree_nears_tree(const SphereTree *tree, const FloatFrame *pose, const SphereTree *other,
-                            float margin);
+                            float margin, const Drift *drift);
 
 /* Whether it goes as far as `limit` along a unit direction. */
 bool sphere_tree_reaches(const SphereTree *tree, Float3 direction, float limit);

@@ -159,7 +159,7 @@ static bool always_within(const Chain *chain, const SegmentPair *segments, const
         }
         chain_forward(chain, joints, frames);
         FloatFrame between = segment_between(frames, segments->inner, segments->outer);
-        if (!solids_are_within(pair->inner, pair->outer, &between, margin))
+        if (!solids_are_within(pair->inner, pair->outer, &between, margin, NULL))
             return false;
     }
     return true;

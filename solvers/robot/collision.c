@@ -22,6 +22,11 @@ typedef struct {
     Floats margin; /* for rounding, and whatever the caller adds */
     Floats travel[CHAIN_MAX_AXES]; /* of each axis, over half a move */
     Floats slack[CHAIN_MAX_AXES];
+    /* From the last call of `stray`: the segment's relative velocity, and how much of the bound is
+     * owed to that. */
+    const FloatsFrame *strayed;
+    Floats3 turn, shift;
+    Floats turn_rate, by_velocity;
     Placed placed[CHAIN_MAX_AXES + 1];
 } Check;
 
@@ -124,7 +129,7 @@ static void find_velocities(Check *check, const Postures *postures) {
 
 /* How far any point of `outer` can stray, as seen from the segment `inner`: by its velocity and a
  * bound on its acceleration, or by the levers alone if that is less. */
-static Floats stray(const Check *check, size_t inner, const BodySegment *outer, Floats3 centre) {
+static Floats stray(Check *check, size_t inner, const BodySegment *outer, Floats3 centre) {
     if (!check->moves)
         return floats_of(0);
     Floats by_levers = {0}, by_slack = {0}, bend = {0}, turned = {0};
@@ -137,12 +142,24 @@ static Floats stray(const Check *check, size_t inner, const BodySegment *outer, 
         turned += turn;
     }
     const Placed *from = &check->placed[inner], *to = &check->placed[outer->index];
-    Floats3 turn = floats3_subtract(to->turn, from->turn);
-    Floats3 velocity =
-        floats3_subtract(floats3_subtract(to->shift, from->shift), floats3_cross(centre, turn));
-    Floats speed = floats_sqrt(floats3_dot(velocity, velocity)) +
-                   floats_sqrt(floats3_dot(turn, turn)) * outer->radius;
-    return floats_min(by_levers, speed + bend) + by_slack;
+    check->strayed = &to->frame;
+    check->turn = floats3_subtract(to->turn, from->turn);
+    check->shift = floats3_subtract(to->shift, from->shift);
+    check->turn_rate = floats_sqrt(floats3_dot(check->turn, check->turn));
+    Floats3 velocity = floats3_subtract(check->shift, floats3_cross(centre, check->turn));
+    Floats speed = floats_sqrt(floats3_dot(velocity, velocity)) + check->turn_rate * outer->radius;
+    Floats bound = floats_min(by_levers, speed + bend);
+    check->by_velocity = bound - bend;
+    return bound + by_slack;
+}
+
+static Drift drift_of(const Check *check, unsigned lane, float margin) {
+    const FloatsFrame *frame = check->strayed;
+    Floats3 shift = floats3_subtract(check->shift, floats3_cross(frame->origin, check->turn));
+    Floats3 turn = floats_frame_unrotate(frame, check->turn);
+    shift = floats_frame_unrotate(frame, shift);
+    return (Drift){margin - check->by_velocity[lane], floats3_lane(&shift, lane),
+                   floats3_lane(&turn, lane), check->turn_rate[lane]};
 }
 
 static void record(Check *check, unsigned lane, const char *first, const char *second) {
@@ -180,7 +197,10 @@ static void check_solids(Check *check, const Solid *a, const Solid *b, const Flo
     while (near &= check->open) {
         unsigned lane = floats_take_lane(&near);
         FloatFrame pose = floats_frame_lane(b_in_a, lane);
-        if (solids_are_within(a, b, &pose, margin[lane]))
+        Drift drift;
+        if (check->moves)
+            drift = drift_of(check, lane, margin[lane]);
+        if (solids_are_within(a, b, &pose, margin[lane], check->moves ? &drift : NULL))
             record(check, lane, b->name, a->name);
     }
 }
@@ -281,7 +301,7 @@ static void check_skeleton(Check *check, Floats rounding) {
 }
 
 /* False if the two are far apart; otherwise sets the margin, and where `outer` is seen. */
-static bool segments_near(const Check *check, const BodySegment *inner, const BodySegment *outer,
+static bool segments_near(Check *check, const BodySegment *inner, const BodySegment *outer,
                           Floats3 centre, Floats *margin, FloatsFrame *seen) {
     const FloatsFrame *frame = &check->placed[inner->index].frame;
     *margin = check->margin + stray(check, inner->index, outer, centre);
