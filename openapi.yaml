@@ -3302,7 +3302,7 @@ components:
           description: Its height, or null for none. By default the base's lowest point, unless home is lower.
         links:
           type: array
-          maxItems: 1024
+          maxItems: 512
           description: The arm's body.
           items:
             type: object

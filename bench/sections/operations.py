@@ -58,6 +58,7 @@ IK = [
     Case("`ik/solve`, `ais`", ik.ais, 1, 10, "targets"),
     Case("`ik/solve`, `mlp_bbo`", ik.mlp_bbo, 1, 1000, "targets"),
     Case("`ik/solve`, `hybrid`", ik.hybrid, 1, 100, "targets"),
+    Case("`motion/check`, 20 objects", ik.check, 1, 1000, "postures"),
     Case("`ik/train`", ik.train, 50, 500, "generations"),
 ]
 WELD = [

@@ -5,15 +5,16 @@ from pathlib import Path
 
 from bench import installed
 from bench.client import put
-from bench.daemon import scratch_folder, serve
-from bench.inputs.arms import Arm, resembling
+from bench.daemon import Daemon, scratch_folder, serve
+from bench.inputs.arms import Arm, built_in, resembling
 from bench.inputs.arrays import Floats, Random
-from bench.measure import measure
+from bench.measure import Fixed, measure
 from bench.report import Row, Side, compared
 from bench.trials import ik
 from bench.trials.storage import XML
 
 TARGETS = 10_000
+PEER = "KDL LMA with restarts"
 
 
 def compile_driver(folder: Path) -> Path | None:
@@ -32,6 +33,11 @@ def kdl_side(driver: Path, arm: Arm, targets: Floats) -> Side:
     return Side(float(figures["mean_cpu_us"]) / 1e6, f"{float(figures['solve_rate']):.2%} solved")
 
 
+def our_side(daemon: Daemon, trial: Fixed) -> Side:
+    cost = measure(daemon, trial)
+    return Side(cost.cpu / TARGETS, f"{cost.accuracy:.2%} solved")
+
+
 def kinematics(random: Random) -> Iterator[Row]:
     arms = {"PUMA 560": ik.PUMA, "uploaded 6-joint arm": resembling("ur5", random),
             "uploaded 7-joint arm": resembling("iiwa14", random)}
@@ -42,9 +48,14 @@ def kinematics(random: Random) -> Iterator[Row]:
                 daemon.send(put(f"robots/{arm.name}", arm.urdf(), XML))
             targets = ik.reachable(arm, random, TARGETS)
             theirs = kdl_side(driver, arm, targets) if driver else None
-            for form, trial, must, aim in (("bulk", ik.solve_bulk(arm, targets), 60, 120),
-                                           ("JSON", ik.solve_json(arm, targets), 12, 25)):
-                cost = measure(daemon, trial)
-                ours = Side(cost.cpu / TARGETS, f"{cost.accuracy:.2%} solved")
-                yield compared(f"IK target, {form}, {name}", ours, "KDL LMA with restarts", theirs,
+            trials = (("bulk", ik.solve_bulk(arm, targets), 120, 120),
+                      ("JSON", ik.solve_json(arm, targets, collisions=False), 12, 25))
+            for form, trial, must, aim in trials:
+                yield compared(f"IK target, {form}, {name}", our_side(daemon, trial), PEER, theirs,
                                must, aim)
+        for name, arm in (("PUMA 560", ik.PUMA), ("UR5", built_in("ur5")),
+                          ("iiwa 14", built_in("iiwa14"))):
+            targets = ik.free_targets(daemon, arm, random, TARGETS)
+            ours = our_side(daemon, ik.solve_bulk(arm, targets, collisions=True))
+            yield compared(f"Collision-free IK target, bulk, {name}", ours, f"{PEER}, unchecked",
+                           kdl_side(driver, arm, targets) if driver else None, 25, 50)

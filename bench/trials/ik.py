@@ -18,6 +18,16 @@ def reachable(arm: Arm, random: Random, count: int) -> Floats:
     return arm.forward(arm.random_joints(random, count))
 
 
+def free_targets(daemon: Daemon, arm: Arm, random: Random, count: int) -> Floats:
+    """Poses of postures that the daemon calls free."""
+    kept = np.empty((0, len(arm.dh)))
+    while len(kept) < count:
+        joints = arm.random_joints(random, min(count + 10, 50_000))
+        reply = daemon.send(post("motion/check", robot=arm.name, joints=joints.tolist()))
+        kept = np.vstack([kept, joints[[result["free"] for result in reply.json()["results"]]]])
+    return arm.forward(kept[:count])
+
+
 def in_box(random: Random, half_width: float, count: int) -> Floats:
     return PUMA.forward(BOX_CENTER + random.uniform(-half_width, half_width, (count, 6)))
 
@@ -36,12 +46,12 @@ def solved_share(arm: Arm, targets: Floats, joints: Floats, tolerance: float = T
     return share
 
 
-def solve_bulk(arm: Arm, targets: Floats) -> Fixed:
+def solve_bulk(arm: Arm, targets: Floats, collisions: bool = False) -> Fixed:
     def judge(reply: Reply) -> float:
         return solved_share(arm, targets, np.frombuffer(reply.body, "<f8").reshape(-1, len(arm.dh)))
 
-    return Fixed(post_file("ik/solve", targets.astype("<f8").tobytes(), BINARY, robot=arm.name),
-                 judge)
+    return Fixed(post_file("ik/solve", targets.astype("<f8").tobytes(), BINARY, robot=arm.name,
+                           collisions=str(collisions).lower()), judge)
 
 
 def solve_json(arm: Arm, targets: Floats, tolerance: float = TOLERANCE,
@@ -66,16 +76,28 @@ def forward(_: Daemon, random: Random, count: int) -> Fixed:
     return Fixed(post("ik/forward", robot=PUMA.name, joints=joints.tolist()), judge)
 
 
-def bulk(_: Daemon, random: Random, count: int) -> Fixed:
-    return solve_bulk(PUMA, reachable(PUMA, random, count))
+def check(_: Daemon, random: Random, count: int) -> Fixed:
+    arm = built_in("ur5")
+    boxes = [{"box": [0.1, 0.2, 0.3], "position": position}
+             for position in random.uniform(-1, 1, (20, 3)).tolist()]
+
+    def judge(reply: Reply) -> None:
+        expect(len(reply.json()["results"]) == count, "results are missing")
+
+    return Fixed(post("motion/check", robot=arm.name, scene={"objects": boxes},
+                      joints=arm.random_joints(random, count).tolist()), judge)
 
 
-def batch(_: Daemon, random: Random, count: int) -> Fixed:
-    return solve_json(PUMA, reachable(PUMA, random, count))
+def bulk(daemon: Daemon, random: Random, count: int) -> Fixed:
+    return solve_bulk(PUMA, free_targets(daemon, PUMA, random, count), collisions=True)
 
 
-def all_solutions(_: Daemon, random: Random, count: int) -> Fixed:
-    return solve_json(PUMA, reachable(PUMA, random, count), all_solutions=True)
+def batch(daemon: Daemon, random: Random, count: int) -> Fixed:
+    return solve_json(PUMA, free_targets(daemon, PUMA, random, count))
+
+
+def all_solutions(daemon: Daemon, random: Random, count: int) -> Fixed:
+    return solve_json(PUMA, free_targets(daemon, PUMA, random, count), all_solutions=True)
 
 
 def path(_: Daemon, random: Random, count: int) -> Fixed:

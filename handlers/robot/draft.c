@@ -70,6 +70,11 @@ void robot_add_shape(RobotDraft *draft, const LinkMount *link, const Shape *shap
 
 void robot_add_balls(RobotDraft *draft, const LinkMount *link, Ball *balls, size_t count,
                      double excess) {
+    draft->ball_count += count;
+    if (draft->ball_count > ROBOT_MAX_BALLS)
+        call_fail(draft->call, STATUS_INVALID,
+                  "the body up to link '%.80s' takes over %d spheres; use simpler collision meshes",
+                  link->name, ROBOT_MAX_BALLS);
     if (!count || !call_ok(draft->call))
         return;
     Frame frame = in_segment(&draft->robot->arm.chain, link);

@@ -3,6 +3,10 @@
 
 #include "handlers/robot/robot.h"
 
+enum {
+    ROBOT_MAX_BALLS = 500000
+};
+
 typedef struct {
     const char *first, *second;
 } LinkPair;
@@ -11,7 +15,7 @@ typedef struct {
     Call *call;
     Robot *robot;
     PlacedPart *parts; /* room for BODY_MAX_PARTS */
-    size_t part_count;
+    size_t part_count, ball_count;
     Buffer exempt;                               /* an array of LinkPair */
     const char *point_names[CHAIN_MAX_AXES + 1]; /* of each axis's link and the tip, or NULL */
     bool has_home;                               /* the chain's is set */

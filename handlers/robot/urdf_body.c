@@ -5,8 +5,7 @@
 #include "solvers/scalar.h"
 
 enum {
-    MAX_COLLISIONS = 20000,
-    MAX_BALLS = 500000
+    MAX_COLLISIONS = 20000
 };
 
 static const char left_out[] = "the robot has no complete body";
@@ -17,7 +16,6 @@ typedef struct {
     RobotDraft *draft;
     MeshFiles meshes;
     const char *names[BODY_MAX_PARTS]; /* by which the URDF first asked for each of them */
-    size_t ball_count;
     const UrdfElement *first_meshless;
 } BodyReader;
 
@@ -147,7 +145,8 @@ static void add_link(BodyReader *reader, const LinkMount *mount, const Piece *pi
                      size_t count) {
     Buffer balls = {0};
     double excess = 0;
-    for (const Piece *piece = pieces; piece < pieces + count && call_ok(reader->call); piece++) {
+    for (const Piece *piece = pieces;
+         piece < pieces + count && balls.size <= ROBOT_MAX_BALLS * sizeof(Ball); piece++) {
         const Shape *shape = &piece->shape;
         if (piece->is_read && piece->mesh) {
             const Ball *cover = piece->mesh->items;
@@ -155,17 +154,11 @@ static void add_link(BodyReader *reader, const LinkMount *mount, const Piece *pi
                 append_ball(&balls, frame_point(&shape->pose, float3_widen(cover[i].centre)),
                             cover[i].radius);
             excess = fmax(excess, piece->mesh->excess);
-            reader->ball_count += piece->mesh->count;
         } else if (piece->is_read && shape->kind == SHAPE_SPHERE) {
             append_ball(&balls, shape->pose.origin, shape->half.x);
         } else if (piece->is_read) {
             robot_add_shape(reader->draft, mount, shape);
         }
-        if (reader->ball_count > MAX_BALLS)
-            call_fail(
-                reader->call, STATUS_INVALID,
-                "the meshes up to link '%.80s' are too intricate; use simpler collision meshes",
-                mount->name);
     }
     if (balls.failed)
         call_out_of_memory(reader->call);
@@ -181,14 +174,17 @@ static void warn_of_gaps(BodyReader *reader, const UrdfTree *tree, const LinkPla
                   "link '%.80s' is the first whose collision mesh a bare URDF lacks, so %s; upload "
                   "an archive with the meshes to have its geometry checked",
                   meshless->values[URDF_NAME], left_out);
-    for (size_t i = 0; !meshless && tree->collision_count && i < tree->link_count; i++) {
+    Buffer list = {0};
+    for (size_t i = 0; !meshless && i < tree->link_count; i++) {
         const UrdfLink *link = tree->downwards[i];
-        if (places[i].is_known && link->has_visual && !link->has_collision)
-            call_warn(reader->call,
-                      "link '%.80s' has a <visual> but no <collision>, so it is not "
-                      "checked",
-                      link->name);
+        if (places[i].is_known && link->has_visual && !link->has_collision && list.size < 400)
+            buffer_printf(&list, "%s'%.60s'", list.size ? ", " : "", link->name);
     }
+    if (list.size)
+        call_warn(reader->call,
+                  "links with a <visual> but no <collision> are not checked, such as %s",
+                  list.data);
+    buffer_free(&list);
 }
 
 bool urdf_read_body(const Package *package, const UrdfTree *tree, LinkPlace *places,

@@ -3,7 +3,8 @@
 #include "solvers/random.h"
 
 enum {
-    SAMPLED_POSTURES = 1000
+    SAMPLED_POSTURES = 1000,
+    MOST_DROPPED = 1000 /* bounds the time; further pairs stay, which is safe */
 };
 
 static const float widest_home_gap = 1;
@@ -168,14 +169,16 @@ static bool always_within(const Chain *chain, const SegmentPair *segments, const
 void body_drop_touching_pairs(Body *body, const Chain *chain, PairIsDropped *report,
                               void *context) {
     float touching = (float)(1e-5 * body->size);
-    size_t segments_kept = 0;
+    size_t segments_kept = 0, dropped = 0;
     for (size_t s = 0; s < body->pair_count; s++) {
         SegmentPair segments = body->pairs[s];
         size_t kept = 0;
         for (size_t i = 0; i < segments.pair_count; i++) {
             PartPair pair = segments.pairs[i];
             float overlap = touching - pair.inner->excess - pair.outer->excess;
-            if (!always_within(chain, &segments, &pair, touching))
+            bool drops = dropped < MOST_DROPPED && always_within(chain, &segments, &pair, touching);
+            dropped += drops;
+            if (!drops)
                 segments.pairs[kept++] = pair;
             else if (report)
                 report(context, &pair, always_within(chain, &segments, &pair, overlap));

@@ -6,7 +6,7 @@
 #include "solvers/robot/chain.h"
 
 enum {
-    BODY_MAX_PARTS = 1024
+    BODY_MAX_PARTS = 512
 };
 
 /* Not a mesh, but a tree of the balls that cover it. Its name is its link's. */

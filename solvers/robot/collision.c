@@ -274,7 +274,8 @@ static void check_surroundings(Check *check, const BodySegment *segment, Floats3
         return;
     Floats margin = check->margin + checker->clearance + stray(check, 0, segment, centre);
     check->at_tip = segment->index == checker->chain->axis_count;
-    if (isfinite(checker->floor) && segment->index >= checker->first_floored)
+    if (isfinite(checker->floor) &&
+        (segment->index >= checker->first_floored || segment == &checker->attached))
         check_floor(check, segment, margin);
     if (checker->scene)
         check_scene(check, segment, centre, margin);

@@ -28,7 +28,7 @@ static double limits_cost(const HomeSearch *search, const double *joints) {
     for (size_t j = 0; j < search->chain->joint_count; j++) {
         Range limits = search->chain->joints[j].limits;
         double room = fmin(joints[j] - limits.lower, limits.upper - joints[j]) / search->steps[j];
-        cost += 2e-4 * square((joints[j] - search->rest[j]) / search->steps[j]) +
+        cost += 6e-4 * square((joints[j] - search->rest[j]) / search->steps[j]) +
                 0.05 * square(fmax(2 - room, 0));
     }
     return cost;
@@ -47,8 +47,8 @@ static double posture_cost(const HomeSearch *search, const double *joints) {
         heights += (frames[i].origin.z - wrist.z) / length;
     Vector3 hand = vector3_subtract(tip.origin, wrist);
     double outwards = vector3_dot(last->z, vector3_length(hand) > 1e-6 ? hand : tip.z);
-    return 8 * (square(hypot(arm.x, arm.y) - 0.55) + square(arm.z - 0.25)) - 0.3 * arm.x -
-           0.1 * arm.y + copysign(1, outwards) * last->z.z -
+    return 8 * (square(hypot(arm.x, arm.y) - 0.55) + square(arm.z - 0.25)) -
+           0.3 * fmax(arm.x, 0.9 * arm.y) + copysign(1, outwards) * last->z.z -
            2 * heights / (double)chain->axis_count + limits_cost(search, joints);
 }
 
@@ -90,8 +90,7 @@ static double climb(const HomeSearch *search, Random *random, double *joints) {
 
 void home_choose(Chain *chain, const Reach *reach, const Body *body) {
     HomeSearch search = {.chain = chain, .reach = reach};
-    Scene ground = {.floor = body->floor - floor_doubt};
-    collision_init(&search.checker, chain, body, &ground, NULL, 0, 0);
+    collision_init(&search.checker, chain, body, NULL, NULL, 0, 0);
     for (size_t j = 0; j < chain->joint_count; j++) {
         Range limits = chain->joints[j].limits;
         double width = limits.upper - limits.lower;

@@ -1,3 +1,4 @@
-tests += ['ik/branches', 'ik/chain', 'ik/paper', 'ik/path', 'ik/robot_api', 'ik/search',
+tests += ['ik/branches', 'ik/chain', 'ik/paper', 'ik/path', 'ik/posture_api',
+  'ik/robot_api', 'ik/search',
   'ik/solve_api']
 test_helpers += {'ik': files('arms.c')}

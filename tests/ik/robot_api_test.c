@@ -159,6 +159,54 @@ static void a_chain_may_climb_the_tree_and_hold_mimics(void **state) {
     assert_same_pose(&back, &wanted, 1e-12);
 }
 
+static void soft_limits_and_a_mimics_limits_narrow_a_joint(void **state) {
+    json_t *robot = expect_ok(put_urdf(
+        *state, "?tip=b",
+        ROBOT(JOINT("j", "revolute", "a", "b",
+                    LIMIT "<safety_controller soft_lower_limit='-0.8' soft_upper_limit='9'/>") //
+              JOINT("k", "revolute", "a", "c",
+                    "<limit lower='-2' upper='5' velocity='3'/><mimic joint='j' multiplier='-2' "
+                    "offset='1'/>"))));
+    assert_near(number_at(robot, "joints.0.lower"), -0.8, 0);
+    assert_near(number_at(robot, "joints.0.upper"), 1.5, 0);
+    assert_near(number_at(robot, "joints.0.velocity"), 1.5, 0);
+}
+
+#define TWO_ORIGINS SECOND_JOINT("fixed", "<origin xyz='0 0 1'/><origin xyz='1 0 0' rpy='1 0 0'/>")
+
+static void files_that_ros_loads_load_alike(void **state) {
+    const char *const texts[] = {
+        "<?xml version='1.0' encoding='utf8'?><!-- \xC2\xB0 -->" TWO_ORIGINS,
+        "<?xml version='1.0' encoding='windows-1252'?>" TWO_ORIGINS "<!-- \xB0 \x96 -->",
+        "<!-- made by hand -- mostly -->\n<?xml version='1.0'?>" TWO_ORIGINS};
+    Frame wanted = FRAME_IDENTITY;
+    wanted.origin.z = 1;
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        expect_ok(put_urdf(*state, "", texts[i]));
+        Frame pose = forward(*state, "arm", "[0]");
+        assert_same_pose(&pose, &wanted, 1e-12);
+    }
+    json_t *robot = expect_ok(put_urdf(
+        *state, "",
+        ROBOT("<xacro:camera/><link name='tool0'/>" JOINT("j", "continuous", "a", "b", "")
+                  JOINT("k", "fixed", "b", "c", "") JOINT("l", "fixed", "b", "tool0", ""))));
+    assert_contains(text_at(robot, "warnings.0"), "xacro:camera");
+    assert_string_equal(text_at(robot, "tip"), "tool0");
+    expect_problem(
+        put_urdf(*state, "", SECOND_JOINT("fixed", "<xacro:insert_block name='origin'/>")), 422,
+        "run `xacro");
+}
+
+static void a_slide_without_real_limits_still_solves(void **state) {
+    expect_ok(put_urdf(
+        *state, "",
+        SECOND_JOINT("prismatic", "<axis xyz='0 1 0'/><limit lower='-1e6' upper='1e6'/>")));
+    json_t *reply = expect_ok(http_post(*state, "/v1/ik/solve",
+                                        "{'robot':'arm','targets':[{'position':[0,3,4],"
+                                        "'rpy':[0.9272952180016122,0,0]}]}"));
+    assert_near(number_at(reply, "results.0.joints.1"), 5, 1e-5);
+}
+
 static void bad_files_are_explained(void **state) {
     static const char *const cases[][3] = {
         {"", ROBOT("<xacro:arm prefix=''/>"), "run `xacro"},
@@ -197,6 +245,9 @@ int main(void) {
         cmocka_unit_test(untidy_files_load),
         cmocka_unit_test(an_origin_may_turn_by_a_quaternion),
         cmocka_unit_test(a_chain_may_climb_the_tree_and_hold_mimics),
+        cmocka_unit_test(soft_limits_and_a_mimics_limits_narrow_a_joint),
+        cmocka_unit_test(files_that_ros_loads_load_alike),
+        cmocka_unit_test(a_slide_without_real_limits_still_solves),
         cmocka_unit_test(bad_files_are_explained),
     };
     return cmocka_run_group_tests(tests, daemon_setup, daemon_teardown);

@@ -1,0 +1,2 @@
+tests += ['robot/collision', 'robot/geometry', 'robot/package_api', 'robot/public']
+test_helpers += {'robot': files('solids.c')}
