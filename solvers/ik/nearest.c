@@ -1,8 +1,8 @@
 /* Each target gets a list of starts, the nearest to its reference first: the closed form's
  * candidates, or else seeds. They are tried in turn until none that is left could beat the best
- * free answer. A target without one goes to the plain search, and if all that it has collides, to
- * starts ever further from there. As in the search, each round is one list of descents for all
- * targets. */
+ * free answer. A target that none reaches goes to the plain search. Where the nearest solution
+ * collides, starts ever further from it look for a way round. As in the search, each round is one
+ * list of descents for all targets. */
 #include "solvers/ik/nearest.h"
 
 #include "solvers/dispatch.h"
@@ -46,6 +46,7 @@ typedef struct {
     Frame view;
     IkFit *fit;
     double distance; /* of the fit, once it is solved or collides */
+    double blocked[CHAIN_MAX_JOINTS], blocked_distance; /* the nearest solution that collides */
     bool is_redundant;
     bool is_complete; /* its starts lead to every solution */
     double *spare;    /* where its next start's joints go */
@@ -156,6 +157,7 @@ static void open_goal(const IkProblem *problem, Goal *goal) {
     goal->view = ik_view(problem, target);
     goal->is_redundant = problem->arm->chain.joint_count > task_size;
     goal->is_complete = false;
+    goal->distance = goal->blocked_distance = INFINITY;
     goal->start_count = goal->tried = 0;
     goal->fit->solved = goal->fit->collides = false;
     if (problem->arm->closed_form && task_size == POSE_AXES)
@@ -169,6 +171,10 @@ static void open_goal(const IkProblem *problem, Goal *goal) {
 
 /* A free answer beats one that collides, and of two alike the nearer wins. */
 static void offer(const IkProblem *problem, Goal *goal, const IkFit *fit, double distance) {
+    if (fit->collides && distance < goal->blocked_distance) {
+        memcpy(goal->blocked, fit->joints, problem->arm->chain.joint_count * sizeof(double));
+        goal->blocked_distance = distance;
+    }
     IkFit *best = goal->fit;
     int rank = 2 * fit->solved + fit->collides, best_rank = 2 * best->solved + best->collides;
     if (rank > best_rank || (rank && rank == best_rank && distance < goal->distance)) {
@@ -252,12 +258,20 @@ static void search_unreached(const IkProblem *problem, Goal *goals, size_t count
         return;
     search_any(problem, queries, left, attempts, fits);
     for (size_t i = 0; i < left; i++) {
-        kept[i] = open[i]->fit;
-        *kept[i] = fits[i];
-        ik_nearest_turns(problem, open[i]->reference, kept[i]->joints);
-        open[i]->distance = distance_between(problem, kept[i]->joints, open[i]->reference);
+        kept[i] = &fits[i];
+        ik_nearest_turns(problem, open[i]->reference, fits[i].joints);
     }
     ik_check_fits(problem, kept, left);
+    for (size_t i = 0; i < left; i++) {
+        *open[i]->fit = fits[i];
+        if (fits[i].solved || fits[i].collides)
+            open[i]->distance = distance_between(problem, fits[i].joints, open[i]->reference);
+        offer(problem, open[i], &fits[i], open[i]->distance);
+    }
+}
+
+static double escape_width(size_t round) {
+    return 0.15 * (double)(1U << round);
 }
 
 static void escape_start(const IkProblem *problem, const Goal *goal, size_t round, size_t lane,
@@ -269,17 +283,20 @@ static void escape_start(const IkProblem *problem, const Goal *goal, size_t roun
         return;
     }
     Random random = random_stream(problem->seed, (uint64_t)goal->query->index << 16 | attempt);
-    double width = 0.15 * (double)(1U << round);
+    double width = escape_width(round);
     for (size_t j = 0; j < chain->joint_count; j++)
-        joints[j] = goal->fit->joints[j] +
-                    random_between(&random, -width, width) * ik_joint_unit(problem, j);
+        joints[j] =
+            goal->blocked[j] + random_between(&random, -width, width) * ik_joint_unit(problem, j);
 }
 
 static void escape(const IkProblem *problem, Goal *goal, size_t attempts) {
     Descent descents[ESCAPE_WIDTH];
     Goal *goals[ESCAPE_WIDTH];
     for (size_t round = 0; round < ESCAPE_ROUNDS && round * ESCAPE_WIDTH < attempts; round++) {
-        if (!goal->fit->collides || goal->is_complete || is_hopeless(problem, goal))
+        bool may_be_nearer = goal->is_redundant && round < NEARBY_ESCAPES &&
+                             goal->blocked_distance + escape_width(round) < goal->distance;
+        if (!(goal->fit->collides || may_be_nearer) || goal->is_complete ||
+            is_hopeless(problem, goal))
             return;
         for (size_t lane = 0; lane < ESCAPE_WIDTH; lane++) {
             goals[lane] = goal;
