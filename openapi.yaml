@@ -4060,8 +4060,9 @@ components:
       properties:
         model:
           type: string
-          default: exercise_curl
-          description: An exercise model. With `calibration` the default is `exercise_curl_calibrated`.
+          description: >-
+            An exercise model. By default `exercise_curl`, or with `calibration`
+            `exercise_curl_calibrated`.
         samples: {$ref: '#/components/schemas/ExerciseSamples'}
         dataset:
           type: string
@@ -4110,13 +4111,18 @@ components:
           type: string
           enum: [ok, idle, out_of_range, gap]
           description: >-
-            `idle`: the model's gate is still. `out_of_range`: a sensor is unlike anything in training.
+            `idle`: the model's gate is still. `out_of_range`: a sensor is frozen, sampled far too
+            seldom, or unlike anything in training.
             `gap`: no sample for over 40% of the window, or fewer than 5 in it.
         label: {type: [string, 'null'], description: The likeliest label; null unless `ok`.}
         probabilities:
           type: [object, 'null']
           additionalProperties: {type: number}
           description: By label, averaged over the model's `smoothing`; null unless `ok`.
+        worn:
+          type: string
+          enum: [turned, other_wrist]
+          description: Only if the band seems to be worn otherwise than in training. The label allows for it.
         channel:
           type: string
           description: For `out_of_range`, the channel at fault; a triad is named by its x.
@@ -4139,15 +4145,34 @@ components:
           description: Each is reported once, when a sample at or past its end has come.
         repetitions:
           type: array
-          description: Each is reported once, with the next window if that is `ok`.
+          description: Each is reported once, shortly before it ends or with the first window that labels it.
           items:
             type: object
-            required: [time, label]
+            required: [start, end, time, label]
             properties:
               subject: {type: string, description: Only when the table has several.}
               set: {type: string, description: Only when the table has several sets or subjects.}
-              time: {type: number, description: 's, when the return swing was seen.'}
-              label: {type: string, description: "That window's own, without smoothing."}
+              start: {type: number, description: "s, on the samples' clock."}
+              end: {type: number, description: "s, foreseen from the wearer's tempo."}
+              time: {type: number, description: 's, when it was counted.'}
+              label: {type: string, description: "The latest window's own, without smoothing."}
+              estimated:
+                type: boolean
+                description: Only if it fell in a short loss of samples, and the tempo on both sides implies it.
+        score:
+          type: object
+          description: >-
+            Only for samples that have labels. A window's true label is that of most of its samples.
+            Idle windows and gaps are left out, as are those that began in an earlier request.
+          required: [accuracy, refused, windows, f1]
+          properties:
+            accuracy: {type: [number, 'null'], description: '0 to 1; a refused window is wrong.'}
+            refused: {type: [number, 'null'], description: The share that is `out_of_range`.}
+            windows: {type: integer}
+            f1:
+              type: object
+              additionalProperties: {type: [number, 'null']}
+              description: By label; null for one that is neither true of any window nor given to one.
         summary:
           type: object
           description: Of this reply alone, so a live stream's summaries add up to the whole recording's.
@@ -4170,7 +4195,7 @@ components:
           type: string
           enum: [ensemble, ibka_bpnn, bpnn]
           default: ensemble
-          description: Five small networks, the paper's method, or its baseline.
+          description: A few small networks, the paper's method, or its baseline.
         wearer:
           type: string
           enum: [new, known, calibrated]
@@ -4188,20 +4213,29 @@ components:
             less counters and identifiers.
         window:
           type: number
-          default: 2.5
           minimum: 0.05
           maximum: 60
-          description: s; about one repetition.
+          description: s; about one repetition. By default 2.5, or less if the sets are shorter clips.
         hop:
           type: number
-          default: 0.5
           exclusiveMinimum: 0
-          description: s between window starts, from window / 50 to window.
+          description: >-
+            s between window starts, from window / 50 to window. By default 0.5, or a fifth of a window
+            that was shortened for clips.
         smoothing:
           type: number
-          default: 2
           minimum: 0
-          description: s; a label averages the windows that started up to this much earlier. At most 100 hops.
+          description: >-
+            s; a label averages the windows that started up to this much earlier. At most 100 hops. By
+            default `ensemble` chooses it by validation, and ends an average where the label clearly
+            changes; the other methods take 2.
+        uncounted:
+          type: array
+          items: {type: string}
+          maxItems: 64
+          description: >-
+            Labels that have no repetitions. By default any called `rest`, `resting`, `idle`, `pause`,
+            `break`, `still`, `none`, `null` or `other`. Nor is a label counted whose sets do not repeat.
         skip_start:
           type: number
           default: 0
@@ -4284,7 +4318,7 @@ components:
         features:
           type: array
           items: {type: string}
-          description: What a ready-made vector holds; `a*b` is a correlation.
+          description: What a ready-made vector holds; `a*b` is a correlation, and a triad's norm is named by its x.
         windows:
           type: object
           description: How many were used, and how many left out for each reason.
@@ -4300,6 +4334,10 @@ components:
         window: {type: number, description: s}
         hop: {type: number, description: s}
         smoothing: {type: number, description: s}
+        periods:
+          type: object
+          additionalProperties: {type: [number, 'null']}
+          description: By label, the usual length of a repetition in s; null if none are counted.
         hidden_units: {type: integer, description: Of each network.}
         convergence:
           type: array

@@ -38,7 +38,7 @@ TABLES = {
         "motion-peers": [versus_motion.planning],
         "http-peers": [versus_http.smallest_request],
         "weld-peers": [versus_learning.weld_training],
-        "exercise-peers": [versus_learning.exercise_form]}),
+        "exercise-peers": [versus_learning.exercise_form, versus_learning.exercise_minirocket]}),
     "targets": Table("Targets", TARGET_COLUMNS, {
         "control": control.PARTS, "batches": batches.PARTS, "training": training.PARTS,
         "welding": [welding.programs],

@@ -3,8 +3,9 @@
 usage: sklearn_exercise.py TRAINING.csv RECORDING.csv
 Prints JSON: the CPU seconds of each job, with whichever CSV engine is faster, and the labels.
 
-The features, networks and smoothing are the daemon's. Left out, in the peer's favour: augmentation,
-dropout, the guard against unfamiliar signals, counting repetitions, and unsorted rows and gaps.
+The features are the daemon's spreads, which are what it chooses for these signals. Left out, in the
+peer's favour: that choice, augmentation, dropout, the guard against unfamiliar signals, counting
+repetitions, and unsorted rows and gaps.
 """
 
 import json

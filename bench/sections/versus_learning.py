@@ -1,4 +1,4 @@
-"""Training and classifying beside scikit-learn."""
+"""Training and classifying beside scikit-learn and MiniRocket."""
 
 import json
 from collections.abc import Iterator
@@ -50,8 +50,27 @@ def exercise_form(random: Random) -> Iterator[Row]:
     peer = run_driver("sklearn_exercise.py", "pandas, sklearn", table, hour)
     theirs = peer and Side(peer["classify_cpu"],
                            f"{exercise.right_share(peer['labels']):.1%} right")
-    yield compared("Exercise training: CSV to five networks", replace(ours, cpu=training.cpu),
+    yield compared("Exercise training: CSV to a model", replace(ours, cpu=training.cpu),
                    "pandas + NumPy + scikit-learn",
                    theirs and replace(theirs, cpu=peer["train_cpu"]), 4, 10)
     yield compared("Exercise: an hour of CSV to labels", ours, "pandas + NumPy + scikit-learn",
                    theirs, 4, 10)
+
+
+def exercise_minirocket(random: Random) -> Iterator[Row]:
+    """MiniRocket is one fit, so the row without validation is the like for like."""
+    movement = Exercise(random)
+    table, hour = movement.training_csv(exercise.SUBJECTS), recording_csv(movement.recording(HOUR))
+    with serve() as daemon:
+        validated, alone = (
+            measure(daemon, exercise.train_on(daemon, movement, table, validate=validate))
+            for validate in (True, False))
+        labelling = measure(daemon, exercise.classify_table(hour, HOUR), least=2)
+    ours = Side(labelling.cpu, f"{labelling.accuracy:.1%} right")
+    peer = run_driver("minirocket_exercise.py", "numba, sktime", table, hour)
+    theirs = peer and Side(peer["classify_cpu"],
+                           f"{exercise.right_share(peer['labels']):.1%} right")
+    for work, cost in ("Exercise training", alone), ("The same, with validation", validated):
+        yield compared(work, replace(ours, cpu=cost.cpu), "MiniRocket + ridge, one fit",
+                       theirs and replace(theirs, cpu=peer["train_cpu"]), 2, 4)
+    yield compared("Exercise: an hour of CSV to labels", ours, "MiniRocket + ridge", theirs, 2, 4)

@@ -11,7 +11,8 @@ from bench.inputs.curls import (CHANNELS, LABELS, RATE_HZ, SET_SECONDS, Exercise
 from bench.measure import Fixed
 
 MODEL = "curls"
-WINDOW, HOP, SMOOTHING = 2.5, 0.5, 2.0  # the defaults, in seconds
+WINDOW, HOP = 2.5, 0.5  # the defaults, in seconds
+SMOOTHING = 2.0  # that of the peers
 SUBJECTS = 6
 LEAST_RIGHT = 0.4  # chance is 0.2
 LEAST_SCORED = 300  # windows; fewer come from too few sets to judge a model by

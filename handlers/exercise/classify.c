@@ -1,18 +1,10 @@
 /* POST /v1/exercise/classify */
 #include "handlers/exercise/report.h"
 #include "handlers/exercise/samples.h"
+#include "handlers/exercise/stream_memory.h"
 #include "handlers/operations.h"
-#include "handlers/requests/memory.h"
 
 #include <string.h>
-
-static const MemoryLayout memory_layout = {"exercise/classify", 1};
-
-/* `memory` is this, then a Stream. */
-typedef struct {
-    uint64_t fingerprint;
-    uint64_t calibrated;
-} MemoryHead;
 
 typedef struct {
     Call *call;
@@ -22,16 +14,15 @@ typedef struct {
     SampleSource input, calibration;
     bool calibrates, of_vectors;
     Samples samples, calibration_samples;
-    MemoryHead *head; /* with the stream behind it; NULL for ready-made features */
-    Stream *scratch;  /* for the calibration */
+    Stream *stream;  /* NULL for ready-made features */
+    Stream *scratch; /* for the calibration */
     size_t windows, calibration_windows;
 } Job;
 
 /* Calibration, now or earlier, picks the built-in model that takes it. */
 static const ExerciseModel *choose_model(const Job *job) {
-    const MemoryHead *head = job->memory.size >= sizeof *head ? job->memory.bytes : NULL;
     Field name = field_at(&job->call->root, "model");
-    if (!field_given(name) && (job->calibrates || (head && head->calibrated)))
+    if (!field_given(name) && (job->calibrates || stream_memory_is_calibrated(&job->memory)))
         name.json = json_string(BUILTIN_CALIBRATED_MODEL);
     return call_model(name, &exercise_model_kind);
 }
@@ -68,7 +59,8 @@ static double window_cost_us(const FormModel *form) {
     double weights = 0;
     for (size_t i = 0; i < form->classifier.member_count; i++)
         weights += (double)form->classifier.members[i]->weight_count;
-    return 5 + weights * 2e-4 + 0.2 * (double)form->classifier.labels;
+    double shape = form->detail > DETAIL_SPREAD ? 0.2 * (double)form->channels.count : 0;
+    return 5 + shape + weights * 2e-4 + 0.2 * (double)form->classifier.labels;
 }
 
 static double reading_cost_us(const Job *job) {
@@ -117,8 +109,10 @@ static bool classify_vectors(const Job *job) {
     Call *call = job->call;
     const Classifier *classifier = &job->model->form.classifier;
     size_t count = job->windows;
-    ExerciseReport report = {call, job->model, .of_vectors = true};
+    ExerciseReport report = {call, job->model, .of_vectors = true,
+                             .card = scorecard_create(call, job->model, &job->samples)};
     bool going = true;
+    scorecard_turn_to(report.card, &job->samples.all);
     report_begin(&report);
     for (size_t row = 0; row < count && going; row++) {
         float vector[MAX_FEATURES];
@@ -163,7 +157,7 @@ static bool calibrate(const Job *job, Stream *stream) {
     Verdict refusal = {.status = WINDOW_OK};
     Task quiet = task_part(&job->call->task, 0, 0);
     if (!stream_feed(form, job->scratch, &job->calibration_samples.all,
-                     &(StreamOutput){keep_refusal, &refusal, &reference}, &quiet))
+                     &(StreamOutput){keep_refusal, NULL, &refusal, &reference}, &quiet))
         return false;
     if (!reference.windows && refusal.status == WINDOW_OUT_OF_RANGE)
         return field_fail(field, "is out of range: '%s' %s", job->model->channels[refusal.channel],
@@ -174,26 +168,6 @@ static bool calibrate(const Job *job, Stream *stream) {
             2 * seconds_of(form->windowing.length));
     stream_calibrate(form, stream, &reference);
     return true;
-}
-
-/* A fresh stream, or the one in `memory`, behind its head. */
-static MemoryHead *open_stream(const Job *job) {
-    const FormModel *form = &job->model->form;
-    size_t size = sizeof(MemoryHead) + stream_size(form);
-    MemoryHead *head = call_alloc(job->call, 1, size);
-    if (!head)
-        return NULL;
-    *head = (MemoryHead){job->model->fingerprint, form->wearer == WEARER_CALIBRATED};
-    if (!job->memory.bytes)
-        return head;
-    if (job->memory.size != size || memcmp(job->memory.bytes, head, sizeof *head) != 0)
-        field_fail(
-            field_at(&job->call->root, "memory"),
-            "comes from another model; name the same one, or leave memory out to start afresh");
-    else if (!stream_is_sound(form,
-                              (Stream *)((MemoryHead *)memcpy(head, job->memory.bytes, size) + 1)))
-        memory_refuse(job->call);
-    return call_ok(job->call) ? head : NULL;
 }
 
 static bool check_continuation(const Job *job, const Stream *stream, Samples *samples) {
@@ -216,7 +190,8 @@ static bool check_continuation(const Job *job, const Stream *stream, Samples *sa
 
 static bool report_subjects(const Job *job, Stream *stream, const Samples *samples) {
     const FormModel *form = &job->model->form;
-    ExerciseReport report = {job->call, .model = job->model};
+    ExerciseReport report = {job->call, .model = job->model,
+                             .card = scorecard_create(job->call, job->model, samples)};
     size_t subjects = samples->recording_count;
     Recording rest = samples->all;
     bool going = true;
@@ -232,9 +207,11 @@ static bool report_subjects(const Job *job, Stream *stream, const Samples *sampl
             report.set = samples->sets.names[samples->sets.of_row[row]];
             memset(stream, 0, stream_size(form));
         }
-        going = stream_feed(form, stream, &recording, &(StreamOutput){report_window, &report, NULL},
-                            &part) &&
-                task_report(&part, 1);
+        scorecard_turn_to(report.card, &recording);
+        going =
+            stream_feed(form, stream, &recording,
+                        &(StreamOutput){report_window, report_repetition, &report, NULL}, &part) &&
+            task_report(&part, 1);
     }
     report_end(&report);
     return going && call_ok(job->call);
@@ -242,10 +219,10 @@ static bool report_subjects(const Job *job, Stream *stream, const Samples *sampl
 
 static void prepare_recording(Job *job) {
     Samples *samples = &job->samples;
-    if (!(job->head = open_stream(job)) ||
+    if (!(job->stream = stream_memory_open(job->call, &job->memory, job->model)) ||
         !samples_read(job->call, &job->input, job->model, &job->samples))
         return;
-    const Stream *stream = (Stream *)(job->head + 1);
+    const Stream *stream = job->stream;
     if (!check_continuation(job, stream, samples) || (job->calibrates && !prepare_calibration(job)))
         return;
     for (Recording rest = samples->all; rest.count;) {
@@ -258,7 +235,7 @@ static void prepare_recording(Job *job) {
 static bool classify_recording(const Job *job) {
     Call *call = job->call;
     const FormModel *form = &job->model->form;
-    Stream *stream = (Stream *)(job->head + 1);
+    Stream *stream = job->stream;
     if ((job->calibrates && !calibrate(job, stream)) ||
         !report_subjects(job, stream, &job->samples))
         return false;
@@ -270,7 +247,7 @@ static bool classify_recording(const Job *job) {
     if (job->samples.recording_count > 1)
         write_null(&call->reply, "memory");
     else
-        memory_write(call, &memory_layout, job->head, sizeof *job->head + stream_size(form));
+        stream_memory_write(call, job->model, stream);
     return call_ok(call);
 }
 
@@ -279,8 +256,8 @@ static void *prepare(Call *call) {
         call, "model samples dataset features calibration memory time_column subject_column "
               "set_column label_column time_unit date_order rate columns");
     Job job = {
-        call, .memory = memory_read(call, &memory_layout),
-        .features = field_at(request, "features"), .input.columns = field_at(request, "samples"),
+        call, .memory = stream_memory_read(call), .features = field_at(request, "features"),
+        .input.columns = field_at(request, "samples"),
         .calibration = {.columns = field_at(request, "calibration"), .is_calibration = true}};
     job.calibrates = field_given(job.calibration.columns);
     job.model = choose_model(&job);

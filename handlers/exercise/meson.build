@@ -1,5 +1,6 @@
-sources += files('classify.c', 'gaps.c', 'guard_json.c', 'misreading.c', 'timing.c', 'labelled.c', 'model_json.c', 'report.c', 'rows.c',
-  'samples.c', 'scores.c', 'train.c')
+sources += files('classify.c', 'gaps.c', 'guard_json.c', 'labelled.c', 'misreading.c',
+  'model_json.c', 'report.c', 'rhythm_json.c', 'rows.c', 'samples.c', 'scorecard.c', 'scores.c',
+  'stream_memory.c', 'timing.c', 'train.c')
 embedded += files('../../builtin/models/exercise_curl.json',
   '../../builtin/models/exercise_curl_calibrated.json',
   '../../builtin/models/exercise_curl_ibka.json')

@@ -2,11 +2,13 @@
 
 #include "base/budget.h"
 #include "handlers/exercise/guard_json.h"
+#include "handlers/exercise/rhythm_json.h"
 #include "handlers/operations.h"
 #include "handlers/resources/network_json.h"
 #include "handlers/table/table.h"
 #include "solvers/scalar.h"
 
+#include <float.h>
 #include <sodium.h>
 #include <stdio.h>
 #include <string.h>
@@ -14,15 +16,20 @@
 const char *const wearer_names[WEARER_COUNT] = {
     [WEARER_NEW] = "new", [WEARER_KNOWN] = "known", [WEARER_CALIBRATED] = "calibrated"};
 
-Windowing windowing_read(const Field *object) {
-    double length = field_number_or(field_at(object, "window"), 2.5, 0.05, 60);
+static const char *const detail_names[DETAIL_COUNT] = {
+    [DETAIL_SPREAD] = "spread", [DETAIL_TEMPO] = "tempo", [DETAIL_POSTURE] = "posture"};
+
+Windowing windowing_read(const Field *object, Ticks usual_length) {
+    double usual = seconds_of(usual_length);
+    double length = field_number_or(field_at(object, "window"), usual, 0.05, 60);
     Windowing windowing = {.length = ticks_of(length)};
     double least = seconds_of(windowing.length / MAX_OPEN_WINDOWS);
-    windowing.hop = ticks_of(
-        field_number_or(field_at(object, "hop"), clamp(0.5, least, length), least, length));
+    windowing.hop = ticks_of(field_number_or(field_at(object, "hop"),
+                                             clamp(seconds_of(usual_length / 5), least, length),
+                                             least, length));
     double most = seconds_of((MAX_SMOOTHED_WINDOWS - 1) * windowing.hop);
-    windowing.smoothing =
-        ticks_of(field_number_or(field_at(object, "smoothing"), fmin(2, most), 0, most));
+    windowing.smoothing = ticks_of(field_number_or(
+        field_at(object, "smoothing"), fmin(seconds_of(usual_length * 4 / 5), most), 0, most));
     return windowing;
 }
 
@@ -61,22 +68,14 @@ void gate_read(Field idle, ExerciseModel *model) {
 
 void exercise_model_feature_name(const ExerciseModel *model, size_t feature,
                                  char name[FEATURE_NAME_SIZE]) {
-    static const char *const kinds[WEARER_COUNT][5] = {
-        [WEARER_NEW] = {".deviation", ".range"},
-        [WEARER_KNOWN] = {".deviation", ".range", ".mean", ".min", ".max"},
-        [WEARER_CALIBRATED] = {".deviation", ".range", ".min_shift", ".max_shift"}};
-    Channels channels = model->form.channels;
-    size_t spreads = 2 * channels.count, axes = 3 * channels.triads;
-    if (feature >= spreads && feature < spreads + axes) {
-        snprintf(name, FEATURE_NAME_SIZE, "%s*%s", model->channels[feature - spreads],
-                 model->channels[(feature - spreads + channels.triads) % axes]);
-        return;
-    }
-    feature -= feature < spreads ? 0 : axes;
-    snprintf(name, FEATURE_NAME_SIZE, "%s%s", model->channels[feature % channels.count],
-             form_model_has_windows(&model->form)
-                 ? kinds[model->form.wearer][feature / channels.count]
-                 : "");
+    const FormModel *form = &model->form;
+    FeatureMeaning meaning = form_model_has_windows(form)
+                                 ? features_meaning(form_model_feature_set(form), feature)
+                                 : (FeatureMeaning){"", feature, false};
+    snprintf(name, FEATURE_NAME_SIZE, "%s%s%s%s%s", model->channels[meaning.channel],
+             meaning.of_pair ? "*" : "",
+             meaning.of_pair ? model->channels[next_axis(form->channels, meaning.channel)] : "",
+             *meaning.kind ? "." : "", meaning.kind);
 }
 
 void write_names(Buffer *out, const char *key, const char *const *names, size_t count) {
@@ -104,10 +103,21 @@ static void write_windows(Buffer *out, const ExerciseModel *model) {
     windowing_write(out, &form->windowing);
     write_integer(out, "triads", (int64_t)form->channels.triads);
     write_text(out, "wearer", wearer_names[form->wearer]);
+    write_text(out, "detail", detail_names[form->detail]);
+    write_integer(out, "inputs", (int64_t)form->classifier.inputs);
+    write_number(out, "break_below", form->windowing.break_below);
+    write_number(out, "rate", form->rate);
+    write_array(out, "gyroscopes");
+    for (size_t i = 0; i < form->channels.triads; i++)
+        write_bool(out, NULL, form->gyroscopes[i]);
+    write_array_end(out);
     if (form->gate.below > 0)
         write_gate(out, model);
     guards_write(out, form);
     write_floats(out, "floors", form->classifier.floors, form->classifier.spreads);
+    rhythms_write(out, form);
+    if (form->classifier.wearing)
+        network_write(out, "wearing", form->classifier.wearing);
     write_object_end(out);
 }
 
@@ -154,12 +164,37 @@ static size_t read_names(ExerciseModel *model, Field list, const char **names, s
     return count;
 }
 
-static void read_windows(const Field *windows, ExerciseModel *model) {
+#define FORMAT_1_WINDOWS                                                                           \
+    "time_column window hop smoothing triads wearer idle sensors pattern floors"
+
+/* What format 2 added. Without it a model reads spreads alone, and counts swings. */
+static void read_movement(const Field *windows, FormModel *form) {
+    Classifier *classifier = &form->classifier;
+    Field detail = field_at(windows, "detail"), gyroscopes = field_at(windows, "gyroscopes");
+    form->detail = (FeatureDetail)field_choice(detail, detail_names, DETAIL_COUNT);
+    if (form_model_features(form) > MAX_FEATURES) {
+        field_fail(detail, "gives more than %d features for these channels", MAX_FEATURES);
+        form->detail = DETAIL_SPREAD;
+    }
+    size_t features = form_model_features(form), triads = form->channels.triads;
+    classifier->inputs = (size_t)field_integer(field_at(windows, "inputs"),
+                                               (int64_t)classifier->spreads, (int64_t)features);
+    form->windowing.break_below = (float)field_number(field_at(windows, "break_below"), 0, 1);
+    form->rate = (float)field_number(field_at(windows, "rate"), 0, FLT_MAX);
+    for (size_t i = 0, count = field_array(gyroscopes, triads, triads); i < count; i++)
+        form->gyroscopes[i] = field_bool_or(field_item(&gyroscopes, i), false);
+    rhythms_read(field_at(windows, "rhythms"), form);
+    if (field_given(field_at(windows, "wearing")))
+        classifier->wearing = network_read(field_at(windows, "wearing"), features, WAYS_OF_WEARING);
+}
+
+static void read_windows(const Field *windows, int format, ExerciseModel *model) {
     FormModel *form = &model->form;
-    field_object(*windows,
-                 "time_column window hop smoothing triads wearer idle sensors pattern floors");
+    field_object(*windows, format == 1 ? FORMAT_1_WINDOWS
+                                       : FORMAT_1_WINDOWS
+                               " detail inputs break_below rate gyroscopes rhythms wearing");
     model->time_column = keep_name(model, field_at(windows, "time_column"));
-    form->windowing = windowing_read(windows);
+    form->windowing = windowing_read(windows, USUAL_WINDOW);
     form->channels.triads =
         (size_t)field_integer(field_at(windows, "triads"), 0, (int64_t)form->channels.count / 3);
     form->wearer = (Wearer)field_choice(field_at(windows, "wearer"), wearer_names, WEARER_COUNT);
@@ -167,6 +202,8 @@ static void read_windows(const Field *windows, ExerciseModel *model) {
     guards_read(windows, form);
     form->classifier.spreads = 2 * form->channels.count;
     field_floats(field_at(windows, "floors"), form->classifier.floors, form->classifier.spreads);
+    if (format > 1)
+        read_movement(windows, form);
     for (size_t i = 0; i < form_model_features(form); i++)
         model->vector_order[i] = i;
 }
@@ -186,7 +223,7 @@ static void read_vector_order(Field list, ExerciseModel *model) {
 static void read_networks(Field list, Classifier *classifier) {
     for (size_t i = 0, count = field_array(list, 1, MAX_MEMBERS); i < count; i++) {
         Network *network =
-            network_read(field_item(&list, i), classifier->features, classifier->labels);
+            network_read(field_item(&list, i), classifier->inputs, classifier->labels);
         if (!network)
             return;
         classifier->members[classifier->member_count++] = network;
@@ -211,7 +248,6 @@ static void take_fingerprint(ExerciseModel *model) {
 }
 
 static void *load_model(const Field *body, int format) {
-    (void)format;
     ExerciseModel *model = budget_calloc(1, sizeof *model);
     if (!model) {
         call_out_of_memory(body->call);
@@ -225,10 +261,11 @@ static void *load_model(const Field *body, int format) {
     model->form.channels.count = read_names(model, field_at(body, "channels"), model->channels, 1,
                                             field_given(windows) ? MAX_CHANNELS : MAX_FEATURES);
     if (field_given(windows))
-        read_windows(&windows, model);
+        read_windows(&windows, format, model);
     else
         read_vector_order(field_at(body, "vector_order"), model);
     classifier->features = form_model_features(&model->form);
+    classifier->inputs = classifier->inputs ? classifier->inputs : classifier->features;
     field_floats(field_at(body, "lower"), classifier->lower, classifier->features);
     field_floats(field_at(body, "upper"), classifier->upper, classifier->features);
     read_networks(field_at(body, "networks"), classifier);
@@ -242,11 +279,11 @@ static void *load_model(const Field *body, int format) {
 
 static size_t size_model(const void *value) {
     const ExerciseModel *model = value;
-    size_t bytes = sizeof *model + model->names.used;
+    size_t bytes = sizeof *model + model->names.used + network_size(model->form.classifier.wearing);
     for (size_t i = 0; i < model->form.classifier.member_count; i++)
         bytes += network_size(model->form.classifier.members[i]);
     return bytes;
 }
 
-const ModelKind exercise_model_kind = {"exercise",    1,         BUILTIN_CURL_MODEL, load_model,
+const ModelKind exercise_model_kind = {"exercise",    2,         BUILTIN_CURL_MODEL, load_model,
                                        destroy_model, size_model};

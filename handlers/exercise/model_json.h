@@ -7,6 +7,8 @@
 #define BUILTIN_CURL_MODEL "exercise_curl"
 #define BUILTIN_CALIBRATED_MODEL "exercise_curl_calibrated"
 
+#define USUAL_WINDOW 2500000 /* ticks */
+
 enum {
     FEATURE_NAME_SIZE = 600,
     WEARER_COUNT = WEARER_CALIBRATED + 1
@@ -27,7 +29,7 @@ typedef struct {
 extern const char *const wearer_names[WEARER_COUNT];
 
 /* Reads `window`, `hop` and `smoothing`, which a training and a stored model both have. */
-Windowing windowing_read(const Field *object);
+Windowing windowing_read(const Field *object, Ticks usual_length);
 void windowing_write(Buffer *out, const Windowing *windowing);
 
 /* Reads `{channels, below}` into the model's gate, if it is given. */

@@ -17,7 +17,14 @@ const char *const fault_reasons[FAULT_COUNT] = {
     [FAULT_TOO_STILL] = "moves far less, beside the other sensors, than in training",
     [FAULT_TOO_NOISY] = "is noise where training had smooth movement",
     [FAULT_TOO_LIVELY] = "moves far more, beside the other sensors, than in training",
-    [FAULT_UNFAMILIAR] = "is the oddest part of a movement unlike any in training"};
+    [FAULT_UNFAMILIAR] = "is the oddest part of a movement unlike any in training",
+    [FAULT_FROZEN] = "is frozen: it reads the same all through the window",
+    [FAULT_LOW_RATE] = "is sampled at a far lower rate than in training"};
+
+static const char *const wearing_names[WAYS_OF_WEARING] = {[WORN_TURNED] = "turned",
+                                                           [WORN_MIRRORED] = "other_wrist",
+                                                           [WORN_MIRRORED_AND_TURNED] =
+                                                               "other_wrist"};
 
 void report_begin(ExerciseReport *report) {
     write_array(&report->call->reply, "windows");
@@ -45,8 +52,15 @@ static void write_probabilities(Buffer *out, const ExerciseModel *model,
 static void add_to_summary(ExerciseReport *report, const WindowReport *window) {
     const Windowing *windowing = &report->model->form.windowing;
     WindowStatus status = window->verdict.status;
-    if (!report->windows[status]++ && status == WINDOW_OUT_OF_RANGE)
+    report->windows[status]++;
+    if (status == WINDOW_OUT_OF_RANGE && window->verdict.fault != FAULT_LOW_RATE &&
+        !report->refusals++)
         report->first_refusal = window->verdict;
+    report->sampled_windows += window->rate > 0;
+    if (window->rate > 0 && stream_rate_is_low(&report->model->form, window->rate)) {
+        report->slow_windows++;
+        report->slow_rate = fmaxf(report->slow_rate, window->rate);
+    }
     /* Windows overlap, so each stands for one hop of the time. */
     report->ticks[status] += status == WINDOW_GAP ? ticks_of(window->end - window->start) -
                                                         windowing->length + windowing->hop
@@ -54,17 +68,25 @@ static void add_to_summary(ExerciseReport *report, const WindowReport *window) {
     if (status != WINDOW_OK)
         return;
     report->label_windows[window->label]++;
-    report->label_repetitions[window->repetition_label] += window->repetition_count;
-    for (size_t i = 0; i < window->repetition_count; i++) {
-        write_object(&report->repetitions, NULL);
-        if (report->subject)
-            write_text(&report->repetitions, "subject", report->subject);
-        if (report->set)
-            write_text(&report->repetitions, "set", report->set);
-        write_number(&report->repetitions, "time", window->repetitions[i]);
-        write_text(&report->repetitions, "label", report->model->labels[window->repetition_label]);
-        write_object_end(&report->repetitions);
-    }
+    report->ways[window->wearing]++;
+}
+
+void report_repetition(void *context, const RepetitionReport *repetition) {
+    ExerciseReport *report = context;
+    Buffer *out = &report->repetitions;
+    report->label_repetitions[repetition->label]++;
+    write_object(out, NULL);
+    if (report->subject)
+        write_text(out, "subject", report->subject);
+    if (report->set)
+        write_text(out, "set", report->set);
+    write_number(out, "start", repetition->start);
+    write_number(out, "end", repetition->end);
+    write_number(out, "time", repetition->time);
+    write_text(out, "label", report->model->labels[repetition->label]);
+    if (repetition->estimated)
+        write_bool(out, "estimated", true);
+    write_object_end(out);
 }
 
 void report_window(void *context, const WindowReport *window) {
@@ -88,6 +110,8 @@ void report_window(void *context, const WindowReport *window) {
         write_probabilities(out, report->model, window->probabilities);
     else
         write_null(out, "probabilities");
+    if (window->wearing != WORN_AS_TRAINED)
+        write_text(out, "worn", wearing_names[window->wearing]);
     if (verdict.status == WINDOW_OUT_OF_RANGE) {
         char name[FEATURE_NAME_SIZE];
         name_culprit(report, verdict, name);
@@ -96,6 +120,7 @@ void report_window(void *context, const WindowReport *window) {
     }
     write_object_end(out);
     add_to_summary(report, window);
+    scorecard_add(report->card, window);
 }
 
 static void write_totals(Buffer *out, const ExerciseReport *report, const char *key, size_t windows,
@@ -132,6 +157,45 @@ static void write_summary(Buffer *out, const ExerciseReport *report) {
     write_object_end(out);
 }
 
+static void warn_of_rate(const ExerciseReport *report) {
+    float trained = report->model->form.rate;
+    bool unlabelled = report->windows[WINDOW_OK] < report->sampled_windows / 2;
+    if (2 * report->slow_windows <= report->sampled_windows || (trained == 0 && !unlabelled))
+        return;
+    if (trained > 0)
+        call_warn(report->call,
+                  "the sample rate is about %.3g Hz, and the model was trained at %.3g Hz; record "
+                  "at that rate, or train a model at this one",
+                  report->slow_rate, trained);
+    else
+        call_warn(report->call,
+                  "the sample rate is only about %.3g Hz; record at the rate of the model's "
+                  "training, or train a model at this one",
+                  report->slow_rate);
+}
+
+static void warn_of_refusals(const ExerciseReport *report) {
+    Verdict first = report->first_refusal;
+    char name[FEATURE_NAME_SIZE];
+    if (!report->refusals)
+        return;
+    name_culprit(report, first, name);
+    call_warn(report->call, "%zu of the windows are out of range; in the first, '%s' %s. %s",
+              report->refusals, name, fault_reasons[first.fault],
+              first.fault == FAULT_FROZEN ? "Check that sensor's connection"
+                                          : "Check that sensor's units and where it is worn");
+}
+
+static void warn_of_wearing(const ExerciseReport *report) {
+    size_t corrected = report->windows[WINDOW_OK] - report->ways[WORN_AS_TRAINED];
+    if (corrected)
+        call_warn(report->call,
+                  "in %zu of the windows the band seems to be %s, and their labels allow for that",
+                  corrected,
+                  2 * report->ways[WORN_TURNED] > corrected ? "turned round"
+                                                            : "on the other wrist");
+}
+
 void report_end(ExerciseReport *report) {
     Buffer *out = &report->call->reply;
     write_array_end(out);
@@ -142,13 +206,8 @@ void report_end(ExerciseReport *report) {
         call_out_of_memory(report->call);
     buffer_free(&report->repetitions);
     write_summary(out, report);
-    if (!report->windows[WINDOW_OUT_OF_RANGE])
-        return;
-    char name[FEATURE_NAME_SIZE];
-    name_culprit(report, report->first_refusal, name);
-    call_warn(
-        report->call,
-        "%zu of the windows are out of range; in the first, '%s' %s. Check that sensor's units "
-        "and where it is worn",
-        report->windows[WINDOW_OUT_OF_RANGE], name, fault_reasons[report->first_refusal.fault]);
+    warn_of_rate(report);
+    warn_of_refusals(report);
+    warn_of_wearing(report);
+    scorecard_write(report->card, report->call);
 }

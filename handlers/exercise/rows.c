@@ -74,7 +74,8 @@ bool groups_of_files(Call *call, const Table *table, const size_t *channels, siz
 
 size_t subjects_find(Call *call, const Table *table) {
     Field named = field_at(&call->root, "subject_column");
-    if (field_given(named))
+    /* The usual name may be spelt out for a table that has no subjects. */
+    if (strcmp(field_text_or(named, "subject"), "subject") != 0)
         return table_require(call, table, field_text(named));
     size_t column = table_find_identifier(table, "subject");
     return column != TABLE_NO_COLUMN

@@ -14,7 +14,7 @@ static const char *const method_names[] = {
 typedef struct {
     Call *call;
     ExerciseModel *model;
-    FormMethod method;
+    FormRecipe recipe;
     bool validates;
     Cutting cutting;
     Labelled data;
@@ -23,24 +23,28 @@ typedef struct {
 
 static void read_options(Job *job, const Field *request) {
     FormModel *form = &job->model->form;
-    job->method = (FormMethod)field_choice_or(field_at(request, "method"), METHOD_ENSEMBLE,
-                                              method_names, COUNT_OF(method_names));
+    job->recipe.method = (FormMethod)field_choice_or(field_at(request, "method"), METHOD_ENSEMBLE,
+                                                     method_names, COUNT_OF(method_names));
     job->validates = field_bool_or(field_at(request, "validate"), true);
     form->wearer = (Wearer)field_choice_or(field_at(request, "wearer"), WEARER_NEW, wearer_names,
                                            WEARER_COUNT);
-    form->windowing = windowing_read(request);
+    form->windowing = windowing_read(request, USUAL_WINDOW);
+    job->recipe.chooses_smoothing = !field_given(field_at(request, "smoothing"));
+    job->recipe.seed = call_seed(job->call);
     job->cutting = (Cutting){
         .skip_start = ticks_of(field_number_or(field_at(request, "skip_start"), 0, 0, 3600)),
         .seed = call_seed(job->call) + 1};
 }
 
 static void check_vector_options(const Job *job, const Field *request) {
-    static const char *const timed[] = {"window", "hop", "smoothing", "skip_start", "idle"};
+    static const char *const timed[] = {"window", "hop", "smoothing", "idle", "uncounted"};
     const char *advice = "needs samples in time, but the table has no column 'time'; name yours in "
                          "time_column, or give rate";
     for (size_t i = 0; i < COUNT_OF(timed); i++)
         if (field_given(field_at(request, timed[i])))
             field_fail(field_at(request, timed[i]), "%s", advice);
+    if (job->cutting.skip_start)
+        field_fail(field_at(request, "skip_start"), "%s", advice);
     if (job->model->form.wearer == WEARER_CALIBRATED)
         field_fail(field_at(request, "wearer"), "'calibrated' %s", advice);
     for (size_t i = 0;
@@ -73,6 +77,47 @@ static size_t choose_reference_label(const Job *job, Field field) {
     return labels->of_row[0];
 }
 
+/* By default, those whose names say that nobody is exercising. */
+static void read_uncounted(Job *job, Field list) {
+    static const char *const words[] = {"rest",  "resting", "idle", "pause", "break",
+                                        "still", "none",    "null", "other"};
+    const Groups *labels = &job->data.labels;
+    for (size_t i = 0; !field_given(list) && i < labels->count; i++)
+        for (size_t word = 0; word < COUNT_OF(words); word++)
+            job->recipe.uncounted[i] |= table_names_match(labels->names[i], words[word]);
+    for (size_t i = 0, count = field_given(list) ? field_array(list, 0, MAX_LABELS) : 0; i < count;
+         i++)
+        job->recipe.uncounted[field_choice(field_item(&list, i), labels->names, labels->count)] =
+            true;
+}
+
+static void describe_channels(Job *job) {
+    ExerciseModel *model = job->model;
+    for (size_t i = 0; i < model->form.channels.count; i++)
+        job->cutting.angles[i] = channel_is_angle(model->channels[i]);
+    for (size_t i = 0; i < model->form.channels.triads; i++)
+        model->form.gyroscopes[i] = channel_is_gyroscope(model->channels[i]);
+}
+
+/* Clips of one repetition get a window that they can hold. */
+static void fit_window(Job *job) {
+    const Field *request = &job->call->root;
+    if (field_given(field_at(request, "window")))
+        return;
+    Ticks length = corpus_fitting_window(job->data.series, job->data.series_count, USUAL_WINDOW);
+    job->model->form.windowing = windowing_read(request, length);
+}
+
+/* All the detail that a network has inputs for; the paper's methods keep to spreads. */
+static void allow_detail(Job *job) {
+    FormModel *form = &job->model->form;
+    form->detail = job->recipe.method == METHOD_ENSEMBLE ? DETAIL_POSTURE : DETAIL_SPREAD;
+    while (form_model_features(form) > MAX_FEATURES)
+        form->detail--;
+    for (size_t i = 0; i < form_model_features(form); i++)
+        job->model->vector_order[i] = i;
+}
+
 static bool build_corpus(Job *job) {
     Call *call = job->call;
     const FormModel *form = &job->model->form;
@@ -85,6 +130,8 @@ static bool build_corpus(Job *job) {
             "the table gives %zu vectors of %zu features, and the limit for that many is "
             "%zu; use fewer rows or channels, or a longer hop",
             count, features, CORPUS_MAX_VALUES / features);
+    if (form_model_has_windows(form))
+        allow_detail(job);
     Task task = task_part(&call->task, 0, CUTTING_SHARE);
     CorpusStatus status =
         corpus_build(&job->corpus, form, data->series, data->series_count, &job->cutting, &task);
@@ -115,12 +162,9 @@ static bool plan_validation(const Job *job, HoldOut *hold_out) {
             "skip_start, %zu for calibration)",
             present, seconds_of(job->model->form.windowing.length), corpus->idle, corpus->gaps,
             corpus->skipped, corpus->calibrating);
-    bool several = corpus->examples[0].subject != corpus->examples[corpus->count - 1].subject;
-    bool known = job->model->form.wearer == WEARER_KNOWN;
-    *hold_out = !job->validates     ? HOLD_OUT_NOTHING
-                : several && !known ? HOLD_OUT_SUBJECTS
-                                    : HOLD_OUT_BLOCKS;
-    if (*hold_out == HOLD_OUT_BLOCKS && !known)
+    Wearer wearer = job->model->form.wearer;
+    *hold_out = job->validates ? validation_hold_out(corpus, wearer) : HOLD_OUT_NOTHING;
+    if (*hold_out == HOLD_OUT_BLOCKS && wearer != WEARER_KNOWN)
         call_warn(
             job->call,
             "with one subject, validation holds out blocks of time; expect less for a new wearer");
@@ -142,7 +186,7 @@ static void write_inputs(Buffer *out, const Job *job) {
     write_names(out, "channels", job->data.channels, model->form.channels.count);
     write_names(out, "counters", job->data.counters, job->data.counter_count);
     write_array(out, "features");
-    for (size_t i = 0; i < job->corpus.features; i++) {
+    for (size_t i = 0; i < model->form.classifier.features; i++) {
         char name[FEATURE_NAME_SIZE];
         exercise_model_feature_name(model, model->vector_order[i], name);
         write_text(out, NULL, name);
@@ -157,14 +201,38 @@ static void write_inputs(Buffer *out, const Job *job) {
     write_object_end(out);
 }
 
+static void write_periods(Buffer *out, const ExerciseModel *model) {
+    const FormModel *form = &model->form;
+    double cell = (double)trace_cell_length(&form->windowing);
+    write_object(out, "periods");
+    for (size_t i = 0; i < form->classifier.labels; i++)
+        if (form->rhythms[i].period > 0)
+            write_number(out, model->labels[i], seconds_of(llrint(form->rhythms[i].period * cell)));
+        else
+            write_null(out, model->labels[i]);
+    write_object_end(out);
+}
+
+static void warn_of_uncounted(const Job *job) {
+    const FormModel *form = &job->model->form;
+    for (size_t i = 0; form->has_rhythms && i < form->classifier.labels; i++)
+        if (form->rhythms[i].period == 0 && !job->recipe.uncounted[i])
+            call_warn(job->call,
+                      "the sets of '%s' do not repeat, so none of its repetitions will be counted; "
+                      "if it has none, list it in uncounted",
+                      job->model->labels[i]);
+}
+
 static void write_recipe(Buffer *out, const Job *job, const Convergence *convergence) {
     const FormModel *form = &job->model->form;
-    write_text(out, "method", method_names[job->method]);
+    write_text(out, "method", method_names[job->recipe.method]);
     write_text(out, "wearer", wearer_names[form->wearer]);
     if (form->wearer == WEARER_CALIBRATED)
         write_text(out, "reference_label", job->model->labels[job->cutting.reference_label]);
-    if (form_model_has_windows(form))
+    if (form_model_has_windows(form)) {
         windowing_write(out, &form->windowing);
+        write_periods(out, job->model);
+    }
     write_integer(out, "hidden_units", (int64_t)form->classifier.members[0]->shape.layers[0].units);
     write_numbers(out, "convergence", convergence->loss, convergence->epochs);
     if (convergence->iterations)
@@ -173,16 +241,16 @@ static void write_recipe(Buffer *out, const Job *job, const Convergence *converg
 
 static bool train(Job *job) {
     Call *call = job->call;
-    HoldOut hold_out = HOLD_OUT_NOTHING;
-    if (!build_corpus(job) || !plan_validation(job, &hold_out))
+    if (!build_corpus(job) || !plan_validation(job, &job->recipe.hold_out))
         return false;
     HeldOutResult *outcomes = call_alloc(call, job->corpus.count, sizeof *outcomes);
     Convergence convergence;
     Task task = task_part(&call->task, CUTTING_SHARE, 1);
-    if (!outcomes || !form_train(&job->model->form, &job->corpus, job->method, hold_out,
-                                 call_seed(call), &task, &convergence, outcomes))
+    if (!outcomes ||
+        !form_train(&job->model->form, &job->corpus, &job->recipe, &task, &convergence, outcomes))
         return call_gave_up(call);
-    scores_write(call, &job->data, &job->corpus, outcomes, hold_out);
+    scores_write(call, &job->data, &job->corpus, outcomes, job->recipe.hold_out);
+    warn_of_uncounted(job);
     write_inputs(&call->reply, job);
     write_recipe(&call->reply, job, &convergence);
     exercise_model_write(call_model_begin(call), job->model);
@@ -193,7 +261,7 @@ static void *prepare(Call *call) {
     const Field *request = call_fields(
         call, "name dataset method wearer channels window hop smoothing skip_start idle validate "
               "reference_label time_column subject_column label_column set_column time_unit "
-              "date_order rate columns vectors");
+              "date_order rate columns vectors uncounted");
     Job *job = call_alloc(call, 1, sizeof *job);
     if (!job || !(job->model = call_alloc(call, 1, sizeof *job->model)))
         return NULL;
@@ -205,8 +273,9 @@ static void *prepare(Call *call) {
         return NULL;
     if (form_model_has_windows(&job->model->form)) {
         gate_read(field_at(request, "idle"), job->model);
-        for (size_t i = 0; i < job->model->form.channels.count; i++)
-            job->cutting.angles[i] = channel_is_angle(job->model->channels[i]);
+        read_uncounted(job, field_at(request, "uncounted"));
+        describe_channels(job);
+        fit_window(job);
     } else {
         check_vector_options(job, request);
     }

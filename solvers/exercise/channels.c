@@ -26,6 +26,15 @@ bool channel_is_angle(const char *name) {
     return channel_name_has_word(name, words, COUNT_OF(words));
 }
 
+bool channel_is_gyroscope(const char *name) {
+    static const char *const parts[] = {"gyr", "angular", "rotation", "omega", "deg/s", "rad/s"};
+    static const char *const words[] = {"gx", "wx", "dps"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (strcasestr(name, parts[i]))
+            return true;
+    return channel_name_has_word(name, words, COUNT_OF(words));
+}
+
 static int compare_names(const void *a, const void *b) {
     return strcasecmp(*(const char *const *)a, *(const char *const *)b);
 }

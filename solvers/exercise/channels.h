@@ -33,6 +33,12 @@ static inline size_t channel_sensor(Channels channels, size_t channel) {
                                          : channel - 2 * channels.triads;
 }
 
+/* The y for an x, the z for a y, and the x for a z. */
+static inline size_t next_axis(Channels channels, size_t channel) {
+    return channel < 2 * channels.triads ? channel + channels.triads
+                                         : channel - 2 * channels.triads;
+}
+
 /* How many sensors, from the first, show the body's movement. Where there are triads, single
  * channels are left out: angles among them wrap. */
 static inline size_t motion_sensors(Channels channels) {
@@ -48,6 +54,9 @@ bool channel_name_has_word(const char *name, const char *const *words, size_t co
 
 /* Whether the name is that of an Euler angle. */
 bool channel_is_angle(const char *name);
+
+/* Whether the name is that of a gyroscope's x axis. */
+bool channel_is_gyroscope(const char *name);
 
 /* Sorts names without regard to case, so that the order of a file's columns changes nothing. */
 void channels_sort(const char **names, size_t count);

@@ -20,6 +20,12 @@ typedef struct {
 } Example;
 
 typedef struct {
+    size_t label;
+    const float *cells; /* as in trace.h, from its start */
+    size_t cell_count;
+} CorpusSet;
+
+typedef struct {
     Ticks skip_start;          /* of each set */
     size_t reference_label;    /* correct form, for WEARER_CALIBRATED */
     bool angles[MAX_CHANNELS]; /* which channels are Euler angles */
@@ -34,6 +40,11 @@ typedef struct {
     /* The vectors again, `copies` times over, as if each sensor sat a little differently. */
     float *augmented;
     size_t copies;
+    CorpusSet *sets;
+    size_t set_count;
+    float *cells;  /* of all the sets */
+    size_t stride; /* only one window in so many is an example, if all would be too many */
+    float rate;    /* the examples' mean, in Hz */
     size_t idle, gaps, skipped, calibrating; /* windows left out */
     size_t uncalibrated_subject;             /* for CORPUS_UNCALIBRATED */
 } Corpus;
@@ -44,10 +55,13 @@ typedef enum {
     CORPUS_STOPPED       /* cancelled, or out of memory */
 } CorpusStatus;
 
+/* The window for these series: the longest, up to `usual`, that nearly all their sets hold. */
+Ticks corpus_fitting_window(const Series *series, size_t count, Ticks usual);
+
 /* The most vectors that the series can give. */
 size_t corpus_count(const FormModel *model, const Series *series, size_t count);
 
-/* Reads the model's windowing, channels, wearer and gate. The series are sorted by subject. Free
+/* Reads the model's windowing, features and gate. The series are sorted by subject. Free
  * the corpus in any case. */
 CorpusStatus corpus_build(Corpus *corpus, const FormModel *model, const Series *series,
                           size_t count, const Cutting *cutting, const Task *task);

@@ -16,8 +16,16 @@ typedef struct {
     double search[BPNN_SEARCH_ITERATIONS]; /* IBKA's least error, by iteration */
 } Convergence;
 
-/* Learns from the `count` examples listed, at least one. The model has its windowing, channels and
- * number of labels, and no networks; clear its classifier in any case. False if cancelled or out
- * of memory. */
+/* These learn from the `count` examples listed, at least one. The classifier has its sizes and no
+ * networks; clear it in any case. False if cancelled or out of memory. */
+
+/* The guards, and the networks that give the labels. */
 bool form_fit(FormModel *model, const Corpus *corpus, const size_t *rows, size_t count,
               FormMethod method, uint64_t seed, const Task *task, Convergence *convergence);
+
+/* One small network, briefly trained, to compare features by. */
+bool classifier_fit_trial(Classifier *classifier, const Corpus *corpus, const size_t *rows,
+                          size_t count, uint64_t seed, const Task *task);
+
+/* After form_fit on the whole corpus: the network that tells how a band is worn. */
+bool form_fit_wearing(FormModel *model, const Corpus *corpus, uint64_t seed, const Task *task);

@@ -20,6 +20,8 @@ typedef enum {
     FAULT_TOO_NOISY,
     FAULT_TOO_LIVELY, /* this and the next are found by the pattern alone */
     FAULT_UNFAMILIAR,
+    FAULT_FROZEN, /* this and the next are found by the model */
+    FAULT_LOW_RATE,
     FAULT_COUNT
 } Fault;
 

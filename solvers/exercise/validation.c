@@ -1,9 +1,15 @@
 #include "solvers/exercise/validation.h"
 
 #include "base/budget.h"
+#include "solvers/exercise/rhythm.h"
+#include "solvers/exercise/selection.h"
+#include "solvers/exercise/smoothing.h"
 
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/param.h>
+
+#define SELECTION_SHARE 0.2 /* of the progress */
 
 enum {
     PROGRESS_STEPS = 1000 /* of one fit */
@@ -13,8 +19,7 @@ typedef struct {
     const FormModel *blank;
     FormModel *model;
     const Corpus *corpus;
-    FormMethod method;
-    uint64_t seed;
+    const FormRecipe *recipe;
     size_t folds;
     const Task *task;
     Convergence *convergence;
@@ -23,27 +28,41 @@ typedef struct {
     atomic_bool failed;
 } Study;
 
-static size_t assign_subjects(const Corpus *corpus, HeldOutResult *outcomes) {
-    size_t rank = 0;
-    for (size_t i = 0; i < corpus->count; i++) {
-        rank += i && corpus->examples[i].subject != corpus->examples[i - 1].subject;
-        outcomes[i].fold = (uint8_t)(rank % MAX_FOLDS);
-    }
-    return rank < MAX_FOLDS ? rank + 1 : MAX_FOLDS;
+HoldOut validation_hold_out(const Corpus *corpus, Wearer wearer) {
+    bool several = corpus->examples[0].subject != corpus->examples[corpus->count - 1].subject;
+    return several && wearer != WEARER_KNOWN ? HOLD_OUT_SUBJECTS : HOLD_OUT_BLOCKS;
 }
 
-size_t validation_assign(const Corpus *corpus, HoldOut hold_out, HeldOutResult *outcomes) {
+static bool starts_subject(const Corpus *corpus, size_t example) {
+    return !example || corpus->examples[example].subject != corpus->examples[example - 1].subject;
+}
+
+static size_t assign_subjects(const Corpus *corpus, size_t most, HeldOutResult *outcomes) {
+    size_t subjects = 1;
+    for (size_t i = 1; i < corpus->count; i++)
+        subjects += starts_subject(corpus, i);
+    size_t folds = subjects <= most ? subjects : MIN(most, SHARED_FOLDS);
+    for (size_t i = 0, rank = 0; i < corpus->count; i++) {
+        rank += starts_subject(corpus, i);
+        outcomes[i].fold = (uint8_t)((rank - 1) % folds);
+    }
+    return folds;
+}
+
+size_t validation_assign(const Corpus *corpus, HoldOut hold_out, size_t most,
+                         HeldOutResult *outcomes) {
     if (hold_out != HOLD_OUT_BLOCKS)
-        return hold_out == HOLD_OUT_SUBJECTS ? assign_subjects(corpus, outcomes) : 0;
+        return hold_out == HOLD_OUT_SUBJECTS ? assign_subjects(corpus, most, outcomes) : 0;
+    size_t blocks = MIN(most, TIME_BLOCKS);
     const Example *examples = corpus->examples;
     for (size_t first = 0, end = 0; first < corpus->count; first = end) {
         while (end < corpus->count && examples[end].subject == examples[first].subject &&
                examples[end].label == examples[first].label)
             end++;
         for (size_t i = first; i < end; i++)
-            outcomes[i].fold = (uint8_t)((i - first) * TIME_BLOCKS / (end - first));
+            outcomes[i].fold = (uint8_t)((i - first) * blocks / (end - first));
     }
-    return TIME_BLOCKS;
+    return blocks;
 }
 
 size_t validation_training_rows(const Corpus *corpus, const Windowing *windowing,
@@ -75,27 +94,23 @@ static bool is_refused(const FormModel *model, const Corpus *corpus, size_t exam
 /* Labels the fold's examples, smoothing over the earlier windows of the fold as a stream would. */
 static void score_fold(const Study *study, const FormModel *model, size_t fold) {
     const Corpus *corpus = study->corpus;
-    size_t labels = model->classifier.labels;
-    float recent[MAX_SMOOTHED_WINDOWS][MAX_LABELS], evidence[MAX_CHANNELS] = {0};
+    Ticks hop = form_model_has_windows(model) ? model->windowing.hop : 1;
+    float rows[MAX_SMOOTHED_WINDOWS * MAX_LABELS], evidence[MAX_CHANNELS] = {0};
+    Smoother smoother = form_model_has_windows(model)
+                            ? smoother_over(rows, &model->windowing, model->classifier.labels)
+                            : (Smoother){rows, 1, model->classifier.labels, 0};
     for (size_t i = 0; i < corpus->count; i++) {
         HeldOutResult *outcome = &study->outcomes[i];
+        const Example *example = &corpus->examples[i];
         if (outcome->fold != fold)
             continue;
-        classifier_predict(&model->classifier, corpus->vectors + i * corpus->features,
-                           recent[i % MAX_SMOOTHED_WINDOWS]);
-        float sums[MAX_LABELS] = {0};
-        const Example *example = &corpus->examples[i];
-        for (size_t back = 0; back <= i; back++) {
-            const Example *earlier = example - back;
-            if ((outcome - back)->fold != fold || earlier->set != example->set ||
-                example->start - earlier->start > model->windowing.smoothing)
-                break;
-            for (size_t label = 0; label < labels; label++)
-                sums[label] += recent[(i - back) % MAX_SMOOTHED_WINDOWS][label];
-        }
-        outcome->label = (uint8_t)likeliest_label(sums, labels);
-        if (i && (outcome[-1].fold != fold || example[-1].set != example->set ||
-                  example->start - example[-1].start > model->windowing.hop))
+        bool follows = i && outcome[-1].fold == fold && example[-1].set == example->set;
+        int64_t before = follows ? example[-1].start / hop : 0, window = example->start / hop;
+        float own[MAX_LABELS], average[MAX_LABELS];
+        classifier_predict(&model->classifier, corpus->vectors + i * corpus->features, own);
+        smoother_clear(&smoother, before + 1, follows ? window - before : MAX_SMOOTHED_WINDOWS);
+        outcome->label = (uint8_t)smoother_add(&smoother, window, own, average);
+        if (!follows || window - before > (int64_t)corpus->stride)
             memset(evidence, 0, sizeof evidence);
         outcome->refused = is_refused(model, corpus, i, evidence);
         outcome->scored = true;
@@ -126,8 +141,8 @@ static bool fit_fold(Study *study, size_t fold, size_t *rows, const Task *task) 
         validation_training_rows(study->corpus, &model.windowing, study->outcomes, fold, rows);
     if (!count)
         return true;
-    bool fitted = form_fit(&model, study->corpus, rows, count, study->method, study->seed, task,
-                           &convergence);
+    bool fitted = form_fit(&model, study->corpus, rows, count, study->recipe->method,
+                           study->recipe->seed, task, &convergence);
     if (fitted)
         score_fold(study, &model, fold);
     classifier_clear(&model.classifier);
@@ -135,10 +150,23 @@ static bool fit_fold(Study *study, size_t fold, size_t *rows, const Task *task) 
 }
 
 static bool fit_whole(Study *study, size_t *rows, const Task *task) {
-    for (size_t i = 0; i < study->corpus->count; i++)
+    FormModel *model = study->model;
+    const Corpus *corpus = study->corpus;
+    const FormRecipe *recipe = study->recipe;
+    for (size_t i = 0; i < corpus->count; i++)
         rows[i] = i;
-    return form_fit(study->model, study->corpus, rows, study->corpus->count, study->method,
-                    study->seed, task, study->convergence);
+    Task labelling = task_part(task, 0, 0.7), wearing = task_part(task, 0.7, 1);
+    if (!form_fit(model, corpus, rows, corpus->count, recipe->method, recipe->seed, &labelling,
+                  study->convergence))
+        return false;
+    if (recipe->method == METHOD_ENSEMBLE && form_model_is_band(model) &&
+        !form_fit_wearing(model, corpus, recipe->seed, &wearing))
+        return false;
+    for (size_t i = 0; model->has_rhythms && i < model->classifier.labels; i++)
+        if (!recipe->uncounted[i] &&
+            (task_cancelled(task) || !rhythm_learn(&model->rhythms[i], model, corpus, i)))
+            return false;
+    return true;
 }
 
 static void run_fit(void *argument, size_t index) {
@@ -150,12 +178,27 @@ static void run_fit(void *argument, size_t index) {
     budget_free(rows);
 }
 
-bool form_train(FormModel *model, const Corpus *corpus, FormMethod method, HoldOut hold_out,
-                uint64_t seed, const Task *task, Convergence *convergence,
-                HeldOutResult *outcomes) {
+bool form_train(FormModel *model, const Corpus *corpus, const FormRecipe *recipe, const Task *task,
+                Convergence *convergence, HeldOutResult *outcomes) {
+    Classifier *classifier = &model->classifier;
+    bool windows = model->has_rhythms = form_model_has_windows(model);
+    Task choosing = task_part(task, 0, SELECTION_SHARE),
+         fitting = task_part(task, SELECTION_SHARE, 1);
+    model->rate = corpus->rate;
+    classifier->spreads = windows ? 2 * model->channels.count : 0;
+    classifier->inputs = classifier->features = corpus->features;
+    if (windows && recipe->method == METHOD_ENSEMBLE &&
+        !selection_run(model, corpus, recipe->chooses_smoothing, recipe->seed, &choosing))
+        return false;
+    classifier->features = form_model_features(model);
     FormModel blank = *model;
-    size_t folds = validation_assign(corpus, hold_out, outcomes);
-    Study study = {&blank, model,       corpus,   method, seed, folds,
-                   task,   convergence, outcomes, 0,      false};
-    return task_for_each(task, folds + 1, run_fit, &study) && !study.failed;
+    Study study = {.blank = &blank,
+                   .model = model,
+                   .corpus = corpus,
+                   .recipe = recipe,
+                   .folds = validation_assign(corpus, recipe->hold_out, MAX_FOLDS, outcomes),
+                   .task = &fitting,
+                   .convergence = convergence,
+                   .outcomes = outcomes};
+    return task_for_each(&fitting, study.folds + 1, run_fit, &study) && !study.failed;
 }

@@ -6,7 +6,8 @@
 #include "solvers/exercise/fit.h"
 
 enum {
-    MAX_FOLDS = 10, /* more subjects than this share folds */
+    MAX_FOLDS = 10,
+    SHARED_FOLDS = 5, /* for more subjects than MAX_FOLDS */
     TIME_BLOCKS = 5
 };
 
@@ -23,13 +24,26 @@ typedef struct {
     uint8_t fold, label;
 } HeldOutResult;
 
-/* Fits the model to the whole corpus, as form_fit does, and the folds beside it. There is an
- * outcome, zeroed by the caller, for each example. */
-bool form_train(FormModel *model, const Corpus *corpus, FormMethod method, HoldOut hold_out,
-                uint64_t seed, const Task *task, Convergence *convergence, HeldOutResult *outcomes);
+typedef struct {
+    FormMethod method;
+    HoldOut hold_out;
+    bool chooses_smoothing;
+    bool uncounted[MAX_LABELS]; /* labels that have no repetitions, whatever their sets look like */
+    uint64_t seed;
+} FormRecipe;
 
-/* Gives each example its fold, and returns how many folds there are. */
-size_t validation_assign(const Corpus *corpus, HoldOut hold_out, HeldOutResult *outcomes);
+/* Fits all of the model to the whole corpus, and the folds beside it. The model has what
+ * corpus_build read, its gyroscopes and its number of labels; clear its classifier in any case.
+ * There is an outcome, zeroed by the caller, for each example. */
+bool form_train(FormModel *model, const Corpus *corpus, const FormRecipe *recipe, const Task *task,
+                Convergence *convergence, HeldOutResult *outcomes);
+
+/* Subjects, if there are several and the model is not for them. */
+HoldOut validation_hold_out(const Corpus *corpus, Wearer wearer);
+
+/* Gives each example its fold, and returns how many folds there are, at most `most`. */
+size_t validation_assign(const Corpus *corpus, HoldOut hold_out, size_t most,
+                         HeldOutResult *outcomes);
 
 /* Lists the examples outside a fold that share no sample with one inside, and returns their number.
  */

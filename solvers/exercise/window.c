@@ -74,8 +74,8 @@ VECTORISED bool window_despike(size_t channels, float *restrict history, float *
     return ready;
 }
 
-bool window_is_empty(const float *tally) {
-    return tally[SAMPLES] == 0;
+float window_samples(const float *tally) {
+    return tally[SAMPLES];
 }
 
 /* Makes way for `samples` more, of which `first` comes at `offset`. */
@@ -111,12 +111,6 @@ VECTORISED void window_add(Channels channels, float *restrict tally, const float
         products[triads + i] += y * z;
         products[2 * triads + i] += z * x;
     }
-}
-
-/* The other channel of a product. */
-static size_t next_axis(Channels channels, size_t channel) {
-    return channel < 2 * channels.triads ? channel + channels.triads
-                                         : channel - 2 * channels.triads;
 }
 
 VECTORISED void window_join(Channels channels, float *restrict tally, const float *restrict part,
@@ -175,28 +169,5 @@ void reference_add(Channels channels, Reference *reference, const Summary *summa
     for (size_t i = 0; i < channels.count; i++) {
         reference->low[i] += (summary->low[i] - reference->low[i]) / reference->windows;
         reference->high[i] += (summary->high[i] - reference->high[i]) / reference->windows;
-    }
-}
-
-size_t window_feature_count(Channels channels, Wearer wearer) {
-    static const size_t per_channel[] = {
-        [WEARER_NEW] = 2, [WEARER_KNOWN] = 5, [WEARER_CALIBRATED] = 4};
-    return per_channel[wearer] * channels.count + 3 * channels.triads;
-}
-
-void window_features(Channels channels, Wearer wearer, const Summary *summary,
-                     const Reference *reference, float *features) {
-    size_t count = channels.count, size = count * sizeof *features;
-    features = mempcpy(features, summary->deviation, size);
-    for (size_t i = 0; i < count; i++)
-        *features++ = summary->high[i] - summary->low[i];
-    features = mempcpy(features, summary->correlation, 3 * channels.triads * sizeof *features);
-    if (wearer == WEARER_KNOWN) {
-        features = mempcpy(features, summary->mean, size);
-        memcpy(mempcpy(features, summary->low, size), summary->high, size);
-    }
-    for (size_t i = 0; wearer == WEARER_CALIBRATED && i < count; i++) {
-        features[i] = summary->low[i] - reference->low[i];
-        features[count + i] = summary->high[i] - reference->high[i];
     }
 }

@@ -32,7 +32,8 @@ static inline double seconds_of(Ticks ticks) {
 
 typedef struct {
     Ticks length, hop;
-    Ticks smoothing; /* a label averages the windows that started up to this much earlier */
+    Ticks smoothing;   /* a label averages the windows that started up to this much earlier */
+    float break_below; /* a window that gives that label less than this ends the average */
 } Windowing;
 
 /* How many windows have ended by `time`. */
@@ -96,7 +97,11 @@ static inline size_t window_tally_size(Channels channels) {
     return TALLY_ROWS * channels.count + 3;
 }
 
-bool window_is_empty(const float *tally);
+float window_samples(const float *tally);
+
+static inline bool window_is_empty(const float *tally) {
+    return window_samples(tally) == 0;
+}
 
 /* `offset` is the sample's time from the window's start. */
 void window_add(Channels channels, float *tally, const float *sample, Ticks offset);
@@ -110,10 +115,3 @@ bool window_summarise(Channels channels, const Windowing *windowing, const float
                       Summary *summary);
 
 void reference_add(Channels channels, Reference *reference, const Summary *summary);
-
-/* The features are each channel's deviation, then its range, then the triads' correlations. A
- * known wearer adds means, minima and maxima; a calibrated one, minima and maxima less their own.
- */
-size_t window_feature_count(Channels channels, Wearer wearer);
-void window_features(Channels channels, Wearer wearer, const Summary *summary,
-                     const Reference *reference, float *features);

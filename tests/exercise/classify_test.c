@@ -204,7 +204,7 @@ static void bad_samples_are_refused_with_their_cause(void **state) {
         {",'samples':{'time':[0],'accel_x':[1]}", "missing from the samples: gyro_x, accel_y"},
         {",'samples':{'time':[1.7e13]}", "give time_unit"},
         {",'samples':[1]", "samples must be an object"},
-        {",'features':[[1,2]]", "features[0] must be an array of 18 numbers"},
+        {",'features':[[1,2]]", "features[0] must be an array of 118 numbers"},
         {",'dataset':'lab','calibration':'lab'", "wearer: calibrated"},
         {",'dataset':'lab','memory':'abc'", "memory is damaged"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)

@@ -29,7 +29,8 @@ static void a_window_sums_up_a_known_signal(void **state) {
     Summary summary;
     assert_false(window_summarise(channels, &(Windowing){.length = 200}, tally, &summary));
     assert_true(window_summarise(channels, &(Windowing){.length = 100}, tally, &summary));
-    window_features(channels, WEARER_NEW, &summary, NULL, features);
+    features_measure((FeatureSet){channels, WEARER_NEW, DETAIL_SPREAD}, &summary, NULL, NULL,
+                     features);
     const double wanted[] = {M_SQRT1_2, M_SQRT2, M_SQRT1_2, 2, 4, 2, -1, 0, 0};
     for (size_t i = 0; i < COUNT_OF(wanted); i++)
         assert_near(features[i], wanted[i], 1e-4);
@@ -95,10 +96,11 @@ static void no_training_window_overlaps_a_held_out_one(void **state) {
         }
         Corpus corpus = {.count = COUNT, .examples = examples};
         HeldOutResult outcomes[COUNT] = {0};
-        size_t rows[COUNT], folds = validation_assign(&corpus, HOLD_OUT_BLOCKS, outcomes);
+        size_t rows[COUNT],
+            folds = validation_assign(&corpus, HOLD_OUT_BLOCKS, MAX_FOLDS, outcomes);
         for (size_t fold = 0; fold < folds; fold++) {
-            size_t count = validation_training_rows(&corpus, &(Windowing){5, 1, 0}, outcomes, fold,
-                                                    rows),
+            size_t count = validation_training_rows(&corpus, &(Windowing){.length = 5, .hop = 1},
+                                                    outcomes, fold, rows),
                    next = 0;
             for (size_t i = 0; i < COUNT; i++) {
                 bool clear = true;

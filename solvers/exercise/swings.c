@@ -1,4 +1,4 @@
-#include "solvers/exercise/repetitions.h"
+#include "solvers/exercise/swings.h"
 
 #include "solvers/dispatch.h"
 
@@ -30,16 +30,16 @@ static size_t group_count(size_t sensors) {
     return (sensors + COUNTER_LANES - 1) / COUNTER_LANES;
 }
 
-size_t repetitions_state_size(Channels channels) {
+size_t swings_state_size(Channels channels) {
     size_t tracks = group_count(motion_sensors(channels)) * sensor_axes(channels, 0);
     return HEAD + tracks * (sizeof(Track) / sizeof(float));
 }
 
-Counter repetitions_counter(const FormModel *model) {
-    Counter counter = {motion_sensors(model->channels),
-                       sensor_axes(model->channels, 0),
-                       model->windowing.length,
-                       {0}};
+SwingCounter swings_counter(const FormModel *model) {
+    SwingCounter counter = {motion_sensors(model->channels),
+                            sensor_axes(model->channels, 0),
+                            model->windowing.length,
+                            {0}};
     for (size_t i = 0; i < counter.sensors; i++) {
         float usual = model->guard.sensors[i].usual_motion;
         counter.weights[i] = usual > 0 ? 1 / usual : 0;
@@ -63,7 +63,7 @@ static void saturate(Lanes *moved, size_t axes) {
 }
 
 /* `step` is in window lengths. Returns the signal, in units of the usual motion. */
-static float project(const Counter *counter, size_t axes, float *state, const float *sample,
+static float project(const SwingCounter *counter, size_t axes, float *state, const float *sample,
                      float step) {
     float quick = state[STARTED] ? step / (SMOOTHING_FRACTION + step) : 1;
     float drift = state[STARTED] ? step / (DRIFT_FRACTION + step) : 1;
@@ -97,8 +97,8 @@ static float project(const Counter *counter, size_t axes, float *state, const fl
     return signal;
 }
 
-VECTORISED bool repetitions_add(const Counter *counter, float *state, const float *sample,
-                                Ticks step) {
+VECTORISED SwingEvent swings_add(const SwingCounter *counter, float *state, const float *sample,
+                                 Ticks step) {
     float elapsed = (float)step / (float)counter->window;
     /* With the axes a constant, their loops unroll. */
     float signal = counter->axes == 3 ? project(counter, 3, state, sample, elapsed)
@@ -107,13 +107,13 @@ VECTORISED bool repetitions_add(const Counter *counter, float *state, const floa
         state[SINCE_SWING] += elapsed;
         if (state[SINCE_SWING] > 1)
             state[SIDE] = state[HALF_DONE] = 0;
-        return false;
+        return SWING_NONE;
     }
     state[SINCE_SWING] = 0;
     float side = signal > 0 ? 1 : -1;
     if (side == state[SIDE])
-        return false;
+        return SWING_NONE;
     state[SIDE] = side;
     state[HALF_DONE] = state[HALF_DONE] ? 0 : 1;
-    return !state[HALF_DONE];
+    return state[HALF_DONE] ? SWING_OUT : SWING_BACK;
 }

@@ -1,0 +1,137 @@
+#include "solvers/exercise/cycles.h"
+
+#include "solvers/scalar.h"
+
+/* In periods. */
+#define DRIFT_TIME 0.3F /* how soon a change of posture is forgotten */
+#define POWER_TIME 1.5F
+#define LEAST_INTERVAL 0.55
+#define EARLY_INTERVAL 0.8 /* a peak that comes sooner must have EARLY_RISE */
+#define EARLY_RISE 0.6F    /* of the last one's rise */
+#define MOST_SLOWING 0.4   /* learnt from one interval, which may hide a missed repetition */
+#define MOST_INTERVAL 2.0  /* a longer one is a pause, and says nothing of the tempo */
+#define MOST_LOST 1.5      /* a longer loss of samples may hide a pause */
+
+#define SWING_IN_RMS 1.2F  /* a sine swings by 2.8 */
+#define RETURN_SHARE 0.4F  /* of the rise */
+#define LEAST_DESCENT 0.3F /* of that, in the smoothed signal itself */
+#define TEMPO_GAIN 0.4
+#define QUICKEST 0.8 /* how far a wearer's period may follow their tempo, in the rhythm's */
+#define SLOWEST 1.6
+#define TINY 1e-18F /* keeps decaying terms from becoming slow subnormal numbers */
+
+void signals_of(Channels channels, const float *cell, float *signals) {
+    size_t width = motion_channels(channels), triads = channels.triads;
+    for (size_t i = 0; i < width; i++)
+        signals[i] = cell[i];
+    for (size_t i = 0; i < triads; i++) {
+        float x = cell[i], y = cell[triads + i], z = cell[2 * triads + i];
+        signals[width + i] = sqrtf(x * x + y * y + z * z);
+    }
+}
+
+float rhythm_signal(const Rhythm *rhythm, Channels channels, const float *signs,
+                    const float *cell) {
+    size_t width = motion_channels(channels);
+    float signals[MAX_SIGNALS], sum = 0;
+    signals_of(channels, cell, signals);
+    for (size_t i = 0; i < width + channels.triads; i++)
+        sum += rhythm->direction[i] * signals[i] * (i < width ? signs[i] : 1);
+    return sum;
+}
+
+static float plausible_period(const Rhythm *rhythm, double period) {
+    return (float)clamp(period, QUICKEST * rhythm->period, SLOWEST * rhythm->period);
+}
+
+static bool follows_on(const CycleCounter *counter, double time) {
+    return counter->last_end > 0 &&
+           time - counter->last_middle - counter->lost < MOST_INTERVAL * counter->period;
+}
+
+void cycles_start(CycleCounter *counter, const Rhythm *rhythm, int64_t cell, float signal) {
+    bool keeps_tempo = follows_on(counter, (double)cell);
+    *counter = (CycleCounter){.smooth = signal,
+                              .smoother = signal,
+                              .mean = signal,
+                              .period = keeps_tempo ? plausible_period(rhythm, counter->period)
+                                                    : rhythm->period,
+                              .last_middle = counter->last_middle,
+                              .last_end = counter->last_end,
+                              .last_rise = counter->last_rise,
+                              .lost = counter->lost};
+}
+
+static float filter(CycleCounter *counter, const Rhythm *rhythm, float signal) {
+    float quick = 1 / (1 + rhythm->smoothing * counter->period);
+    counter->smooth += quick * (signal + TINY - counter->smooth);
+    counter->smoother += quick * (counter->smooth - counter->smoother);
+    counter->mean += (counter->smoother - counter->mean) / (1 + DRIFT_TIME * counter->period);
+    float value = counter->smoother - counter->mean;
+    counter->power += (value * value + TINY - counter->power) / (1 + POWER_TIME * counter->period);
+    return value;
+}
+
+/* True when the signal has come down from a peak. */
+static bool find_peak(CycleCounter *counter, const Rhythm *rhythm, int64_t cell, float value) {
+    float swing = fmaxf(rhythm->least_swing, SWING_IN_RMS * sqrtf(counter->power));
+    if (!counter->rising) {
+        counter->trough = counter->extreme = fminf(counter->extreme, value);
+        counter->rising = value > counter->trough + swing;
+        counter->summit = counter->smoother;
+        counter->summit_cell = cell;
+    }
+    if (!counter->rising)
+        return false;
+    if (counter->smoother > counter->summit) {
+        counter->summit = counter->smoother;
+        counter->summit_cell = cell;
+    }
+    counter->extreme = fmaxf(counter->extreme, value);
+    float fall = fmaxf(swing, RETURN_SHARE * (counter->extreme - counter->trough));
+    /* Freed of its mean, even a signal that is held at its summit falls. */
+    if (value >= counter->extreme - fall ||
+        counter->summit - counter->smoother < LEAST_DESCENT * fall)
+        return false;
+    counter->rising = false;
+    counter->rise = counter->extreme - counter->trough;
+    counter->extreme = value;
+    return true;
+}
+
+/* Such a peak is a second swing of the last repetition, or that one found again. */
+static bool is_too_soon(const CycleCounter *counter, int64_t cell, double interval) {
+    bool weak = counter->rise < EARLY_RISE * counter->last_rise;
+    return counter->last_end > 0 &&
+           ((double)cell < counter->last_end ||
+            interval < (weak ? EARLY_INTERVAL : LEAST_INTERVAL) * counter->period);
+}
+
+bool cycles_add(CycleCounter *counter, const Rhythm *rhythm, int64_t cell, float signal,
+                int64_t earliest, Cycle *cycle) {
+    if (!find_peak(counter, rhythm, cell, filter(counter, rhythm, signal)))
+        return false;
+    double delay = counter->period * atan(2 * M_PI * rhythm->smoothing) / M_PI;
+    double middle = (double)counter->summit_cell - delay, interval = middle - counter->last_middle;
+    if (middle < (double)earliest || is_too_soon(counter, cell, interval))
+        return false;
+    counter->last_rise = counter->rise;
+    double length = counter->period;
+    size_t unseen = 0;
+    if (follows_on(counter, middle) && counter->lost > 0) {
+        if (counter->lost < MOST_LOST * length)
+            unseen =
+                (size_t)clamp(round(interval / length) - 1, 0, ceil(counter->lost / length) + 1);
+    } else if (follows_on(counter, middle)) {
+        length = fmin(interval, 1.25 * length);
+        counter->period = plausible_period(
+            rhythm, counter->period + TEMPO_GAIN * fmin(interval - counter->period,
+                                                        MOST_SLOWING * counter->period));
+    }
+    *cycle = (Cycle){fmax(middle - length / 2, counter->last_end),
+                     fmax(middle + length / 2, (double)cell + 1), unseen, counter->last_end};
+    counter->lost = 0;
+    counter->last_middle = middle;
+    counter->last_end = cycle->end;
+    return true;
+}

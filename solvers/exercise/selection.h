@@ -1,0 +1,9 @@
+/* Chooses what depends on the data, by how well small trial networks label held-out examples. */
+#pragma once
+
+#include "solvers/exercise/corpus.h"
+
+/* Sets the classifier's detail, up to the model's, and if asked the smoothing.
+ * False if cancelled or out of memory. */
+bool selection_run(FormModel *model, const Corpus *corpus, bool chooses_smoothing, uint64_t seed,
+                   const Task *task);
