@@ -18,7 +18,7 @@ from bench.client import Failure
 from bench.daemon import EXECUTABLE
 from bench.inputs.arrays import Random
 from bench.report import PEER_COLUMNS, TARGET_COLUMNS, Row, markdown
-from bench.sections import (batches, control, operations, service, training, versus_http,
+from bench.sections import (batches, control, navigation, operations, service, training, versus_http,
                             versus_ik, versus_learning, versus_motion, versus_nmpc, welding)
 
 Part = Callable[[Random], Iterator[Row]]
@@ -40,7 +40,8 @@ TABLES = {
         "weld-peers": [versus_learning.weld_training],
         "exercise-peers": [versus_learning.exercise_form, versus_learning.exercise_minirocket]}),
     "targets": Table("Targets", TARGET_COLUMNS, {
-        "control": control.PARTS, "batches": batches.PARTS, "training": training.PARTS,
+        "control": control.PARTS, "navigation": navigation.PARTS,
+        "batches": batches.PARTS, "training": training.PARTS,
         "welding": [welding.programs],
         "service": service.PARTS, "scale": service.SLOW_PARTS}),
     "operations": Table("Every operation", [*operations.COLUMNS, operations.ASYNC_COLUMN], {

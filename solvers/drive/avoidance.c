@@ -34,6 +34,13 @@ static double cruising_speed(const Situation *situation) {
     return is_given ? fmin(trajectory->speed, top) : top;
 }
 
+/* A detour may be a short cut, after which the robot waits for a timed reference. */
+static double share_of_pace(const Situation *situation, const Outlook *outlook) {
+    PlanarPose due = outlook->reference[0];
+    double lead = vector2_dot(pose_offset(due, situation->origin), direction_of(due.theta));
+    return clamp(1 - copysign(1, outlook->now.v) * lead / situation_reach(situation, 0.5), 0.1, 1);
+}
+
 /* How far along the path the robot has got. On a detour that never goes back, or the obstacle would
  * drop out of sight and the robot return to it. */
 static double progress_along(const LoopState *state, const Drive *drive, const Situation *situation,
@@ -70,16 +77,15 @@ static Guidance pass_along_path(LoopState *state, Navigator *navigator, const Si
 
 /* A shape's clock is held back to where the robot is. */
 static Guidance pass_along_shape(LoopState *state, Navigator *navigator, const Situation *situation,
-                                 PathAhead *ahead) {
+                                 double pace, PathAhead *ahead) {
     ReferenceGenerator *generator = &state->generator;
     const Trajectory *trajectory = situation->trajectory;
-    double step = ahead->spacing / ahead->speed, time = situation->time - generator->late;
+    double step = ahead->spacing / pace, time = situation->time - generator->late;
     if (navigator->memory.engaged) {
         PlanarPose pose;
         trajectory_sample(trajectory, &situation->config->limits, time, 0, 1, &pose);
         double lead = vector2_dot(pose_offset(pose, situation->origin), direction_of(pose.theta));
-        double gained =
-            clamp(lead / ahead->speed, 0, fmin(generator->late, 4 * situation->elapsed));
+        double gained = clamp(lead / pace, 0, fmin(generator->late, 4 * situation->elapsed));
         generator->late -= (float)gained;
         time += gained;
     }
@@ -100,7 +106,10 @@ static Guidance seek_goal(LoopState *state, Navigator *navigator, const Situatio
                            .top_speed = cruising_speed(situation),
                            .handover = fmax(room, situation->tolerance.position)};
     state->passed = (float)path_length(path);
-    return navigator_seek(navigator, &goal);
+    Guidance guidance = navigator_seek(navigator, &goal);
+    if (guidance.berthed)
+        state->generator.parking = parking_last_try(end);
+    return guidance;
 }
 
 static Guidance choose_way(LoopState *state, const Drive *drive, const Situation *situation,
@@ -108,7 +117,7 @@ static Guidance choose_way(LoopState *state, const Drive *drive, const Situation
     Navigator *navigator = drive->navigator;
     const ReferenceGenerator *generator = &state->generator;
     bool engaged = navigator->memory.engaged, same_path = !outlook->replanned;
-    bool parked = generator->phase == PHASE_PARK && generator->parking.stage >= PARKING_ARRIVED;
+    bool parked = generator->phase == PHASE_PARK && generator->parking.stage >= PARKING_FACE;
     bool waits = !outlook->on_path && !outlook->ended && fabs(outlook->now.v) < 1e-3 &&
                  outlook->deviation < least_parking_room;
     if (parked || (waits && !engaged)) {
@@ -120,11 +129,11 @@ static Guidance choose_way(LoopState *state, const Drive *drive, const Situation
     ahead.ends = false;
     ahead.spacing = path_ahead_spacing(&drive->surroundings->footprint);
     ahead.deviation = situation->max_deviation;
-    ahead.speed = outlook->on_path
-                      ? cruising_speed(situation)
-                      : fmax(fabs(outlook->now.v) / fmax(generator->share, 1), least_speed);
+    double pace = fmax(fabs(outlook->now.v) / fmax(generator->share, 1), least_speed);
+    ahead.speed =
+        outlook->on_path ? cruising_speed(situation) : pace * share_of_pace(situation, outlook);
     if (situation->trajectory->kind == TRAJECTORY_SHAPE)
-        return pass_along_shape(state, navigator, situation, &ahead);
+        return pass_along_shape(state, navigator, situation, pace, &ahead);
     double from = progress_along(state, drive, situation, same_path);
     if (from > path_length(situation_path(situation)) - ahead.spacing / 2)
         return seek_goal(state, navigator, situation);

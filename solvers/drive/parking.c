@@ -180,6 +180,10 @@ static ParkingStage work(Parking *parking, const Situation *situation, Control *
     }
 }
 
+Parking parking_last_try(PlanarPose goal) {
+    return (Parking){.goal = goal, .stage = PARKING_FACE, .tries = MOST_TRIES};
+}
+
 Control parking_update(Parking *parking, const Situation *situation, PlanarPose goal) {
     bool turned = situation->trajectory->ends_facing &&
                   fabs(pose_turn(parking->goal, goal)) > situation->tolerance.heading / 2;

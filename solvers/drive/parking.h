@@ -32,6 +32,9 @@ static inline Parking parking_start(PlanarPose goal) {
     return (Parking){.goal = goal};
 }
 
+/* For a robot that has no room for another try: it turns to the final heading, and is judged. */
+Parking parking_last_try(PlanarPose goal);
+
 /* Starts again if the goal has moved. Returns the motion wanted of the turning centre. */
 Control parking_update(Parking *parking, const Situation *situation, PlanarPose goal);
 

@@ -22,6 +22,7 @@ static const double least_margin = 0.015, most_speed_margin = 0.02; /* m */
 static const double margin_time = 0.05;                             /* s */
 static const double driving_doubt = 0.015, turning_doubt = 0.1;
 static const double escape_slope = 0.1; /* m that a gap under the margin must gain for each moved */
+static const double swinging_room = 0.05; /* m */
 static const double corner_step = 0.025;  /* m that turning moves a corner between two samples */
 static const double swerve_radius = 0.8;  /* s: the radius of a swerve over the highest speed */
 static const double walker_accel = 0.6;   /* m/s^2 at which a moving disc may change its velocity */
@@ -65,16 +66,29 @@ static double disc_slack(const Footprint *footprint, const MovingDisc *disc, con
     return nears || faces ? fmin(gap - radius, 0) * (walks ? walker_share : 1) : 0;
 }
 
-/* The middle of the leading edge must have been seen. Its ends must not be hidden, but may lie
- * outside the field of view, or a robot with a narrow one could never set off. */
+static Vector2 in_world(const Sample *sample, Vector2 point) {
+    return vector2_add(pose_place(sample->pose), vector2_turned(point, sample->heading));
+}
+
+/* The middle of the leading edge must be in sight. Its ends may lie outside the field of view, or a
+ * robot with a narrow one could never set off. So may the middle, as it swings round in a tight
+ * turn of a robot that does look ahead. */
 static bool is_in_sight(const LocalView *view, const Sample *now, double v) {
     const Footprint *footprint = &view->surroundings->footprint;
+    PlanarPose present = view->robot->present;
     double lead = v > 0 ? footprint->high.x : footprint->low.x, flank = footprint->count ? lead : 0;
     const Vector2 probes[] = {{lead, 0}, {flank, footprint->low.y}, {flank, footprint->high.y}};
-    for (size_t i = 0; v != 0 && i < COUNT_OF(probes); i++) {
-        Visibility visibility = view_of(
-            view, vector2_add(pose_place(now->pose), vector2_turned(probes[i], now->heading)));
-        if (visibility == SIGHT_HIDDEN || (visibility == SIGHT_OUTSIDE && i == 0))
+    for (size_t i = 0; fabs(v) > 1e-3 && i < COUNT_OF(probes); i++) {
+        Vector2 point = in_world(now, probes[i]);
+        Visibility visibility = view_of(view, point);
+        if (visibility == SIGHT_FREE || (v < 0 && view_allows_backing(view, point)))
+            continue;
+        if (v < 0 || visibility != SIGHT_OUTSIDE)
+            return false;
+        double radius = footprint->radius + swinging_room;
+        if (i == 0 &&
+            (vector2_distance(point, pose_place(present)) > radius ||
+             view_of(view, pose_place(pose_after_arc(present, radius, 0))) == SIGHT_OUTSIDE))
             return false;
     }
     return true;

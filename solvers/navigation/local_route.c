@@ -18,6 +18,7 @@ static const double turning_margin = 0.04;
 static const double map_reach = 4;    /* m round the robot and its aim in which a way is sought */
 static const double longest_aim = 12; /* m */
 static const double longest_skip = 3; /* m */
+static const double slowest_walk = 0.4, overtaking_room = 0.6; /* m/s and m */
 static const double arc_discount = 0.6;
 
 typedef struct {
@@ -57,6 +58,24 @@ void draw_obstacles(BitGrid *grid, const GridFrame *frame, const Surroundings *s
                            1 + surroundings->footprint.half_width / 2 / frame->cell);
 }
 
+/* What is much slower than the robot is overtaken where the two would meet. The rest of what moves
+ * is left to the NMPC. */
+static void draw_slow_discs(Window *window) {
+    const Surroundings *surroundings = window->view->surroundings;
+    const RobotMotion *robot = window->view->robot;
+    for (size_t i = 0; i < surroundings->disc_count; i++) {
+        const MovingDisc *disc = &surroundings->discs[i];
+        double speed = vector2_length(disc->velocity);
+        if (disc->leads || disc_stands(disc) || speed > fmin(robot->limits.v_max / 3, slowest_walk))
+            continue;
+        double apart = vector2_distance(disc->position, pose_place(robot->pose));
+        Vector2 place = disc_position(disc, fmin(apart / robot->limits.v_max, 3));
+        double room = apart - disc->radius - window->radii[0] - speed;
+        bit_grid_fill_disc(&window->solid, grid_from_world(&window->frame, place),
+                           (disc->radius + clamp(room, 0, overtaking_room)) / window->frame.cell);
+    }
+}
+
 static bool mark_wall(void *context, Vector2 point) {
     Window *window = context;
     bit_grid_mark(&window->solid, grid_from_world(&window->frame, point));
@@ -72,7 +91,7 @@ static bool window_open(Window *window, const LocalView *view, const Polyline *i
     *window = (Window){.view = view, .route = route};
     route->outcome = SEARCH_GAVE_UP;
     route->line.count = route->work = 0;
-    window->radii[0] = fmax(turning, footprint->half_width + 1.2 * surroundings->clearance);
+    window->radii[0] = fmax(turning, footprint->half_width + 1.25 * surroundings->clearance);
     window->radii[1] = turning;
     window->radii[2] = footprint->half_width + tight_margin;
 
@@ -93,6 +112,7 @@ static bool window_open(Window *window, const LocalView *view, const Polyline *i
         return false;
     draw_obstacles(&window->solid, &window->frame, surroundings, &view->memory->obstacles,
                    impasses);
+    draw_slow_discs(window);
     Vector2 half = {window->solid.width / 2.0, window->solid.height / 2.0};
     if (view->walls.map)
         walls_outline(view->walls, grid_to_world(&window->frame, half), cell * vector2_length(half),

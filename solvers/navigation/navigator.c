@@ -97,7 +97,8 @@ Guidance navigator_pass(Navigator *navigator, const PathAhead *path) {
     if (memory->replan_in <= 0) {
         LocalRoute found;
         double join =
-            2 * surroundings->footprint.radius + off / 2 + 0.5 * fabs(view->robot->previous.v);
+            fmin(2 * surroundings->footprint.radius + off / 2 + fabs(view->robot->previous.v) / 2,
+                 4 * off + 2 * path->spacing);
         local_route_to_path(view, &memory->impasses, path, join, watched, &found);
         route_take(navigator, &found);
     }

@@ -51,6 +51,7 @@ typedef struct {
     PlanarPose reference; /* on the route, beside the robot */
     double remaining;     /* m of the route; of a long one, at least that */
     int iterations;
+    bool berthed; /* with WAY_CLEAR: it is at a goal where it has no room to manoeuvre */
 } Guidance;
 
 typedef struct {

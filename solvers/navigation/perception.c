@@ -55,12 +55,12 @@ static void extend_trail(Polyline *trail, const RobotMotion *robot, double radiu
     Vector2 place = pose_place(robot->present);
     double spacing = fmin(trail_spacing, radius);
     double gone = trail->count ? vector2_distance(trail->points[trail->count - 1], place) : 0;
-    if (gone > 2 * spacing + 2 * fabs(robot->previous.v) * robot->elapsed)
-        trail->count = 0;
-    if (trail->count > 1 && robot->previous.v < 0 &&
-        vector2_distance(trail->points[trail->count - 2], place) < gone) {
-        trail->count--;
+    if (robot->previous.v < 0 && trail->count) {
+        trail->count -=
+            trail->count > 1 && vector2_distance(trail->points[trail->count - 2], place) < gone;
     } else if (!trail->count || gone > spacing) {
+        if (gone > 2 * spacing + 2 * robot->previous.v * robot->elapsed)
+            trail->count = 0;
         if (trail->count == POLYLINE_MAX_POINTS)
             polyline_drop_first(trail);
         polyline_add(trail, place);
@@ -104,21 +104,25 @@ void perception_update(PerceptionMemory *memory, const Surroundings *surrounding
 
 Visibility view_of(const LocalView *view, Vector2 point) {
     const PerceptionMemory *memory = view->memory;
-    const RobotMotion *robot = view->robot;
-    if (!memory->has_laser)
-        return SIGHT_FREE;
-    Visibility visibility = SIGHT_OUTSIDE;
-    Vector2 offset = vector2_subtract(point, pose_place(memory->scan_pose));
     if (view->surroundings->scan)
-        visibility = sight_of(&view->sight, point);
-    else if (vector2_dot(offset, direction_of(memory->scan_pose.theta)) > 0)
-        visibility = SIGHT_FREE; /* between two scans, the remembered hits have to do */
+        return sight_of(&view->sight, point);
+    /* Between two scans, the remembered hits have to do for what is ahead. */
+    Vector2 offset = vector2_subtract(point, pose_place(memory->scan_pose));
+    bool ahead = vector2_dot(offset, direction_of(memory->scan_pose.theta)) > 0;
+    return ahead || !memory->has_laser ? SIGHT_FREE : SIGHT_OUTSIDE;
+}
+
+bool view_allows_backing(const LocalView *view, Vector2 point) {
+    const Polyline *trail = &view->memory->trail;
+    Visibility visibility = view_of(view, point);
+    if (visibility == SIGHT_FREE || visibility == SIGHT_HIDDEN || !trail->count)
+        return visibility == SIGHT_FREE;
+    Vector2 latest = trail->points[trail->count - 1], place = pose_place(view->robot->present);
     double radius = view->surroundings->footprint.radius + turning_room;
-    if (visibility == SIGHT_FREE || vector2_distance(point, pose_place(robot->present)) < radius)
-        return SIGHT_FREE;
-    bool passed = visibility == SIGHT_OUTSIDE && memory->trail.count &&
-                  polyline_foot(&memory->trail, point, 0, INFINITY).off < radius;
-    return passed ? SIGHT_FREE : visibility;
+    bool is_ahead_of_trail =
+        vector2_dot(vector2_subtract(place, latest), direction_of(view->robot->present.theta)) > 0;
+    return polyline_foot(trail, point, 0, INFINITY).off < radius ||
+           (is_ahead_of_trail && vector2_distance(point, place) < radius);
 }
 
 double view_gap(const LocalView *view, PlanarPose pose, double time, double limit) {

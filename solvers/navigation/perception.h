@@ -42,9 +42,12 @@ void perception_reset(PerceptionMemory *memory);
 void perception_update(PerceptionMemory *memory, const Surroundings *surroundings,
                        const RobotMotion *robot, double reach, LocalView *view);
 
-/* As sight_of, except that the circle that the robot turns in, here and along its trail, is free.
- * Without a laser, so is everything: the map and the discs are then all that there is. */
+/* As sight_of. Without a laser everything is free: the map and the discs are all that there is. */
 Visibility view_of(const LocalView *view, Vector2 point);
+
+/* Whether the robot may back up to a point: it sees that free, or cannot look there but came that
+ * way itself. */
+bool view_allows_backing(const LocalView *view, Vector2 point);
 
 /* Metres from the footprint at `pose` to the nearest thing, `time` seconds from now; at most
  * `limit`. A disc that leads is not counted. */

@@ -1,6 +1,7 @@
 #include "solvers/navigation/route_driving.h"
 
 #include "solvers/drive/limits.h"
+#include "solvers/drive/unicycle.h"
 
 /* Seconds. A search that took more work is repeated less often. */
 static const double replan_time = 0.14, longest_replan_time = 1, replan_time_per_cell = 1e-4;
@@ -61,8 +62,7 @@ static void watch_progress(NavigatorMemory *memory, const LocalView *view, doubl
     Vector2 place = pose_place(robot->pose);
     double headway = fmin(radius / 2, 0.3 * patience * robot->limits.v_max);
     memory->stuck_for += (float)fmin(robot->elapsed, 2 * robot->period);
-    if (vector2_distance(place, memory->stuck_at) > headway || left < PASSABLE_GAP ||
-        walker_is_near(view)) {
+    if (vector2_distance(place, memory->stuck_at) > headway || walker_is_near(view)) {
         memory->stuck_at = place;
         memory->stuck_for = 0;
     }
@@ -88,6 +88,7 @@ Guidance route_drive(Navigator *navigator, SteeringTask task) {
     polyline_advance(route, polyline_foot(route, pose_place(robot->pose), 0, farthest).along);
     task.route = route;
     task.tightest = memory->berth_gap;
+    bool waits_short = task.stop_at < 0;
     task.stop_at += polyline_length(route);
     task.stop_speed = memory->route_stops ? task.stop_speed : 0;
     Vector2 way = vector2_subtract(polyline_at(route, 0.1), route->points[0]);
@@ -95,7 +96,13 @@ Guidance route_drive(Navigator *navigator, SteeringTask task) {
                          .reference = {route->points[0].x, route->points[0].y, vector2_angle(way)},
                          .remaining = fmax(task.stop_at, 0)};
     guidance.command = steering_solve(view, &task, &memory->plan, &guidance.iterations);
-    watch_progress(memory, view, guidance.remaining);
+    /* The plan would trade a little overshoot for smoothness, and not every robot can back up. */
+    NmpcLimits limits = braking_limits(&robot->limits);
+    double most = task.stop_speed +
+                  braking_speed(guidance.remaining, 0.8 * limits_decel(&limits), 2 * robot->period);
+    guidance.command.v = fmin(guidance.command.v, most / robot->response.gain.v);
+    if (!waits_short || guidance.remaining > PASSABLE_GAP)
+        watch_progress(memory, view, guidance.remaining);
     return guidance;
 }
 

@@ -5,10 +5,11 @@
 #include "solvers/navigation/map_route.h"
 #include "solvers/navigation/route_driving.h"
 
-static const double map_replan_time = 1;   /* s, at least */
-static const double map_join = 5;          /* m along the map's route at which the local one ends */
-static const double goal_shift = 0.25;     /* m that a goal may move before it is a new one */
-static const double berth_handover = 0.04; /* m; further off, parking would want to turn */
+static const double map_replan_time = 1; /* s, at least */
+static const double map_join = 5;        /* m along the map's route at which the local one ends */
+static const double goal_shift = 0.25;   /* m that a goal may move before it is a new one */
+static const double berth_patience = 2;  /* s */
+static const double berth_precision = 0.008; /* m */
 
 static void search_map(Navigator *navigator, const NavigationGoal *goal) {
     NavigatorMemory *memory = &navigator->memory;
@@ -126,9 +127,8 @@ static bool goal_is_at_hand(const Navigator *navigator, const NavigationGoal *go
     Vector2 offset = vector2_subtract(goal->position, pose_place(pose));
     double distance = vector2_length(offset), way = distance - goal->reach;
     const NavigatorMemory *memory = &navigator->memory;
-    double handover =
-        memory->berth_gap > 0 ? berth_handover : (memory->engaged ? 1 : 1.5) * goal->handover;
-    if (view->in_wall || !(distance < handover))
+    double handover = (memory->engaged ? 1 : 1.5) * goal->handover;
+    if (view->in_wall || memory->berth_gap > 0 || !(distance < handover))
         return false;
     double step = path_ahead_spacing(&view->surroundings->footprint);
     int steps = (int)clamp(ceil(way / step), 0, PATH_AHEAD_MAX_POSES);
@@ -145,6 +145,14 @@ Guidance navigator_seek(Navigator *navigator, const NavigationGoal *goal) {
     NavigatorMemory *memory = &navigator->memory;
     if (goal_is_at_hand(navigator, goal))
         return route_leave(navigator);
+    bool is_in =
+        memory->berth_gap > 0 &&
+        (polyline_length(&memory->route) < berth_precision ||
+         (memory->stuck_for > berth_patience && polyline_length(&memory->route) < goal->handover));
+    if (is_in && !is_new_goal(memory, goal->position)) {
+        navigator_rest(navigator);
+        return (Guidance){.way = WAY_CLEAR, .berthed = true};
+    }
     if (is_new_goal(memory, goal->position)) {
         /* A goal that only drifts keeps its route across the map, until that runs out. */
         if (vector2_distance(memory->aim, goal->position) > 3 * goal_shift) {

@@ -2,6 +2,7 @@
 
 static const double widest_dropout = 0.12;                       /* rad */
 static const double dense_spacing = 0.008, same_surface = 0.045; /* m */
+static const double grazing_gap = 0.015;                         /* m */
 static const double beam_reach = 0.06; /* m to either side, within which a beam has a say */
 
 /* Close by, where centimetres count, beams lie so near together that the mean of five on one
@@ -101,6 +102,8 @@ Visibility sight_of(const Sight *sight, Vector2 point) {
                                      (double)sight->scan->count);
     double before = nearest_word(sight, bearing.before, false, &allowance);
     double after = nearest_word(sight, bearing.after, true, &allowance);
+    if (before == 0 || after == 0)
+        return SIGHT_SILENT;
     return bearing.distance < before && bearing.distance < after ? SIGHT_FREE : SIGHT_HIDDEN;
 }
 
@@ -110,6 +113,14 @@ bool sight_supersedes(const Sight *sight, Vector2 point) {
         return false;
     double aside = (0.5 - fabs(bearing.share - 0.5)) * fabs(sight->scan->angle_increment);
     double near_side = 0.99 * bearing.distance - 0.04; /* the noise of ranges and poses */
-    return aside * bearing.distance < beam_reach && bearing.distance < sight->scan->range_max &&
-           sight->free[bearing.before] > near_side && sight->free[bearing.after] > near_side;
+    double far_side = 2 * bearing.distance - near_side;
+    if (!(aside * bearing.distance < beam_reach && far_side < sight->scan->range_max &&
+          sight->free[bearing.before] > near_side && sight->free[bearing.after] > near_side))
+        return false;
+    /* A beam that grazes a wall passes its points by a hair, which says nothing against them. */
+    size_t last = sight->scan->count - 1;
+    size_t wider = (size_t)clamp(
+        1 + grazing_gap / (bearing.distance * fabs(sight->scan->angle_increment)), 1, (double)last);
+    return !(sight->free[bearing.before > wider ? bearing.before - wider : 0] < near_side) &&
+           !(sight->free[bearing.after + wider < last ? bearing.after + wider : last] < near_side);
 }

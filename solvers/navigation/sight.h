@@ -17,7 +17,8 @@ typedef struct {
 
 typedef enum {
     SIGHT_FREE,
-    SIGHT_HIDDEN, /* behind something, out of range, or where the beams say nothing */
+    SIGHT_HIDDEN, /* behind something, or out of range */
+    SIGHT_SILENT, /* where the beams say nothing */
     SIGHT_OUTSIDE /* the field of view */
 } Visibility;
 

@@ -15,9 +15,10 @@ enum {
 /* Costs are in units of a squared metre from the reference. The clearance is a wish, which gives
  * way in a narrow place. The safe gap is all but a constraint, and is wider than the margin of the
  * braking check, which would otherwise keep stopping the plan. */
-static const double clearance_weight = 15, safety_weight = 400, walker_weight = 80;
+static const double clearance_cost = 0.25, safety_weight = 400, walker_weight = 80;
 static const double safe_gap = 0.05; /* m */
 static const double barred_gap = 0.025, barred_weight = 4000;
+static const double berth_pull = 20;
 static const double safe_gap_time = 0.025; /* s of travel that are added to it */
 static const double walker_room = 0.4;     /* m beyond the clearance, */
 static const double walker_drift = 0.25;   /* and m/s by which that grows over the horizon */
@@ -95,6 +96,8 @@ static void obstacle_cost(void *context, size_t node, Vector2 place, Vector2 hea
         wished = fmin(wished, steering->task->tightest);
         safe = fmin(safe, wished);
     }
+    /* However wide the clearance, giving it up costs the same, and so never bars a narrow door. */
+    double wish_weight = clearance_cost / square(fmax(wished, DEFAULT_CLEARANCE));
     place = vector2_step(vector2_add(place, pose_place(steering->problem.state)), steering->offset,
                          heading);
     *cost = (PoseCost){0};
@@ -103,7 +106,7 @@ static void obstacle_cost(void *context, size_t node, Vector2 place, Vector2 hea
     NearestPoint nearest[QUADRANTS];
     if (cloud_nearest(&view->thinned, footprint, place, heading, wished, nearest) < wished)
         for (int i = 0; i < QUADRANTS; i++) {
-            repel(steering, cost, &nearest[i], heading, wished, clearance_weight);
+            repel(steering, cost, &nearest[i], heading, wished, wish_weight);
             repel(steering, cost, &nearest[i], heading, safe, safety_weight);
             repel(steering, cost, &nearest[i], heading, barred_gap, barred_weight);
         }
@@ -118,7 +121,7 @@ static void obstacle_cost(void *context, size_t node, Vector2 place, Vector2 hea
         NearestPoint near = {.point = vector2_into(offset, heading)};
         near.outline = footprint_gap(footprint, near.point);
         near.outline.gap -= disc->radius;
-        repel(steering, cost, &near, heading, room, stands ? clearance_weight : walker_weight);
+        repel(steering, cost, &near, heading, room, stands ? wish_weight : walker_weight);
         if (stands)
             repel(steering, cost, &near, heading, safe + 0.02, safety_weight);
     }
@@ -227,7 +230,7 @@ static void choose_direction(Steering *steering) {
     NmpcLimits *limits = &steering->problem.config.limits;
     PlanarPose pose = view->robot->pose;
     Vector2 place = pose_place(pose), heading = direction_of(pose.theta);
-    if (view_of(view, vector2_step(place, footprint->low.x - 0.03, heading)) != SIGHT_FREE)
+    if (!view_allows_backing(view, vector2_step(place, footprint->low.x - 0.02, heading)))
         limits->v_min = 0;
     Vector2 aim = polyline_at(steering->task->route, 2 * footprint->radius);
     steering->reverses = false;
@@ -251,8 +254,9 @@ static void pose_problem(Steering *steering) {
     limits.omega_max = limits_cap(&limits, (Control){0, limits.omega_max}).omega;
     double dt = steering_look_ahead(&robot->limits, footprint) / N;
     double size = square(footprint->radius), pace = square(dt / 0.1);
-    NmpcWeights weights = {.position = 1,
-                           .terminal = 2,
+    double pull = steering->task->tightest > 0 ? berth_pull : 1;
+    NmpcWeights weights = {.position = pull,
+                           .terminal = 2 * pull,
                            .heading_cos = 8 * size,
                            .v = 1e-3,
                            .omega = 0.1 * size * pace,

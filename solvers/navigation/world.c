@@ -79,7 +79,9 @@ static double gap_to(const Gauge *gauge, Vector2 point) {
 
 static bool gauge_wall(void *context, Vector2 point) {
     Gauge *gauge = context;
-    gauge->least = fmin(gauge->least, gap_to(gauge, point));
+    point = vector2_into(vector2_subtract(point, gauge->place), gauge->heading);
+    if (footprint_box_squared(gauge->footprint, point) <= square(gauge->least))
+        gauge->least = fmin(gauge->least, footprint_gap(gauge->footprint, point).gap);
     return true;
 }
 

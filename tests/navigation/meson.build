@@ -1,1 +1,2 @@
-tests += ['navigation/geometry', 'navigation/maps']
+tests += ['navigation/braking', 'navigation/geometry', 'navigation/maps', 'navigation/simulate',
+  'navigation/step']

@@ -1,0 +1,132 @@
+/* The braking check alone, under a controller that does its worst. */
+#include "solvers/drive/limits.h"
+#include "solvers/navigation/navigator.h"
+#include "solvers/navigation/world.h"
+#include "tests/support/check.h"
+
+enum {
+    POSTS = 60,
+    TICKS = 10 /* in a period */
+};
+
+static Navigator navigator;
+static SimulatedWorld world;
+
+typedef struct {
+    NmpcLimits limits;
+    double period, lag; /* s */
+    PlanarPose pose;
+    Control command, velocity;
+    double driven;
+} Body;
+
+/* The robot has only the laser. A command acts one period late. */
+static CheckedCommand step(Body *body, Control wish) {
+    Control lasting = body->velocity;
+    double left = exp(-body->period / body->lag);
+    RobotMotion motion = {
+        .limits = body->limits,
+        .response = {.gain = {1, 1}},
+        .present = body->pose,
+        .pose = pose_after_arc(body->pose, lasting.v * body->lag + body->command.v * body->period,
+                               lasting.omega * body->lag + body->command.omega * body->period),
+        .lead = body->period + body->lag,
+        .motor_time = body->lag,
+        .velocity = {body->command.v + left * (lasting.v - body->command.v),
+                     body->command.omega + left * (lasting.omega - body->command.omega)},
+        .previous = body->command,
+        .elapsed = body->period,
+        .ramp = body->period,
+        .period = body->period};
+    world_sense(&world, body->pose, 0);
+    world.told.disc_count = 0;
+    navigator_observe(&navigator, &world.told, &motion);
+    CheckedCommand checked = braking_check(
+        &navigator.view, limits_command(&body->limits, wish, body->command, body->period), 0.5);
+    double dt = body->period / TICKS, share = 1 - exp(-dt / body->lag);
+    PlanarPose from = body->pose;
+    for (int i = 0; i < TICKS; i++) {
+        body->velocity.v += share * (body->command.v - body->velocity.v);
+        body->velocity.omega += share * (body->command.omega - body->velocity.omega);
+        body->pose = pose_after_arc(body->pose, dt * body->velocity.v, dt * body->velocity.omega);
+    }
+    world_judge(&world, from, body->pose, 0, body->period);
+    body->driven += pose_distance(from, body->pose);
+    assert_between(fabs(checked.command.v - body->command.v), 0,
+                   1.0001 * body->limits.accel_max * body->period);
+    assert_between(fabs(checked.command.omega - body->command.omega), 0,
+                   1.0001 * body->limits.alpha_max * body->period);
+    body->command = checked.command;
+    return checked;
+}
+
+static Body start(Surroundings *truth, double field_of_view, double range) {
+    static const Vector2 outline[] = {{0.4, 0.15}, {-0.2, 0.25}, {-0.2, -0.25}, {0.4, -0.15}};
+    assert_true(footprint_of_polygon(&truth->footprint, outline, COUNT_OF(outline)));
+    world_start(&world, truth, (SimulatedLaser){360, field_of_view, range, .noise = 0.005}, false,
+                1);
+    navigator_reset(&navigator);
+    return (Body){
+        .limits = {.v_min = -1, .v_max = 2, .omega_max = 2, .accel_max = 1, .alpha_max = 3},
+        .period = 0.05,
+        .lag = 0.1};
+}
+
+static void no_controller_can_make_it_touch(void **state) {
+    (void)state;
+    double driven = 0;
+    for (uint64_t seed = 0; seed < 12; seed++) {
+        Random random = random_stream(seed, 0);
+        MovingDisc posts[POSTS];
+        for (size_t i = 0; i < POSTS; i++)
+            posts[i] = (MovingDisc){vector2_scale(direction_of(random_between(&random, 0, 7)),
+                                                  random_between(&random, 1, 6)),
+                                    .radius = random_between(&random, 0.03, 0.4)};
+        Surroundings truth = {.discs = posts, .disc_count = POSTS};
+        Body body = start(&truth, seed % 2 ? 4.7 : 2 * M_PI, 8);
+        body.limits.accel_max = random_between(&random, 0.5, 3);
+        body.period = seed % 3 ? 0.05 : 0.1;
+        body.lag = random_between(&random, 0.02, 0.2);
+        Control wish = {0, 0};
+        for (int i = 0; i < 400; i++) {
+            if (i % 30 == 0)
+                wish =
+                    (Control){random_between(&random, -1.5, 4), random_between(&random, -1.5, 1.5)};
+            step(&body, wish);
+        }
+        assert_between(world.least_gap, 0.002, 0.5);
+        driven += body.driven;
+    }
+    assert_between(driven, 30, 1000);
+}
+
+static void it_goes_no_faster_than_it_can_see(void **state) {
+    (void)state;
+    Surroundings truth = {0};
+    Body body = start(&truth, 4.7, 1.2);
+    for (int i = 0; i < 100; i++) {
+        CheckedCommand checked = step(&body, (Control){2, 0});
+        assert_between(square(body.command.v) / 2 + 0.2 * body.command.v, 0, 1.2 - 0.4);
+        assert_true(i < 40 || (body.command.v > 0.8 && !checked.lasts));
+    }
+}
+
+static void it_backs_up_only_as_far_as_it_came(void **state) {
+    (void)state;
+    Surroundings truth = {0};
+    Body body = start(&truth, M_PI, 10);
+    for (int i = 0; i < 240; i++) {
+        step(&body, (Control){i < 60 ? 0.5 : -0.5, 0});
+        assert_between(body.pose.x, -0.26, 2);
+    }
+    assert_between(body.pose.x, -0.26, 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(no_controller_can_make_it_touch),
+        cmocka_unit_test(it_goes_no_faster_than_it_can_see),
+        cmocka_unit_test(it_backs_up_only_as_far_as_it_came),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
