@@ -144,6 +144,11 @@ static double stopping_slack(const LocalView *view, Control command, double hold
     escape = escape < least_margin ? escape : INFINITY;
     double stride = fmin(footprint->half_width, footprint->high.x - footprint->low.x) / 2;
     double first_heading = now.pose.theta, doubt = 0, slack = 0;
+    /* Nor may it set off towards a walker who is touching it now, and will have gone by then. */
+    Sample present = {.pose = robot->present, .heading = direction_of(robot->present.theta)};
+    for (size_t i = 0; i < view->surroundings->disc_count; i++)
+        slack = fmin(slack, disc_slack(footprint, &view->surroundings->discs[i], &present, &present,
+                                       command.v));
     for (int i = 0; i < MAX_SAMPLES && slack >= floor; i++) {
         Control fastest = {fmax(fabs(command.v), fabs(now.velocity.v)),
                            fmax(fabs(command.omega), fabs(now.velocity.omega))};

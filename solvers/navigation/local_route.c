@@ -8,13 +8,15 @@ enum {
     MAX_SIDE = 1024, /* cells */
     ARC_STARTS = 8,
     MAX_JOINS = 3,
-    LANES = 3
+    LANES = 4
 };
 
 /* Metres that each side of a lane has to spare. The tight one is more than the braking check's
  * margin, or the robot would be led to gaps that it may not enter. */
-static const double tight_margin = 0.03;
-static const double turning_margin = 0.04;
+static const double tight_margin = 0.03, easy_margin = 0.07, turning_margin = 0.03;
+/* A narrower lane has to save this share of the way and these metres. The tight one is a squeeze.
+ */
+static const double saved_share = 0.15, saved_metres = 1, squeeze_metres = 5;
 static const double map_reach = 4;    /* m round the robot and its aim in which a way is sought */
 static const double longest_aim = 12; /* m */
 static const double longest_skip = 3; /* m */
@@ -93,7 +95,8 @@ static bool window_open(Window *window, const LocalView *view, const Polyline *i
     route->line.count = route->work = 0;
     window->radii[0] = fmax(turning, footprint->half_width + 1.25 * surroundings->clearance);
     window->radii[1] = turning;
-    window->radii[2] = footprint->half_width + tight_margin;
+    window->radii[2] = fmin(turning, footprint->half_width + easy_margin);
+    window->radii[3] = footprint->half_width + tight_margin;
 
     double extent = fmax(bounds.high.x - bounds.low.x, bounds.high.y - bounds.low.y);
     double cell = fmax(footprint->half_width / 6, 0.02);
@@ -208,21 +211,22 @@ static double search_lane(Window *window, int lane, Vector2 aim, double reach, P
     return polyline_length(line);
 }
 
-static bool is_much_longer(double length, double other) {
-    return length > 1.15 * other + 1;
+static bool is_worth_taking(const Window *window, int lane, double length, double best) {
+    bool squeezes = window->radii[lane] < window->radii[LANES - 2] - window->frame.cell / 2;
+    return best > (1 + saved_share) * length + (squeezes ? squeeze_metres : saved_metres);
 }
 
 static bool search(Window *window, Vector2 aim, double reach) {
     LocalRoute *route = window->route;
     double straight = vector2_distance(pose_place(window->view->robot->pose), aim), best = INFINITY;
     route->outcome = SEARCH_NO_WAY;
-    for (int lane = 0; lane < LANES && is_much_longer(best, straight); lane++) {
+    for (int lane = 0; lane < LANES && is_worth_taking(window, lane, straight, best); lane++) {
         if (lane + 1 < LANES &&
             window->radii[lane] < window->radii[lane + 1] + window->frame.cell / 2)
             continue;
         Polyline line;
         double length = search_lane(window, lane, aim, reach, &line);
-        if (is_much_longer(best, length)) {
+        if (is_worth_taking(window, lane, length, best)) {
             best = length;
             route->line = line;
         }

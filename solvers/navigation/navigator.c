@@ -12,7 +12,8 @@ void navigator_rest(Navigator *navigator) {
     NavigatorMemory *memory = &navigator->memory;
     memory->engaged = memory->route_stops = memory->plan.exists = false;
     memory->route.count = 0;
-    memory->replan_in = memory->berth_gap = memory->stuck_for = memory->obstructed_for = 0;
+    memory->short_cut_for = memory->replan_in = memory->berth_gap = memory->stuck_for =
+        memory->obstructed_for = 0;
     memory->stuck_at = (Vector2){0, 0};
 }
 
@@ -126,6 +127,7 @@ void navigator_lay_out(Codec *codec, NavigatorMemory *memory) {
     polyline_lay_out(codec, &memory->route);
     CODEC_UNSIGNED(codec, &memory->route_stops, 1);
     codec_floats(codec, &memory->replan_in, 1, 0, 1e3);
+    codec_floats(codec, &memory->short_cut_for, 1, 0, 1e3);
     codec_floats(codec, &memory->berth_gap, 1, 0, 1);
     lay_out_point(codec, &memory->stuck_at);
     codec_floats(codec, &memory->stuck_for, 1, 0, 1e3);

@@ -16,12 +16,13 @@
 /* What passes from step to step: at most 5 KB when laid out. */
 typedef struct {
     PerceptionMemory perception;
-    bool engaged;     /* the navigator drives, and not the caller's controller */
-    Polyline route;   /* empty if the last search found none */
-    bool route_stops; /* at its end */
-    float berth_gap;  /* m, if it is the line into a berth; else 0 */
-    float replan_in;  /* s */
-    Vector2 aim;      /* the goal that the routes lead to */
+    bool engaged;        /* the navigator drives, and not the caller's controller */
+    Polyline route;      /* empty if the last search found none */
+    bool route_stops;    /* at its end */
+    float short_cut_for; /* s for which the searches have found a shorter way */
+    float berth_gap;     /* m, if it is the line into a berth; else 0 */
+    float replan_in;     /* s */
+    Vector2 aim;         /* the goal that the routes lead to */
     Polyline map_route;
     float map_replan_in; /* s */
     SteeringPlan plan;

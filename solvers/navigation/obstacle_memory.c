@@ -4,9 +4,9 @@
 
 /* Lengths in centimetres. One point is kept in each square of a lattice, which is finer nearby. */
 enum {
-    FINE = 4,
+    FINE = 3,
     COARSE = 10,
-    FINE_REACH = 70, /* beyond the footprint */
+    FINE_REACH = 55, /* beyond the footprint */
     HIT_REACH = 1200,
     FARTHEST = 30000,
     HIT_BYTES = OBSTACLE_MEMORY_BYTES * 2 / 3, /* one scan must not push out all that is older */

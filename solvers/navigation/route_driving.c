@@ -5,6 +5,8 @@
 
 /* Seconds. A search that took more work is repeated less often. */
 static const double replan_time = 0.14, longest_replan_time = 1, replan_time_per_cell = 1e-4;
+static const double short_cut_time = 0.8, least_short_cut = 0.4; /* s and m */
+static const double slow_share = 0.15;                           /* of v_max */
 static const double patience = 3;         /* without getting on, besides the time to turn round */
 static const double forgetting_time = 10; /* obstructed, until it doubts what it cannot see */
 
@@ -18,13 +20,24 @@ double route_watched_distance(const LocalView *view, double speed) {
 
 void route_take(Navigator *navigator, const LocalRoute *found) {
     NavigatorMemory *memory = &navigator->memory;
+    memory->replan_in =
+        (float)clamp(replan_time_per_cell * (double)found->work, replan_time, longest_replan_time);
+    navigator->gave_up |= found->outcome == SEARCH_GAVE_UP;
+    /* Noise opens and closes a gap that is just wide enough, so a short cut has to last. A robot
+     * at speed has its momentum to keep it from dithering. */
+    const RobotMotion *robot = navigator->view.robot;
+    bool is_short_cut =
+        fabs(robot->previous.v) < slow_share * robot->limits.v_max && found->line.count &&
+        memory->route.count &&
+        polyline_length(&found->line) < polyline_length(&memory->route) - least_short_cut;
+    memory->short_cut_for = is_short_cut ? memory->short_cut_for + memory->replan_in : 0;
+    if (is_short_cut && memory->short_cut_for < short_cut_time)
+        return;
+    memory->short_cut_for = 0;
     memory->route.count = found->line.count;
     memcpy(memory->route.points, found->line.points, found->line.count * sizeof(Vector2));
     memory->berth_gap = 0;
     memory->route_stops = found->line.count && found->stops;
-    memory->replan_in =
-        (float)clamp(replan_time_per_cell * (double)found->work, replan_time, longest_replan_time);
-    navigator->gave_up |= found->outcome == SEARCH_GAVE_UP;
 }
 
 /* A door may have opened behind the robot's back, so in the end it goes to look again. */
@@ -72,6 +85,7 @@ static void watch_progress(NavigatorMemory *memory, const LocalView *view, doubl
         polyline_drop_first(&memory->impasses);
     polyline_add(&memory->impasses, polyline_at(&memory->route, fmin(left, 1.5 * radius)));
     memory->stuck_for = memory->replan_in = 0;
+    memory->short_cut_for = (float)short_cut_time;
 }
 
 Guidance route_drive(Navigator *navigator, SteeringTask task) {

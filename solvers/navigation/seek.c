@@ -82,6 +82,7 @@ static bool route_to_berth(Navigator *navigator, const NavigationGoal *goal) {
     Vector2 place = pose_place(view->robot->pose);
     if (berth.entered)
         polyline_advance(&found.line, polyline_foot(&found.line, place, 0, INFINITY).along);
+    navigator->memory.route.count = berth.entered ? 0 : navigator->memory.route.count;
     route_take(navigator, &found);
     navigator->memory.berth_gap = berth.entered ? (float)berth.gap : 0;
     return true;
@@ -161,6 +162,7 @@ Guidance navigator_seek(Navigator *navigator, const NavigationGoal *goal) {
         }
         memory->aim = goal->position;
         memory->replan_in = 0;
+        memory->route.count = 0;
     }
     if (memory->replan_in <= 0 && (memory->impasses.count || !route_to_berth(navigator, goal)))
         route_to_goal(navigator, goal);

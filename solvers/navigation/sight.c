@@ -5,12 +5,12 @@ static const double dense_spacing = 0.008, same_surface = 0.045; /* m */
 static const double grazing_gap = 0.015;                         /* m */
 static const double beam_reach = 0.06; /* m to either side, within which a beam has a say */
 
-/* Close by, where centimetres count, beams lie so near together that the mean of five on one
- * surface loses nothing of its shape, and more than half of the noise. */
+/* Close by, where centimetres count, the mean of five beams on one surface has less than half of
+ * their noise. It is brought nearer by as much as it would blunt a square corner. */
 static float smoothed(const LaserScan *scan, size_t beam) {
     const float *range = &scan->ranges[beam];
-    if (beam < 2 || beam + 2 >= scan->count ||
-        !(*range * fabs(scan->angle_increment) < dense_spacing))
+    float spacing = *range * (float)fabs(scan->angle_increment);
+    if (beam < 2 || beam + 2 >= scan->count || !(spacing < dense_spacing))
         return *range;
     float sum = 0;
     for (int i = -2; i <= 2; i++) {
@@ -18,7 +18,7 @@ static float smoothed(const LaserScan *scan, size_t beam) {
             return *range;
         sum += range[i];
     }
-    return sum / 5;
+    return sum / 5 - 1.2F * spacing;
 }
 
 void sight_take(Sight *sight, const LaserScan *scan, PlanarPose robot, const Footprint *footprint) {

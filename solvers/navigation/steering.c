@@ -17,7 +17,7 @@ enum {
  * braking check, which would otherwise keep stopping the plan. */
 static const double clearance_cost = 0.25, safety_weight = 400, walker_weight = 80;
 static const double safe_gap = 0.05; /* m */
-static const double barred_gap = 0.025, barred_weight = 4000;
+static const double barred_gap = 0.03, barred_weight = 15000;
 static const double berth_pull = 20;
 static const double safe_gap_time = 0.025; /* s of travel that are added to it */
 static const double walker_room = 0.4;     /* m beyond the clearance, */

@@ -125,10 +125,14 @@ static void it_gets_out_of_dead_ends(void **state) {
               (Wall[]){{45, 36, 80, 37},
                        {45, 43, 80, 44},
                        {80, 36, 81, 44},
-                       {45, 10, 46, 36},
-                       {45, 44, 46, 70}},
+                       {45, 0, 46, 36},
+                       {45, 44, 46, 80}},
               5);
-    drive(*state, ACROSS, ", 'v_min': -0.4", "arrived");
+    json_t *run = drive(*state, ACROSS, ", 'v_min': -0.4", "arrived");
+    double reversed = 0;
+    for (int i = 0; i < number_at(run, "steps"); i++)
+        reversed -= 0.05 * fmin(number_at(run, "trace.v.%d", i), 0);
+    assert_between(reversed, 1.5, 4);
     drive(*state, ACROSS, "", "obstructed");
 }
 
