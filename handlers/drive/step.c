@@ -215,7 +215,8 @@ static bool run(Call *call, void *prepared) {
     if (result.failed)
         call_warn(call, "the solver failed, so this command brakes; the next call starts afresh");
     warn_of_skipping(call, result.skipped);
-    warn_of_scan(call, result.scan);
+    if (job->drive.navigator)
+        warn_of_navigator(call, job->drive.navigator);
     write_result(&call->reply, &result);
     if (job->predicts)
         write_prediction(&call->reply, job, &result);

@@ -153,3 +153,15 @@ void warn_of_scan(Call *call, ScanHealth health) {
     if (health != SCAN_USABLE)
         call_warn(call, "the robot is stopped, because %s", reasons[health]);
 }
+
+void warn_of_navigator(Call *call, const Navigator *navigator) {
+    warn_of_scan(call, navigator->view.health);
+    if (navigator->view.in_wall)
+        call_warn(call,
+                  "the robot may not move, because its pose is %s; check that state is in the "
+                  "map's frame",
+                  navigator->view.walls.unknown_is_solid ? "not in the map's free space"
+                                                         : "on an occupied cell");
+    if (navigator->gave_up)
+        call_warn(call, "the daemon is short of memory, so the search for a route was given up");
+}

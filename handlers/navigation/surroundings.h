@@ -23,3 +23,6 @@ double surroundings_cost_us(const Surroundings *surroundings);
 
 /* Says why the robot is halted, unless the scan is usable. */
 void warn_of_scan(Call *call, ScanHealth health);
+
+/* Likewise after a step, with any other cause that the status does not tell. */
+void warn_of_navigator(Call *call, const Navigator *navigator);

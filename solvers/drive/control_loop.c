@@ -241,6 +241,7 @@ static Control decide(ControlLoop *loop, const Drive *drive, const Situation *si
 
 DriveResult control_loop_step(ControlLoop *loop, const Drive *drive, const LoopInput *input) {
     LoopState *state = &loop->state;
+    float stale_for = state->watchdog.stale_for;
     Observation seen = observer_update(state, drive, input);
     Drive planned = as_planned(*drive, state, input->elapsed, seen.status == DRIVE_PAUSED);
     Situation situation = assess(state, &planned, input->time, input->elapsed);
@@ -261,10 +262,10 @@ DriveResult control_loop_step(ControlLoop *loop, const Drive *drive, const LoopI
     RobotMotion motion;
     if (drive->navigator) {
         motion = avoidance_motion(state, drive, &situation, ramp_time(state, input->elapsed));
-        result.scan = navigator_observe(drive->navigator, drive->surroundings, &motion);
+        ScanHealth scan = navigator_observe(drive->navigator, drive->surroundings, &motion);
+        if (scan != SCAN_USABLE && result.status != DRIVE_BLOCKED)
+            result.status = watchdog_add_stale(&state->watchdog, stale_for + input->elapsed);
     }
-    if (result.scan != SCAN_USABLE && result.status != DRIVE_BLOCKED)
-        result.status = DRIVE_STALE;
     /* A repeated call brings no news, so the last command stands unless the request changed. */
     bool repeated = state->calls && input->elapsed == 0;
     if (!repeated || drive_is_halted(result.status) ||

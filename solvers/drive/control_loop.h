@@ -68,7 +68,6 @@ typedef struct {
     double skipped;       /* m of it that joining has just left out */
     GoalTolerance miss;   /* of a robot that is parked */
     int iterations;
-    ScanHealth scan;
     bool fallback;
     bool failed;  /* the solve did, and the command brakes */
     bool planned; /* the loop's `controls` hold the controller's plan */

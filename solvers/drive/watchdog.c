@@ -111,6 +111,11 @@ DriveStatus watchdog_update(Watchdog *watchdog, const WatchdogInput *input) {
     return stale ? DRIVE_STALE : input->pause ? DRIVE_PAUSED : DRIVE_TRACKING;
 }
 
+DriveStatus watchdog_add_stale(Watchdog *watchdog, double seconds) {
+    watchdog->stale_for = (float)clamp(seconds, watchdog->stale_for, longest_stale);
+    return DRIVE_STALE;
+}
+
 Control watchdog_brake(const Watchdog *watchdog, const WatchdogInput *input, DriveStatus status,
                        Control previous) {
     if (status == DRIVE_BLOCKED)

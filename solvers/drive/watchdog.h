@@ -45,6 +45,9 @@ typedef struct {
 /* DRIVE_BLOCKED, DRIVE_STALE, DRIVE_PAUSED or, if the robot may move, DRIVE_TRACKING. */
 DriveStatus watchdog_update(Watchdog *watchdog, const WatchdogInput *input);
 
+/* After an update, for an input that could only be judged then: it has been stale for so long. */
+DriveStatus watchdog_add_stale(Watchdog *watchdog, double seconds);
+
 /* The command after `previous` for any halted status. It keeps to the limits, except that
  * `blocked` is zero at once and `stale` within a second. */
 Control watchdog_brake(const Watchdog *watchdog, const WatchdogInput *input, DriveStatus status,

@@ -4,7 +4,7 @@
 #include "solvers/drive/limits.h"
 
 enum {
-    MAX_SAMPLES = 2000, /* of one stop; a longer one is not allowed */
+    MAX_SAMPLES = 2000 /* of one stop; a longer one is not allowed */
 };
 
 typedef enum {
@@ -26,6 +26,7 @@ static const double swinging_room = 0.05; /* m */
 static const double corner_step = 0.025;  /* m that turning moves a corner between two samples */
 static const double swerve_radius = 0.8;  /* s: the radius of a swerve over the highest speed */
 static const double walker_accel = 0.6;   /* m/s^2 at which a moving disc may change its velocity */
+static const double walker_margin = 0.03; /* m */
 static const double resting_speed = 0.02; /* m/s */
 /* When no way of braking is clear, a wall counts for more than what may not be there. */
 static const double unseen_slack = -1e-3, walker_share = 0.02;
@@ -55,7 +56,7 @@ static Vector2 in_frame_of(const Sample *sample, Vector2 point) {
 static double disc_slack(const Footprint *footprint, const MovingDisc *disc, const Sample *before,
                          const Sample *now, double v) {
     bool walks = !disc_stands(disc);
-    double doubt = walks ? walker_accel / 2 * square(now->time) + 0.03 : 0;
+    double doubt = walks ? walker_accel / 2 * square(now->time) + walker_margin : 0;
     double radius = disc->radius + doubt + fmax(now->margin, 0);
     Vector2 place = disc_position(disc, now->time), centre = in_frame_of(now, place);
     if (vector2_squared(centre) > square(footprint->radius + radius))
@@ -116,6 +117,18 @@ static double slack_at(const LocalView *view, const Sample *before, const Sample
     return extent < cloud->reach && is_in_sight(view, now, v) ? slack : fmin(slack, unseen_slack);
 }
 
+/* The robot may not set off towards a walker who touches it now, though they will soon be gone. */
+static double present_slack(const LocalView *view, double v) {
+    const Surroundings *surroundings = view->surroundings;
+    Sample now = {.pose = view->robot->present,
+                  .heading = direction_of(view->robot->present.theta)};
+    double slack = 0;
+    for (size_t i = 0; i < surroundings->disc_count; i++)
+        slack = fmin(slack,
+                     disc_slack(&surroundings->footprint, &surroundings->discs[i], &now, &now, v));
+    return slack;
+}
+
 /* Lets the motors answer a command for `dt`, and returns their mean velocity. */
 static Control answer(Control *velocity, Control command, double motor_time, double dt) {
     Control lack = {velocity->v - command.v, velocity->omega - command.omega};
@@ -143,12 +156,7 @@ static double stopping_slack(const LocalView *view, Control command, double hold
         cloud_gap(&view->complete, footprint, pose_place(now.pose), now.heading, least_margin);
     escape = escape < least_margin ? escape : INFINITY;
     double stride = fmin(footprint->half_width, footprint->high.x - footprint->low.x) / 2;
-    double first_heading = now.pose.theta, doubt = 0, slack = 0;
-    /* Nor may it set off towards a walker who is touching it now, and will have gone by then. */
-    Sample present = {.pose = robot->present, .heading = direction_of(robot->present.theta)};
-    for (size_t i = 0; i < view->surroundings->disc_count; i++)
-        slack = fmin(slack, disc_slack(footprint, &view->surroundings->discs[i], &present, &present,
-                                       command.v));
+    double first_heading = now.pose.theta, doubt = 0, slack = present_slack(view, command.v);
     for (int i = 0; i < MAX_SAMPLES && slack >= floor; i++) {
         Control fastest = {fmax(fabs(command.v), fabs(now.velocity.v)),
                            fmax(fabs(command.omega), fabs(now.velocity.omega))};

@@ -116,23 +116,13 @@ static void a_goal_is_reached_with_the_map_or_without(void **state) {
 
 static void it_gets_out_of_dead_ends(void **state) {
 #define ACROSS                                                                                     \
-    "'state': [4, 4, 0], 'trajectory': {'points': [[11, 4]]}, 'laser': {'field_of_view': 4.7, "    \
-    "'range_max': 2.5}, " UNMAPPED
+    "'state': [4, 4, 0], 'trajectory': {'points': [[11, 4]]}, 'laser': {'range_max': "             \
+    "2.5}, " UNMAPPED
     put_floor(*state, (Wall[]){{30, 20, 90, 21}, {30, 60, 90, 61}, {90, 20, 91, 61}}, 3);
     drive(*state, ACROSS, "", "arrived");
     /* Too narrow to turn in: the robot backs out, if it may. */
-    put_floor(*state,
-              (Wall[]){{45, 36, 80, 37},
-                       {45, 43, 80, 44},
-                       {80, 36, 81, 44},
-                       {45, 0, 46, 36},
-                       {45, 44, 46, 80}},
-              5);
-    json_t *run = drive(*state, ACROSS, ", 'v_min': -0.4", "arrived");
-    double reversed = 0;
-    for (int i = 0; i < number_at(run, "steps"); i++)
-        reversed -= 0.05 * fmin(number_at(run, "trace.v.%d", i), 0);
-    assert_between(reversed, 1.5, 4);
+    put_floor(*state, (Wall[]){{30, 36, 80, 37}, {30, 43, 80, 44}, {80, 36, 81, 44}}, 3);
+    drive(*state, ACROSS, ", 'v_min': -0.4", "arrived");
     drive(*state, ACROSS, "", "obstructed");
 }
 

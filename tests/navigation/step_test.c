@@ -131,6 +131,27 @@ static void a_door_that_opens_out_of_sight_is_found(void **state) {
     run_until(LASER_LIVE, "arrived", 35);
 }
 
+static void a_shut_door_sends_it_across_the_map_to_another(void **state) {
+    Buffer data = {0};
+    for (int i = 0; i < 20 * 40; i++) {
+        int x = i % 20, y = i / 20;
+        buffer_printf(&data, "%s%d", i ? "," : "", x == 10 && y / 2 != 2 && y / 2 != 17 ? 100 : 0);
+    }
+    expect_ok(http_put(
+        *state, "/v1/maps/doors",
+        "{'resolution': 0.5, 'origin': [-1, -2.5, 0], 'width': 20, 'height': 40, 'data': [%s]}",
+        data.data));
+    buffer_free(&data);
+    start(*state, "'map': 'doors', 'trajectory': {'points': [[8, 0]]}");
+    add_post(4.2, 0, 0.45);
+    double furthest = 0;
+    while (!is_at_rest(step(LASER_LIVE), "arrived")) {
+        furthest = fmax(furthest, robot.pose.y);
+        assert_between(robot.t, 0, 45);
+    }
+    assert_between(furthest, 14.7, 15.3);
+}
+
 static void memory_stays_small_and_a_step_replays(void **state) {
     start(*state, "'trajectory': {'points': [[34, 0]]}");
     for (int i = 0; i < MOST_POSTS; i++)
@@ -175,6 +196,7 @@ int main(void) {
         cmocka_unit_test(a_scan_in_doubt_stops_the_robot_until_a_good_one_comes),
         cmocka_unit_test(it_waits_while_obstructed_and_then_goes_on),
         cmocka_unit_test(a_door_that_opens_out_of_sight_is_found),
+        cmocka_unit_test(a_shut_door_sends_it_across_the_map_to_another),
         cmocka_unit_test(memory_stays_small_and_a_step_replays),
         cmocka_unit_test(mistakes_are_named),
     };
