@@ -19,7 +19,8 @@ from bench.daemon import EXECUTABLE
 from bench.inputs.arrays import Random
 from bench.report import PEER_COLUMNS, TARGET_COLUMNS, Row, markdown
 from bench.sections import (batches, control, navigation, operations, service, training,
-                            versus_http, versus_ik, versus_learning, versus_motion, versus_nmpc, welding)
+                            versus_http, versus_ik, versus_learning, versus_motion, versus_nmpc,
+                            welding)
 
 Part = Callable[[Random], Iterator[Row]]
 
