@@ -150,7 +150,7 @@ static bool extend(Probe *probe, Tree *tree, float spread) {
 
 /* Appends the branch between a node and its root, and returns the root. */
 static size_t copy_branch(const Probe *probe, const Tree *tree, size_t node, bool from_root,
-                          Route *route) {
+                          JointRoute *route) {
     size_t count = node_of(tree, node)->depth + 1;
     for (size_t i = 0; i < count; i++, node = node_of(tree, node)->parent)
         read_point(probe, tree, node,
@@ -161,7 +161,7 @@ static size_t copy_branch(const Probe *probe, const Tree *tree, size_t node, boo
 
 /* The smaller tree is the one that is hemmed in, so it gets most of the turns. Random postures are
  * drawn near the ends at first, which gives shorter routes, and then ever more widely. */
-static size_t search(Probe *probe, Tree trees[2], Route *route) {
+static size_t search(Probe *probe, Tree trees[2], JointRoute *route) {
     for (size_t turn = 1; !probe_is_spent(probe); turn++) {
         probe->sweeper->checks += turn % TURNS_PER_CHECK == 0;
         if (turn % TURNS_PER_POLL == 0)
@@ -184,7 +184,7 @@ static size_t search(Probe *probe, Tree trees[2], Route *route) {
     return 0;
 }
 
-size_t connect_trees(Probe *probe, const Route *ends, Route *route) {
+size_t connect_trees(Probe *probe, const JointRoute *ends, JointRoute *route) {
     Tree trees[2] = {0};
     bool planted = true;
     for (size_t i = 0; i < ends->count; i++)

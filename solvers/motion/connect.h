@@ -6,4 +6,4 @@
 
 /* `ends` holds the start and then the goals. Returns the index there of the goal that `route` leads
  * to; or 0 once the effort is spent, the task is cancelled or memory has run out. */
-size_t connect_trees(Probe *probe, const Route *ends, Route *route);
+size_t connect_trees(Probe *probe, const JointRoute *ends, JointRoute *route);

@@ -56,7 +56,7 @@ typedef struct {
     Buffer waypoints;
     size_t waypoint_count;
     Spline spline;
-    Timing timing; /* of whatever was timed last */
+    MotionTiming timing; /* of whatever was timed last */
     MotionFailure failure;
 } MotionPlanner;
 

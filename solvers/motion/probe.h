@@ -13,7 +13,7 @@ enum {
 typedef struct {
     size_t count;
     float points[ROUTE_MAX_POINTS][CHAIN_MAX_JOINTS];
-} Route;
+} JointRoute;
 
 typedef struct {
     Sweeper *sweeper;

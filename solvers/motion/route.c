@@ -26,7 +26,7 @@ static void widen(const MotionPlanner *planner, const float *point, double *join
 }
 
 /* Half a turn beyond the ends takes in every posture of a joint that turns. */
-static void bound_search(const MotionPlanner *planner, const Route *ends, Probe *probe) {
+static void bound_search(const MotionPlanner *planner, const JointRoute *ends, Probe *probe) {
     for (size_t j = 0; j < planner->joint_count; j++) {
         Range used = {INFINITY, -INFINITY}, bounds = planner->setup.problem.bounds[j];
         for (size_t i = 0; i < ends->count; i++)
@@ -66,7 +66,7 @@ static bool add_proved(MotionPlanner *planner, Probe *probe, const double *to, i
     return false;
 }
 
-static bool add_route(MotionPlanner *planner, Probe *probe, const Route *route,
+static bool add_route(MotionPlanner *planner, Probe *probe, const JointRoute *route,
                       const double *goal) {
     for (size_t i = 1; i + 1 < route->count; i++) {
         double joints[CHAIN_MAX_JOINTS];
@@ -93,7 +93,7 @@ bool route_find(MotionPlanner *planner, const double *const *goals, size_t goal_
                    .last_check = planner->sweeper.checks + (uint64_t)(effort * CHECKS_PER_EFFORT),
                    .patience_us = (int64_t)(effort * CPU_US_PER_EFFORT),
                    .random = random_stream(planner->setup.problem.seed, planner->move)};
-    Route ends, route;
+    JointRoute ends, route;
     ends.count = 1 + goal_count;
     for (size_t i = 0; i < ends.count; i++)
         narrow(planner, i ? goals[i - 1] : start, ends.points[i]);

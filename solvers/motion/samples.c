@@ -24,7 +24,7 @@ bool sampler_start(MotionSampler *sampler, MotionPlanner *planner, double dt) {
 bool sampler_next(MotionSampler *sampler) {
     if (sampler->next == sampler->count)
         return false;
-    const Timing *timing = &sampler->planner->timing;
+    const MotionTiming *timing = &sampler->planner->timing;
     sampler->time = (double)sampler->next * sampler->dt;
     if (++sampler->next == sampler->count)
         sampler->time = sampler->duration;

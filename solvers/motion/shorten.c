@@ -10,7 +10,7 @@ enum {
 static const float least_gain = 0.05F; /* in joint space */
 
 /* From each point, goes straight to the furthest that is in sight. The ends are not. */
-static void skip_points(Probe *probe, Route *route) {
+static void skip_points(Probe *probe, JointRoute *route) {
     size_t kept = 1;
     for (size_t from = 0, to; from + 1 < route->count; from = to) {
         to = route->count - (from == 0 && route->count > 2 ? 2 : 1);
@@ -45,7 +45,7 @@ static void pull_corner(Probe *probe, const float *before, float *corner, const 
     }
 }
 
-void route_shorten(Probe *probe, Route *route) {
+void route_shorten(Probe *probe, JointRoute *route) {
     skip_points(probe, route);
     for (int round = 0; round < ROUNDS; round++)
         for (size_t i = 1; i + 1 < route->count; i++)

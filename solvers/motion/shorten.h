@@ -3,4 +3,4 @@
 
 #include "solvers/motion/probe.h"
 
-void route_shorten(Probe *probe, Route *route);
+void route_shorten(Probe *probe, JointRoute *route);

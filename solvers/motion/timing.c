@@ -75,13 +75,13 @@ static double highest(const CellLimits *cell, double known, bool known_is_entry,
     return fmax(most, 0);
 }
 
-static void add_cell(Timing *timing, size_t span, double from, double to) {
+static void add_cell(MotionTiming *timing, size_t span, double from, double to) {
     TimingCell cell = {.span = span, .from = from, .to = to};
     buffer_append(&timing->cells, &cell, sizeof cell);
     timing->count = timing->cells.size / sizeof cell;
 }
 
-static void cut_span(Timing *timing, size_t span, size_t cells, bool opens, bool closes) {
+static void cut_span(MotionTiming *timing, size_t span, size_t cells, bool opens, bool closes) {
     cells += opens && closes && cells == 1;
     double width = 1 / (double)cells, from = 0;
     for (int k = END_CELLS; opens && k > 0; k--) {
@@ -102,7 +102,7 @@ static void cut_span(Timing *timing, size_t span, size_t cells, bool opens, bool
 }
 
 /* Cuts the spans from `first` to the next rest, and returns the span after it. */
-static size_t cut_stretch(Timing *timing, const Spline *spline, size_t first) {
+static size_t cut_stretch(MotionTiming *timing, const Spline *spline, size_t first) {
     size_t end = first;
     double length = 0;
     do
@@ -138,7 +138,7 @@ static void find_speeds(TimingCell *cells, size_t count, const Spline *spline,
     }
 }
 
-static bool keeps_pace(const Timing *timing, const Spline *spline, const JointRates *limits,
+static bool keeps_pace(const MotionTiming *timing, const Spline *spline, const JointRates *limits,
                        PaceShortfall *shortfall) {
     const TimingCell *cells = timing_cells(timing), *worst = NULL, *late = NULL;
     double worst_share = square(1 - pace_tolerance);
@@ -171,7 +171,7 @@ static bool keeps_pace(const Timing *timing, const Spline *spline, const JointRa
     return false;
 }
 
-bool timing_find(Timing *timing, const Spline *spline, size_t first, const JointRates *limits,
+bool timing_find(MotionTiming *timing, const Spline *spline, size_t first, const JointRates *limits,
                  PaceShortfall *shortfall) {
     timing->cells.size = timing->count = 0;
     timing->duration = 0;
@@ -197,7 +197,7 @@ static double next_tick(double time, double dt) {
 }
 
 /* The time from the rest before `first` to the start of a weld; 0 if another rest comes sooner. */
-static double time_to_weld(const Timing *timing, const Spline *spline, size_t first) {
+static double time_to_weld(const MotionTiming *timing, const Spline *spline, size_t first) {
     const TimingCell *cells = timing_cells(timing);
     for (size_t i = first; i < timing->count && (i == first || cells[i].entry > 0); i++)
         if (spline_span(spline, cells[i].span)->rule == PACE_WELD)
@@ -205,7 +205,7 @@ static double time_to_weld(const Timing *timing, const Spline *spline, size_t fi
     return 0;
 }
 
-void timing_align(Timing *timing, const Spline *spline, double dt) {
+void timing_align(MotionTiming *timing, const Spline *spline, double dt) {
     double time = 0;
     for (size_t i = 0; i < timing->count; i++) {
         TimingCell *cell = &timing_cells(timing)[i];

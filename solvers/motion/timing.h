@@ -25,7 +25,7 @@ typedef struct {
     Buffer cells;
     size_t count;
     double duration;
-} Timing;
+} MotionTiming;
 
 /* Where a span's pace cannot be kept. */
 typedef struct {
@@ -37,15 +37,15 @@ typedef struct {
     bool run_up;       /* the limits allow the pace, but there is no room to reach or leave it */
 } PaceShortfall;
 
-static inline TimingCell *timing_cells(const Timing *timing) {
+static inline TimingCell *timing_cells(const MotionTiming *timing) {
     return (TimingCell *)timing->cells.data;
 }
 
 /* Times the spans from `first` on, which start and end at rest, in place of what `timing` held.
  * False with a shortfall, or with `cells.failed`. */
-bool timing_find(Timing *timing, const Spline *spline, size_t first, const JointRates *limits,
+bool timing_find(MotionTiming *timing, const Spline *spline, size_t first, const JointRates *limits,
                  PaceShortfall *shortfall);
 
 /* Lengthens each rest by less than `dt`, so that a multiple of `dt` falls in it, and another where
  * each weld starts. */
-void timing_align(Timing *timing, const Spline *spline, double dt);
+void timing_align(MotionTiming *timing, const Spline *spline, double dt);

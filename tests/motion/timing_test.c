@@ -31,7 +31,7 @@ static void a_straight_move_takes_within_two_percent_of_the_least_time(void **st
         double least =
             length > pace * pace / push ? length / pace + pace / push : 2 * sqrt(length / push);
         Spline spline = {.joint_count = JOINTS};
-        Timing timing = {0};
+        MotionTiming timing = {0};
         spline_append(&spline, &(SplineSpan){.length = length, .pace = INFINITY}, &from, &to);
         assert_true(timing_find(&timing, &spline, 0, &limits, &(PaceShortfall){0}));
         assert_between(timing.duration / least, 1 - 1e-6, 1.02);
@@ -76,7 +76,7 @@ static void any_spline_keeps_the_limits_between_its_cells_ends(void **state) {
             }
             spline_append(&spline, &like, &from, &to);
         }
-        Timing timing = {0};
+        MotionTiming timing = {0};
         assert_true(timing_find(&timing, &spline, 0, &limits, &(PaceShortfall){0}));
         const TimingCell *cells = timing_cells(&timing);
         for (size_t i = 0; i < timing.count; i++) {
