@@ -1023,6 +1023,7 @@ paths:
       summary: Add a version of a robot
       parameters:
         - {$ref: '#/components/parameters/Shared'}
+        - {$ref: '#/components/parameters/DryRun'}
         - name: base
           in: query
           description: The link that poses are given in; any link of the tree. By default the root.
@@ -1056,6 +1057,7 @@ paths:
           application/gzip:
             schema: {$ref: '#/components/schemas/RobotArchive'}
       responses:
+        '200': {$ref: '#/components/responses/Tried'}
         '201':
           description: Stored; earlier versions stay.
           headers: {Location: {$ref: '#/components/headers/Location'}}
@@ -1137,6 +1139,7 @@ paths:
       summary: Add a version of a scene
       parameters:
         - {$ref: '#/components/parameters/Shared'}
+        - {$ref: '#/components/parameters/DryRun'}
       requestBody:
         required: true
         content:
@@ -1150,6 +1153,7 @@ paths:
           application/gzip:
             schema: {$ref: '#/components/schemas/SceneArchive'}
       responses:
+        '200': {$ref: '#/components/responses/Tried'}
         '201':
           description: Stored; earlier versions stay.
           headers: {Location: {$ref: '#/components/headers/Location'}}
@@ -1232,6 +1236,7 @@ paths:
       summary: Add a version of a trajectory
       parameters:
         - {$ref: '#/components/parameters/Shared'}
+        - {$ref: '#/components/parameters/DryRun'}
         - {name: speed, in: query, description: 'With a CSV body or a ROS Path, as in JSON.', schema: {type: number}}
         - {name: tolerance, in: query, description: 'With a CSV body or a ROS Path, as in JSON.', schema: {type: number}}
       requestBody:
@@ -1252,6 +1257,7 @@ paths:
           application/zip: {schema: {$ref: '#/components/schemas/TableArchive'}}
           application/x-tar: {schema: {$ref: '#/components/schemas/TableArchive'}}
       responses:
+        '200': {$ref: '#/components/responses/Tried'}
         '201':
           description: Stored; earlier versions stay.
           headers: {Location: {$ref: '#/components/headers/Location'}}
@@ -1334,6 +1340,7 @@ paths:
       summary: Add a version of a map
       parameters:
         - {$ref: '#/components/parameters/Shared'}
+        - {$ref: '#/components/parameters/DryRun'}
         - {name: resolution, in: query, description: 'With an image: metres a pixel.', schema: {type: number}}
         - name: origin
           in: query
@@ -1355,6 +1362,7 @@ paths:
           image/png: {schema: {type: string, format: binary}}
           image/x-portable-graymap: {schema: {type: string, format: binary}}
       responses:
+        '200': {$ref: '#/components/responses/Tried'}
         '201':
           description: Stored; earlier versions stay.
           headers: {Location: {$ref: '#/components/headers/Location'}}
@@ -1437,6 +1445,7 @@ paths:
       summary: Add a version of a dataset
       parameters:
         - {$ref: '#/components/parameters/Shared'}
+        - {$ref: '#/components/parameters/DryRun'}
         - {name: sheet, in: query, description: 'Of a workbook: its name or number.', schema: {type: string}}
       requestBody:
         required: true
@@ -1449,6 +1458,7 @@ paths:
           application/zip: {schema: {$ref: '#/components/schemas/TableArchive'}}
           application/x-tar: {schema: {$ref: '#/components/schemas/TableArchive'}}
       responses:
+        '200': {$ref: '#/components/responses/Tried'}
         '201':
           description: Stored; earlier versions stay.
           headers: {Location: {$ref: '#/components/headers/Location'}}
@@ -1534,11 +1544,12 @@ paths:
       operationId: putModel
       tags: [Resources]
       summary: Add a version of a model
-      parameters: [{$ref: '#/components/parameters/Shared'}]
+      parameters: [{$ref: '#/components/parameters/Shared'}, {$ref: '#/components/parameters/DryRun'}]
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: '#/components/schemas/ModelUpload'}}}
       responses:
+        '200': {$ref: '#/components/responses/Tried'}
         '201':
           description: Stored; earlier versions stay.
           headers: {Location: {$ref: '#/components/headers/Location'}}
@@ -1599,10 +1610,16 @@ paths:
         - {$ref: '#/components/parameters/Owner'}
         - {$ref: '#/components/parameters/Before'}
         - {$ref: '#/components/parameters/OlderThan'}
+        - {$ref: '#/components/parameters/Since'}
+        - {$ref: '#/components/parameters/Until'}
         - name: limit
           in: query
           description: Runs on the page.
           schema: {type: integer, minimum: 1, maximum: 1000, default: 50}
+        - name: steps
+          in: query
+          description: Gives each step of a control loop its `step`, so that a drive can be read back.
+          schema: {type: boolean, default: false}
       responses:
         '200':
           description: The runs that the caller may see.
@@ -1630,6 +1647,8 @@ paths:
         - {$ref: '#/components/parameters/Owner'}
         - {$ref: '#/components/parameters/Before'}
         - {$ref: '#/components/parameters/OlderThan'}
+        - {$ref: '#/components/parameters/Since'}
+        - {$ref: '#/components/parameters/Until'}
         - name: all
           in: query
           description: Allows a call with no filter.
@@ -1911,6 +1930,11 @@ components:
       in: query
       description: Lets every user read it. A new version is otherwise as shared as the last.
       schema: {type: boolean}
+    DryRun:
+      name: dry_run
+      in: query
+      description: Checks and describes the upload, and stores nothing. The name is not looked at.
+      schema: {type: boolean, const: true}
     Prefer:
       name: Prefer
       in: header
@@ -1939,6 +1963,13 @@ components:
       schema: {$ref: '#/components/schemas/RunStatus'}
     Owner: {name: owner, in: query, description: Only this user's., schema: {type: string}}
     Before: {name: before, in: query, description: Only runs older than this id., schema: {type: string}}
+    Since:
+      name: since
+      in: query
+      description: Only runs made at this time or later; ISO 8601, in UTC unless it has a zone.
+      schema: {type: string}
+      example: '2027-01-02T09:00:00Z'
+    Until: {name: until, in: query, description: Only runs made before this time., schema: {type: string}}
     OlderThan:
       name: older_than
       in: query
@@ -1961,6 +1992,9 @@ components:
             properties: {shared: {type: boolean, description: Whether every user may read it.}}
           example: {shared: true}
   responses:
+    Tried:
+      description: With `dry_run`, what the 201 would say of the content.
+      content: {application/json: {schema: {type: object, additionalProperties: true}}}
     Accepted:
       description: Stored, and queued.
       headers:
@@ -2081,6 +2115,25 @@ components:
         owner: {type: string}
         worker: {type: [string, 'null'], description: '`local`, or the remote worker; null until it starts.'}
         shared: {type: boolean}
+        model:
+          type: [string, 'null']
+          description: The model that it used or trained, as `name@version`.
+        input:
+          type: [string, 'null']
+          description: >-
+            Its body's file name, if that was given as in `Content-Type: text/csv; name="beads.csv"`
+            (percent-encoded), and the other resource versions that it used, with commas between.
+        step:
+          type: object
+          description: With `steps`, the gist of a control step. What it lacked is left out.
+          properties:
+            t: {type: number, description: "Seconds, on the robot's clock."}
+            state: {type: array, items: {type: number}, description: '[x, y, theta] in metres and radians.'}
+            v: {type: number, description: m/s.}
+            omega: {type: number, description: rad/s.}
+            status: {type: string, description: The reply's.}
+            follows: {type: string, description: A digest of the `memory` that it was sent.}
+            leaves: {type: string, description: "That of its reply's, and so the next step's `follows`."}
     Run:
       allOf:
         - {$ref: '#/components/schemas/RunSummary'}
@@ -2469,11 +2522,13 @@ components:
         iterations: {type: integer, description: Over all starts.}
     NmpcExperiment:
       description: >-
-        A run to repeat for each controller and seed. A string is one of the paper's (circle,
-        circle_gain_0.9, circle_gain_1.1, circle_noise_0.005, circle_noise_0.01, circle_noise_0.02,
-        figure_eight, lemniscate, s_curve, waypoints) or the name of a trajectory.
+        A run to repeat for each controller and seed. A string is one of the paper's ten, or the name of
+        a trajectory.
       oneOf:
-        - {type: string}
+        - type: string
+          examples:
+            [circle, circle_gain_0.9, circle_gain_1.1, circle_noise_0.005, circle_noise_0.01,
+             circle_noise_0.02, figure_eight, lemniscate, s_curve, waypoints]
         - type: object
           required: [trajectory]
           additionalProperties: false
@@ -2560,6 +2615,20 @@ components:
           additionalProperties: {type: number}
           description: "Metres: each controller's mean over the experiments."
         simulations: {type: integer, description: Runs made.}
+        ranking:
+          description: The controllers by their mean over the experiments, best first.
+          type: array
+          items:
+            type: object
+            required: [controller, mean_error, p_value]
+            properties:
+              controller: {$ref: '#/components/schemas/NmpcController'}
+              mean_error: {type: number, description: Metres.}
+              p_value:
+                type: [number, 'null']
+                description: >-
+                  The same test against the winner, on each seed's mean over the experiments. Null for
+                  the winner, and where all seeds give the same runs.
     NmpcTrainRequest:
       type: object
       required: [name]

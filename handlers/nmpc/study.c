@@ -95,6 +95,18 @@ static void write_study(Buffer *out, const Study *study, const char *const *name
     write_integer(out, "simulations", (int64_t)(count * study->seed_count));
 }
 
+static void write_ranking(Buffer *out, const Study *study, const StudyPlace *ranking) {
+    write_array(out, "ranking");
+    for (const StudyPlace *place = ranking; place < ranking + study->controller_count; place++) {
+        write_object(out, NULL);
+        write_text(out, "controller", controller_names[study->controllers[place->controller].kind]);
+        write_number(out, "mean_error", place->mean_error);
+        write_number(out, "p_value", place->p_value);
+        write_object_end(out);
+    }
+    write_array_end(out);
+}
+
 typedef struct {
     Study study; /* points to the rest */
     ControllerChoice controllers[CONTROLLER_COUNT];
@@ -124,9 +136,11 @@ static void *prepare(Call *call) {
 static bool run(Call *call, void *prepared) {
     const StudyJob *job = prepared;
     StudyRow rows[MAX_EXPERIMENTS * CONTROLLER_COUNT];
-    if (!study_run(&job->study, &call->task, rows))
+    StudyPlace ranking[CONTROLLER_COUNT];
+    if (!study_run(&job->study, &call->task, rows, ranking))
         return call_gave_up(call);
     write_study(&call->reply, &job->study, job->experiments.names, rows);
+    write_ranking(&call->reply, &job->study, ranking);
     return true;
 }
 

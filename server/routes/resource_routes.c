@@ -117,8 +117,43 @@ static void store_upload(Exchange *exchange, Call *upload, Expectation expected)
     respond(exchange, STATUS_CREATED, JSON_TYPE, &body);
 }
 
+static Request upload_request(const Exchange *exchange) {
+    return (Request){buffer_text(&exchange->body), exchange->body.size, exchange->content_type,
+                     buffer_text(&exchange->query)};
+}
+
+/* Answers with the description of the upload, and stores nothing. */
+static void try_upload(Exchange *exchange, Call *call) {
+    const ResourceType *type = exchange->collection;
+    Request request = upload_request(exchange);
+    Call upload;
+    void *value = NULL;
+    if (call_open(&upload, &request, type->bodies, &call->caller)) {
+        json_object_del(upload.root.json, "dry_run");
+        value = type->load(&upload);
+    }
+    if (value) {
+        type->describe(value, &call->reply);
+        write_warnings(&call->reply, &upload.warnings);
+        type->destroy(value);
+    } else {
+        call_out_of_memory(&upload);
+    }
+    call->problem = upload.problem;
+    call_close(&upload);
+}
+
 bool route_put_resource(Exchange *exchange, Call *call) {
     const ResourceType *type = exchange->collection;
+    /* `false` is refused, since an upload's query is stored with it and read again. */
+    Field dry_run = field_at(&call->root, "dry_run");
+    if (field_given(dry_run)) {
+        if (field_bool_or(dry_run, false))
+            try_upload(exchange, call);
+        else
+            field_fail(dry_run, "can only be true; leave it out to store the upload");
+        return true;
+    }
     if (!resource_name_is_valid(exchange->subject))
         call_fail(call, STATUS_INVALID, "the name of a %s must be %s", type->noun,
                   resource_name_rule);
@@ -131,8 +166,7 @@ bool route_put_resource(Exchange *exchange, Call *call) {
         return true;
     if (!disk_has_room(&exchange->service->store->disk, exchange->body.size))
         return !call_disk_full(call);
-    Request request = {buffer_text(&exchange->body), exchange->body.size, exchange->content_type,
-                       buffer_text(&exchange->query)};
+    Request request = upload_request(exchange);
     Call upload;
     if (call_open(&upload, &request, type->bodies, &call->caller))
         store_upload(exchange, &upload, expected);

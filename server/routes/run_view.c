@@ -2,12 +2,17 @@
 
 #include "handlers/requests/json_reader.h"
 
+#include <ctype.h>
+#include <sodium.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define SHOWN_BODY_LIMIT (256 * KIB) /* a larger body is only linked from its run */
+#define READ_BODY_LIMIT (4 * MIB)    /* a larger one is not read for a listing */
 
 enum {
-    SETTLE_WAIT_US = 5000000
+    SETTLE_WAIT_US = 5000000,
+    MEMORY_DIGEST_SIZE = crypto_generichash_BYTES_MIN
 };
 
 bool call_log_unreadable(Call *call) {
@@ -51,6 +56,105 @@ static void write_moment(Buffer *out, const char *key, bool known, int64_t epoch
         write_null(out, key);
 }
 
+/* Shows a stored body to `look` as JSON, which is NULL if there is none. It is freed at once, so
+ * that a page of runs needs only the memory of one. */
+static void look_at_body(Store *store, const RunRecord *record, PayloadPart part, Buffer *out,
+                         void (*look)(Buffer *out, const json_t *body)) {
+    RunRecord copy = {.id = record->id, .flags = record->flags};
+    const Buffer *body = part == PAYLOAD_REQUEST ? &copy.request : &copy.result;
+    size_t size = part == PAYLOAD_REQUEST ? record->request_size : record->result_size;
+    Arena arena = {.limit = CALL_MEMORY_LIMIT};
+    Arena *outer = json_use_arena(&arena);
+    bool loaded = size && size <= READ_BODY_LIMIT && runs_load(store, &copy, part);
+    look(out, loaded ? json_read(buffer_text(body), body->size, NULL) : NULL);
+    json_use_arena(outer);
+    arena_free(&arena);
+    run_record_free(&copy);
+}
+
+static void write_trained_model(Buffer *out, const json_t *result) {
+    write_text(out, "model", json_string_value(json_object_get(result, "model")));
+}
+
+/* The percent-encoded `name` of a Content-Type. */
+static void append_file_name(Buffer *text, const char *content_type) {
+    const char *name = strstr(content_type, "name=\"");
+    for (name = name ? name + strlen("name=\"") : ""; *name && *name != '"'; name++) {
+        char letter = *name;
+        if (letter == '%' && isxdigit((unsigned char)name[1]) && isxdigit((unsigned char)name[2])) {
+            letter = (char)strtol((char[]){name[1], name[2], 0}, NULL, 16);
+            name += 2;
+        }
+        buffer_append(text, iscntrl((unsigned char)letter) ? " " : &letter, 1);
+    }
+}
+
+static void write_model_and_input(Store *store, Buffer *out, const RunRecord *record) {
+    Buffer model = {0}, input = {0};
+    append_file_name(&input, buffer_text(&record->content_type));
+    for (const char *pin = buffer_text(&record->pins); *(pin += strspn(pin, " "));) {
+        const char *version = pin + strcspn(pin, "/") + 1;
+        Buffer *names = strncmp(pin, "models/", strlen("models/")) == 0 ? &model : &input;
+        pin += strcspn(pin, " ");
+        buffer_printf(names, "%s%.*s", names->size ? ", " : "", (int)(pin - version), version);
+    }
+    const Operation *operation = operation_find(record->operation);
+    if (record->status == RUN_SUCCEEDED && operation && operation->trains)
+        look_at_body(store, record, PAYLOAD_RESULT, out, write_trained_model);
+    else
+        write_text(out, "model", model.size ? model.data : NULL);
+    write_text(out, "input", input.size ? input.data : NULL);
+    buffer_free(&model);
+    buffer_free(&input);
+}
+
+static void copy_number(Buffer *out, const json_t *body, const char *key) {
+    if (json_is_number(json_object_get(body, key)))
+        write_number(out, key, json_number_value(json_object_get(body, key)));
+}
+
+static void write_memory_digest(Buffer *out, const char *key, const json_t *body) {
+    const char *memory = json_string_value(json_object_get(body, "memory"));
+    if (!memory || !*memory)
+        return;
+    unsigned char digest[MEMORY_DIGEST_SIZE];
+    char hex[2 * MEMORY_DIGEST_SIZE + 1];
+    crypto_generichash(digest, sizeof digest, (const unsigned char *)memory, strlen(memory), NULL,
+                       0);
+    write_text(out, key, sodium_bin2hex(hex, sizeof hex, digest, sizeof digest));
+}
+
+static void write_step_request(Buffer *out, const json_t *request) {
+    copy_number(out, request, "t");
+    double state[3];
+    const json_t *given = json_object_get(request, "state");
+    size_t count = 0;
+    for (; count < COUNT_OF(state) && json_is_number(json_array_get(given, count)); count++)
+        state[count] = json_number_value(json_array_get(given, count));
+    if (count == COUNT_OF(state))
+        write_numbers(out, "state", state, count);
+    write_memory_digest(out, "follows", request);
+}
+
+static void write_step_result(Buffer *out, const json_t *result) {
+    copy_number(out, result, "v");
+    copy_number(out, result, "omega");
+    if (json_is_string(json_object_get(result, "status")))
+        write_text(out, "status", json_string_value(json_object_get(result, "status")));
+    write_memory_digest(out, "leaves", result);
+}
+
+void run_write_step(Store *store, Buffer *out, const RunRecord *record) {
+    const Operation *operation = operation_find(record->operation);
+    if (!operation || !operation->control)
+        return;
+    write_object(out, "step");
+    look_at_body(store, record, PAYLOAD_REQUEST, out, write_step_request);
+    if (record->status == RUN_SUCCEEDED)
+        look_at_body(store, record, PAYLOAD_RESULT, out, write_step_result);
+    write_object_end(out);
+}
+
 void run_write_summary(Service *service, Buffer *out, const RunRecord *record) {
     write_text(out, "id", run_id_text(record->id, (char[RUN_ID_SIZE]){0}));
     write_text(out, "operation", record->operation);
@@ -64,6 +168,7 @@ void run_write_summary(Service *service, Buffer *out, const RunRecord *record) {
     write_text(out, "owner", record->owner);
     write_text(out, "worker", *record->worker ? record->worker : record->attempts ? "local" : NULL);
     write_bool(out, "shared", record->shared);
+    write_model_and_input(service->store, out, record);
 }
 
 /* The request is shown in place only if it is small and is a JSON object. */

@@ -10,6 +10,10 @@ void run_settle(Service *service, const RunRecord *record);
 /* The members of a run in a list. */
 void run_write_summary(Service *service, Buffer *out, const RunRecord *record);
 
+/* The member `step`: what a drive is drawn and traced from. Nothing, unless it is a control step.
+ */
+void run_write_step(Store *store, Buffer *out, const RunRecord *record);
+
 /* All its members, into the call's reply, with the bodies that are small JSON. */
 void run_write_whole(Service *service, Call *call, RunRecord *record);
 

@@ -65,7 +65,39 @@ static StudyRow summarise(const SimulationSummary *runs, const SimulationSummary
     return row;
 }
 
-bool study_run(const Study *study, const Task *task, StudyRow *rows) {
+/* One controller's mean error over the experiments, for each seed. */
+static void pool(const Batch *batch, size_t controller, SimulationSummary *by_seed) {
+    const Study *study = batch->study;
+    for (size_t s = 0; s < study->seed_count; s++) {
+        double sum = 0;
+        for (size_t e = 0; e < study->experiment_count; e++)
+            sum += batch->runs[(e * study->controller_count + controller) * study->seed_count + s]
+                       .mean_error;
+        by_seed[s] = (SimulationSummary){.mean_error = sum / (double)study->experiment_count};
+    }
+}
+
+static void rank(const Batch *batch, const StudyRow *rows, StudyPlace *ranking) {
+    const Study *study = batch->study;
+    for (size_t c = 0; c < study->controller_count; c++) {
+        double sum = 0;
+        for (size_t e = 0; e < study->experiment_count; e++)
+            sum += rows[e * study->controller_count + c].mean_error;
+        StudyPlace place = {c, sum / (double)study->experiment_count, NAN};
+        size_t at = c;
+        for (; at && ranking[at - 1].mean_error > place.mean_error; at--)
+            ranking[at] = ranking[at - 1];
+        ranking[at] = place;
+    }
+    SimulationSummary winner[STUDY_MAX_SEEDS], other[STUDY_MAX_SEEDS];
+    pool(batch, ranking->controller, winner);
+    for (size_t at = 1; at < study->controller_count; at++) {
+        pool(batch, ranking[at].controller, other);
+        ranking[at].p_value = compare(other, winner, study->seed_count);
+    }
+}
+
+bool study_run(const Study *study, const Task *task, StudyRow *rows, StudyPlace *ranking) {
     size_t controllers = study->controller_count, seeds = study->seed_count;
     size_t row_count = study->experiment_count * controllers, rk4 = 0;
     while (rk4 < controllers && study->controllers[rk4].kind != CONTROLLER_RK4)
@@ -83,6 +115,8 @@ bool study_run(const Study *study, const Task *task, StudyRow *rows) {
             rk4 < controllers ? batch.runs + (row - row % controllers + rk4) * seeds : NULL;
         rows[row] = summarise(batch.runs + row * seeds, baseline, seeds);
     }
+    if (ok)
+        rank(&batch, rows, ranking);
     budget_free(batch.runs);
     return ok;
 }

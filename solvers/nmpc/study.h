@@ -25,6 +25,15 @@ typedef struct {
     double p_value;
 } StudyRow;
 
-/* Writes a row for each experiment and, within it, each controller. False if cancelled or out of
- * memory. */
-bool study_run(const Study *study, const Task *task, StudyRow *rows);
+/* A controller over all experiments. */
+typedef struct {
+    size_t controller; /* its index in the study */
+    double mean_error; /* m */
+    /* Of each seed's mean over the experiments, paired with the winner's. NaN for the winner, and
+     * where the seed changes nothing. */
+    double p_value;
+} StudyPlace;
+
+/* Writes a row for each experiment and, within it, each controller; and a place for each
+ * controller, best first. False if cancelled or out of memory. */
+bool study_run(const Study *study, const Task *task, StudyRow *rows, StudyPlace *ranking);

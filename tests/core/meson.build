@@ -6,3 +6,4 @@ test_needs += shared_library('faulty_disk', 'faulty_disk.c', build_by_default: f
 test('core/headers', find_program('headers'), args: cc.cmd_array(), suite: 'core',
   workdir: meson.project_source_root())
 test('core/small_disk', find_program('small_disk'), args: robosolve, suite: 'core', timeout: 300)
+tests += 'core/run_list'

@@ -96,6 +96,23 @@ static void an_exported_model_answers_alike_on_another_server(void **state) {
     daemon_teardown((void **)&other);
 }
 
+static void a_dry_run_describes_an_upload_and_stores_nothing(void **state) {
+    Daemon *daemon = *state;
+    const char *table = "\"Width, mm\",gas\n9.5,Ar\n";
+    json_t *tried =
+        expect_ok(http_send_csv(daemon, "PUT", "/v1/datasets/xiong2014?dry_run=true", table));
+    assert_int_equal(daemon->reply.status, 200);
+    assert_string_equal(text_at(tried, "columns.0"), "Width, mm");
+    expect_ok(http_put(daemon, "/v1/trajectories/tried?dry_run=true", "{'points':[[0,0],[1,0]]}"));
+    expect_problem(
+        http_send_csv(daemon, "PUT", "/v1/trajectories/tried?dry_run=true", "x,y\n0,0\n1,far\n"),
+        422, "line 3");
+    expect_problem(
+        http_send_csv(daemon, "PUT", "/v1/trajectories/tried?dry_run=false", "x,y\n0,0\n"), 422,
+        "leave it out");
+    expect_problem(http_get(daemon, "/v1/trajectories/tried"), 404, "tried");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         daemon_test(versions_are_added_pinned_and_never_reused),
@@ -103,6 +120,7 @@ int main(void) {
         daemon_test(built_ins_are_read_only_and_names_are_checked),
         daemon_test(an_upgrade_versions_a_changed_built_in_and_spares_a_users_name),
         daemon_test(an_exported_model_answers_alike_on_another_server),
+        daemon_test(a_dry_run_describes_an_upload_and_stores_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -106,6 +106,21 @@ static void takes_stored_trajectories_by_name(void **state) {
     assert_true(json_is_null(json_at(study, "rows.0.p_value")));
 }
 
+static void the_ranking_is_tested_against_its_winner(void **state) {
+    json_t *study = expect_ok(http_post(*state, STUDY,
+                                        "{'experiments':['circle','circle_noise_0.02'],'"
+                                        "controllers':['rk4','adaptive'],'seeds':6}"));
+    assert_string_equal(text_at(study, "ranking.0.controller"), "adaptive");
+    assert_true(json_is_null(json_at(study, "ranking.0.p_value")));
+    assert_near(number_at(study, "ranking.1.mean_error"), number_at(study, "mean_errors.rk4"), 0);
+    /* It wins with each of six seeds, which two of 64 patterns of signs would match. */
+    assert_near(number_at(study, "ranking.1.p_value"), 2.0 / 64, 1e-12);
+
+    study = expect_ok(
+        http_post(*state, STUDY, "{'experiments':['circle'],'controllers':['rk4','adaptive']}"));
+    assert_true(json_is_null(json_at(study, "ranking.1.p_value")));
+}
+
 static double simulated(Daemon *daemon, const char *controller, const char *members,
                         const char *result) {
     return number_at(expect_ok(http_post(daemon, SIMULATE, "{'controller':'%s','trace':false,%s}",
@@ -162,6 +177,7 @@ int main(void) {
         cmocka_unit_test(the_default_study_matches_the_baselines),
         cmocka_unit_test(a_row_sums_up_its_own_simulations),
         cmocka_unit_test(takes_stored_trajectories_by_name),
+        cmocka_unit_test(the_ranking_is_tested_against_its_winner),
         cmocka_unit_test(both_solvers_drive_alike),
         cmocka_unit_test(the_plain_sine_cost_is_reachable_through_the_weights),
         cmocka_unit_test(networks_hand_over_to_the_solver_far_from_the_reference),
