@@ -4,12 +4,15 @@ import { followingPage } from "./pages/following.js";
 import { kinematicsPage } from "./pages/kinematics.js";
 import { referencePage } from "./pages/reference.js";
 import { runsPage } from "./pages/runs.js";
+import { storedPage } from "./pages/stored.js";
 import { trackingPage } from "./pages/tracking.js";
 import { weldPage } from "./pages/weld.js";
-import { getJson } from "./parts/api.js";
 import { element, failure, required } from "./parts/dom.js";
+import { revisit, rolesPage } from "./parts/page.js";
+import { loadReference } from "./parts/schema.js";
+import { identify, me, startHeartbeat } from "./parts/session.js";
 import { startTheme } from "./parts/theme.js";
-import { forgetToken, storedToken } from "./parts/token.js";
+import { forgetToken } from "./parts/token.js";
 
 /** @type {Map<string, [string, import("./parts/page.js").Page]>} */
 const pages = new Map([
@@ -19,51 +22,56 @@ const pages = new Map([
   ["exercise", ["Exercise", exercisePage]],
   ["following", ["Following", followingPage]],
   ["runs", ["Runs", runsPage]],
+  ["stored", ["Stored", storedPage]],
   ["api", ["API", referencePage]],
+  ["roles", ["Roles", rolesPage]],
 ]);
 
 const main = required("main");
 let visit = new AbortController();
 
-async function showIdentity() {
-  const me = await getJson("v1/me");
-  required("#identity").textContent = storedToken() ? `${me.user} · ${me.role}` : "";
-  required("#forget").hidden = !storedToken();
+/** @param {AbortSignal} signal */
+async function contentOfAddress(signal) {
+  if (!me.role) await identify();
+  await loadReference();
+  const [address = "", query] = location.hash.replace(/^#\/?/, "").split("?");
+  const [first, ...path] = address.split("/");
+  const name = first || (me.role === "viewer" ? "runs" : "tracking");
+  const [title, page] = pages.get(name) ?? ["Not found", undefined];
+  document.title = `${title} · robosolve`;
+  for (const link of required("#pages").children)
+    link.ariaCurrent = link.getAttribute("href") === `#/${name}` ? "page" : null;
+  if (!page) throw new Error(`There is no page "${name}".`);
+  return page({ path, query: new URLSearchParams(query), signal });
 }
 
 async function navigate() {
   visit.abort();
   visit = new AbortController();
   const { signal } = visit;
-  const [address = "", query] = location.hash.replace(/^#\/?/, "").split("?");
-  const [first, ...path] = address.split("/");
-  const name = first || "tracking";
-  const [title, page] = pages.get(name) ?? ["Not found", undefined];
-  document.title = `${title} · robosolve`;
-  for (const link of required("#pages").children)
-    link.ariaCurrent = link.getAttribute("href") === `#/${name}` ? "page" : null;
-  let content;
-  try {
-    if (!page) throw new Error(`There is no page "${name}".`);
-    await showIdentity();
-    content = await page({ path, query: new URLSearchParams(query), signal });
-  } catch (error) {
-    content = [failure(error)];
-  }
+  main.ariaBusy = "true";
+  const content = await contentOfAddress(signal).catch((error) => [failure(error)]);
   if (signal.aborted) return;
   const hadFocus = main.contains(document.activeElement);
   main.replaceChildren(...content);
+  main.ariaBusy = null;
   if (hadFocus) main.focus();
 }
 
 startTheme(required("#theme"));
 required("#pages").append(
-  ...[...pages].map(([name, [title]]) => element("a", { href: `#/${name}` }, title)),
+  ...[...pages]
+    .filter(([name]) => name !== "roles")
+    .map(([name, [title]]) => element("a", { href: `#/${name}` }, title)),
 );
 required("#skip").onclick = () => main.focus();
 required("#forget").onclick = () => {
   forgetToken();
+  // The next user of this tab must not find the forms filled in.
+  sessionStorage.clear();
   location.reload();
 };
 addEventListener("hashchange", navigate);
+addEventListener("rolechange", revisit);
+startHeartbeat();
 navigate();

@@ -1,23 +1,18 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { chartOf, errorBeside, figureOf, fileOf, settled, useDashboard } from "./rig.js";
+import {
+  chartOf,
+  drop,
+  errorBeside,
+  exampleFile,
+  figureOf,
+  follow,
+  settled,
+  useDashboard,
+} from "./rig.js";
 
-const { pageTest, shownRun } = useDashboard();
-const exampleTable = (name) =>
-  readFileSync(new URL(`../../examples/datasets/${name}.csv`, import.meta.url), "utf8");
+const { api, pageTest, shownRun } = useDashboard();
+const exampleTable = (name) => exampleFile(`datasets/${name}.csv`);
 const SIGNALS = "Signals and labelled windows";
-
-async function drop(page, name, text) {
-  const dataTransfer = await page.evaluateHandle(
-    ([fileName, content]) => {
-      const transfer = new DataTransfer();
-      transfer.items.add(new File([content], fileName));
-      return transfer;
-    },
-    [name, text],
-  );
-  await page.locator(".drop").first().dispatchEvent("drop", { dataTransfer });
-}
 
 pageTest("a recording is drawn with its windows, however it was saved", async ({ page, open }) => {
   await open("exercise");
@@ -73,14 +68,30 @@ pageTest(
 );
 
 pageTest(
+  "a dropped calibration is used at once, and replaces nothing that is stored",
+  async ({ page, open }) => {
+    await api("PUT", "v1/datasets/wearer", "a,b\n1,2\n", { "Content-Type": "text/csv" });
+    await open("exercise");
+    await drop(page, "wearer.csv", exampleTable("synthetic_curls"), "correct repetitions");
+    await page.getByText("Stored as wearer-2@1.").waitFor();
+    assert.ok((await shownRun(page)).resources.includes("datasets/wearer-2@1"));
+  },
+);
+
+pageTest(
   "training shows the confusion matrix and convergence, with labels as text",
   async ({ page, open }) => {
     const label = "<img src=x onerror=alert(1)>";
-    const text = exampleTable("synthetic_wrist").replaceAll("twisting", label);
+    const text = exampleTable("synthetic_wrist")
+      .replaceAll("twisting", label)
+      .replace("time", "t (s)");
     await open("exercise/train");
-    await page.locator("input[type=file]").setInputFiles(fileOf("wrist.csv", text));
+    await drop(page, "wrist.csv", text);
+    await page.getByText("Columns", { exact: true }).click();
+    await page.getByLabel("Column of the time").selectOption("t (s)");
     await page.getByRole("button", { name: "Train" }).click();
-    const { id, result } = await shownRun(page);
+    const { id, result, query } = await shownRun(page);
+    assert.deepEqual(query, { name: "wrist", time_column: "t (s)" });
     assert.deepEqual(
       (await page.locator(".confusion td").allTextContents()).map(Number),
       result.validation.confusion.flat(),
@@ -92,16 +103,21 @@ pageTest(
     await open(`runs/${id}`);
     await page.getByRole("rowheader", { name: label }).waitFor();
 
-    await open("exercise");
-    await page.getByLabel("Model").selectOption(result.name);
+    await follow(page, "Use this model");
     await drop(page, "wrist.csv", text);
     await settled(page);
-    await page.getByRole("combobox", { name: "Subject" }).selectOption("synthetic_2");
+    await page.getByRole("combobox", { name: "Subject", exact: true }).selectOption("synthetic_2");
     assert.equal(
       (await chartOf(page, SIGNALS)).series[0].points.length,
       text.match(/^synthetic_2,/gm).length,
     );
-    await page.getByRole("cell", { name: label }).waitFor();
+    const { windows, repetitions } = (await shownRun(page)).result;
+    const own = (list) => list.filter(({ subject }) => subject === "synthetic_2");
+    assert.equal(await figureOf(page, "Repetitions"), String(own(repetitions).length));
+    assert.equal(
+      await page.getByRole("row", { name: label }).getByRole("cell").last().textContent(),
+      String(own(windows).filter((window) => window.label === label).length),
+    );
     assert.equal(await page.locator("main img").count(), 0);
   },
 );

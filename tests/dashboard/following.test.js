@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { chartOf, fileOf, useDashboard } from "./rig.js";
+import { chartOf, drop, useDashboard } from "./rig.js";
 
 const { pageTest, shownRun } = useDashboard();
 const SCENE = "Tracks, predictions and their radii";
@@ -45,10 +45,9 @@ pageTest(
       `"<i>b, c</i>",${0.3 * i},${0.3 * i},1`,
       `a,${0.3 * i},2,${-0.3 * i}`,
     ]);
-    await page
-      .locator("input[type=file]")
-      .setInputFiles(fileOf("people.csv", ["track,t,x,y", ...rows].join("\n")));
-    const { id } = await shownRun(page);
+    await drop(page, "people.csv", ["track,t,x,y", ...rows].join("\n"));
+    const { id, query } = await shownRun(page);
+    assert.equal(query?.robot, undefined);
     const { series } = await chartOf(page, SCENE);
     assert.ok(
       series.find(({ label }) => label.includes("<i>b, c</i>")).points.every(({ y }) => y === 1),
@@ -57,6 +56,20 @@ pageTest(
     assert.deepEqual((await chartOf(page, SCENE)).series, series);
   },
 );
+
+pageTest("of many tracks, those that are present are drawn", async ({ page, open }) => {
+  await open("following");
+  const rows = Array.from({ length: 45 }, (_, track) =>
+    [0, 0.3].map((t) => [track, (track < 42 ? 0 : 9) + t, t, track]),
+  );
+  await drop(page, "crowd.csv", ["track,t,x,y", ...rows.flat()].join("\n"));
+  await page.getByLabel("Now").fill("9.3");
+  await page
+    .getByText("3 of the 3 tracks that are present, and 37 of the 42 that are lost")
+    .waitFor();
+  const { series } = await chartOf(page, SCENE);
+  assert.equal(series.find(({ label }) => label.endsWith("Person 44")).points[0].y, 44);
+});
 
 pageTest("training shows the membership functions before and after", async ({ page, open }) => {
   await open("following/train");

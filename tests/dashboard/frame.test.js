@@ -1,49 +1,30 @@
 /** What every page shares: errors, curl, the keyboard, tablets and themes. */
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { errorBeside, settled, useDashboard } from "./rig.js";
+import { copied, errorBeside, isFirefox, runInShell, settled, useDashboard } from "./rig.js";
 
 const { pageTest, shownRun } = useDashboard();
 const JOBS = ["tracking", "kinematics", "weld", "exercise", "following"];
 
-const runInShell = (command) =>
-  JSON.parse(
-    execFileSync("sh", ["-c", command], {
-      cwd: new URL("../..", import.meta.url),
-      env: { PATH: process.env.PATH },
-      stdio: "pipe",
-    }),
-  );
-
-pageTest(
-  "each job's curl command gives the page's answer",
-  async ({ page, open }) => {
-    for (const job of JOBS) {
-      await open(job);
-      const { result } = await shownRun(page);
-      await page.getByRole("button", { name: "Copy" }).click();
-      const answer = runInShell(await page.evaluate(() => navigator.clipboard.readText()));
-      assert.deepEqual(
-        { ...answer, run_id: result.run_id, compute_us: result.compute_us },
-        result,
-        job,
-      );
-    }
-  },
-  { permissions: ["clipboard-read"] },
-);
+pageTest("each job's curl command gives the page's answer", async ({ page, open }) => {
+  for (const job of JOBS) {
+    await open(job);
+    const { result } = await shownRun(page);
+    const answer = runInShell(await copied(page.getByRole("button", { name: "Copy" }).last()));
+    assert.deepEqual(
+      { ...answer, run_id: result.run_id, compute_us: result.compute_us },
+      result,
+      job,
+    );
+  }
+});
 
 pageTest("users' text stays text in a command and in an error", async ({ page, open }) => {
   await open("exercise");
   const name = "<b>'$(echo x)'&`";
-  await page.getByText("Columns").click();
-  await page.getByLabel("Column of the time").fill(name);
+  await page.getByText("More", { exact: true }).click();
+  await page.getByLabel("Other fields").fill(JSON.stringify({ time_column: name }));
   await settled(page);
   assert.ok((await page.locator(".error:visible").textContent()).includes(name));
-  assert.ok(runInShell(await page.locator(".curl").textContent()).detail.includes(name));
-
-  await open("weld/train");
-  await page.getByLabel("Columns of settings").fill(name);
   assert.ok(runInShell(await page.locator(".curl").textContent()).detail.includes(name));
 });
 
@@ -51,7 +32,7 @@ pageTest("an error stands beside its field until it is mended", async ({ page, o
   await open("tracking");
   const delay = page.getByLabel("Delay");
   await delay.fill("99");
-  assert.match(await errorBeside(delay), /^plant\.delay/);
+  assert.match(await errorBeside(delay), /^Delay must/);
   assert.equal(await delay.getAttribute("aria-invalid"), "true");
   assert.equal(await page.locator(".results.stale").count(), 1);
   await delay.fill("0.2");
@@ -97,7 +78,7 @@ pageTest("the keyboard alone reaches a page and changes a setting", async ({ pag
 pageTest(
   "every page fits a tablet, and every control has a name",
   async ({ page, open }) => {
-    for (const address of ["runs", "weld/recommend", "exercise/train", ...JOBS]) {
+    for (const address of ["runs", "stored", "weld/recommend", "exercise/train", ...JOBS]) {
       await open(address);
       assert.ok(
         await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth),
@@ -112,7 +93,7 @@ pageTest(
       assert.equal(nameless, 0, address);
     }
   },
-  { viewport: { width: 768, height: 1024 }, hasTouch: true },
+  { viewport: { width: 768, height: 1024 }, hasTouch: !isFirefox },
 );
 
 pageTest(
@@ -131,7 +112,7 @@ pageTest(
     await open("tracking");
     assert.deepEqual(await colors(), light);
   },
-  { colorScheme: "dark" },
+  { colorScheme: "dark", skip: isFirefox && "Firefox cannot be told the system's theme" },
 );
 
 pageTest(

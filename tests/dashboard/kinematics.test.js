@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { anglesOf, axesOf } from "../../server/dashboard/pictures/rotation.js";
-import { chartOf, errorBeside, figureOf, fileOf, settled, useDashboard } from "./rig.js";
+import { anglesOf, anglesOfAxes, axesOf } from "../../server/dashboard/pictures/rotation.js";
+import { chartOf, copied, errorBeside, figureOf, drop, settled, useDashboard } from "./rig.js";
 
-const { pageTest, shownRun } = useDashboard();
+const { api, pageTest, shownRun } = useDashboard();
 
-const armPoints = (page) => page.locator(".arm .link:not(.casing)").getAttribute("points");
+const armPoints = (page) => page.locator(".arm .spine").getAttribute("points");
 
 async function assertTipAtTarget(page) {
   const [x, y] = (await armPoints(page)).split(" ").at(-1).split(",");
@@ -24,7 +24,7 @@ pageTest(
     assert.equal(await page.locator(".arm .ghost").count(), solutions.length - 1);
     const views = [await armPoints(page)];
     for (const change of [
-      () => page.locator("tbody button").last().click(),
+      () => page.locator("tbody button[aria-pressed]").last().click(),
       () => page.locator(".arm").press("ArrowLeft"),
       () =>
         page.locator(".arm").dragTo(page.locator(".arm"), { targetPosition: { x: 300, y: 200 } }),
@@ -50,6 +50,24 @@ pageTest("another robot comes with a target that it can reach", async ({ page, o
   }
 });
 
+pageTest(
+  "a typed target stays with another robot, and its joints are exact",
+  async ({ page, open }) => {
+    await open("kinematics");
+    for (const [axis, value] of Object.entries({ x: "0.4", y: "0.1", z: "0.5" }))
+      await page.getByLabel(`Target position ${axis}`).fill(value);
+    const { targets } = (await shownRun(page)).request;
+    await page.getByRole("combobox", { name: "Robot" }).selectOption("panda");
+    const { request, result } = await shownRun(page);
+    assert.deepEqual([request.robot, request.targets], ["panda", targets]);
+    const [joints] = result.results[0].solutions;
+    const row = page.locator("tbody tr").first();
+    assert.deepEqual((await row.locator("td").allTextContents()).slice(3).map(Number), joints);
+    assert.deepEqual(JSON.parse(await copied(row.getByRole("button", { name: "Copy" }))), joints);
+    assert.deepEqual((await api("GET", "v1/runs?operation=ik/forward")).runs, []);
+  },
+);
+
 pageTest("a target out of reach shows the closest attempt as such", async ({ page, open }) => {
   await open("kinematics");
   await page.getByLabel("Target position x").fill("1.5");
@@ -67,12 +85,14 @@ const FORKED_ARM = `<robot name="fork">${["base", "post", "arm", "left", "right"
 
 pageTest("a URDF is uploaded and solved for, with its names as text", async ({ page, open }) => {
   await open("kinematics");
-  await page.locator("input[type=file]").setInputFiles(fileOf("fork.urdf", FORKED_ARM));
+  await drop(page, "fork.urdf", FORKED_ARM);
+  assert.match(await errorBeside(page.getByRole("combobox", { name: "Robot" })), /Press Upload/);
   await page.getByLabel("Tip link").fill("middle");
   await page.getByRole("button", { name: "Upload" }).click();
   assert.match(await errorBeside(page.getByLabel("Tip link")), /middle/);
 
-  await page.getByLabel("Tip link").fill("left");
+  assert.deepEqual(await page.locator(".suggestions button").allTextContents(), ["left", "right"]);
+  await page.getByRole("button", { name: "left" }).click();
   await page.getByRole("button", { name: "Upload" }).click();
   await page.getByRole("columnheader", { name: "<img src=x>" }).waitFor();
   assert.equal((await shownRun(page)).result.results[0].status, "solved");
@@ -103,7 +123,7 @@ test("a quaternion and its angles are one rotation, at a pitch of 90 degrees too
       1 - 2 * (x * x + z * z),
       2 * (y * z + x * w),
     ];
-    const axes = axesOf(anglesOf({ quaternion_xyzw: quaternion })).flat();
+    const axes = axesOf(anglesOfAxes(axesOf(anglesOf({ quaternion_xyzw: quaternion })))).flat();
     expected.forEach((value, i) => assert.ok(Math.abs(axes[i] - value) < 1e-12, `${quaternion}`));
   }
 });

@@ -40,3 +40,17 @@ pageTest(
     assert.match(await distance.textContent(), /default 1\.2.*0\.1 to 50.*Metres/);
   },
 );
+
+pageTest(
+  "a field is found by name, with its own meaning and that of its type",
+  async ({ page, open }) => {
+    await open("api");
+    assert.match(await page.locator("main").textContent(), /Authorization: Bearer/);
+    await page.getByLabel("Find a route or a field").fill("previous_control");
+    assert.match(await page.locator(".route:visible").textContent(), /nmpc\/solve/);
+    assert.match(
+      await page.locator(".member:visible").textContent(),
+      /now in force.*m\/s and rad\/s/,
+    );
+  },
+);

@@ -1,49 +1,42 @@
-/** A real daemon and a headless Chromium, for one file of tests. */
+/** A real daemon and a headless browser, for one file of tests. TEST_BROWSER chooses chromium or
+ * firefox, and with TEST_PREFIX the browser reaches the daemon through a proxy, under that path. */
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
+import { startDaemon, startProxy } from "./servers.js";
 
-const PATIENCE_MS = 60000;
+const PATIENCE_MS = Number(process.env.TEST_PATIENCE_MS ?? 60000);
+export const isFirefox = process.env.TEST_BROWSER === "firefox";
 
-export async function startDaemon(environment = {}) {
-  const data = mkdtempSync(join(tmpdir(), "robosolve-dashboard-"));
-  const daemon = spawn(
-    process.env.ROBOSOLVE_DAEMON ?? "build/robosolve",
-    ["serve", "--listen", "127.0.0.1:0", "--data", data],
-    { env: environment, stdio: ["ignore", "ignore", "pipe"] },
-  );
-  let log = "";
-  const port = await new Promise((resolve, reject) => {
-    daemon.on("error", reject).on("exit", () => reject(new Error(`The daemon ended: ${log}`)));
-    daemon.stderr.on("data", (text) => {
-      const found = /listening on \S+:(\d+)\D/.exec((log += text));
-      if (found) resolve(found[1]);
-    });
-  });
-  const stop = async () => {
-    if (daemon.kill("SIGKILL")) await once(daemon, "exit");
-    rmSync(data, { recursive: true });
-  };
-  return { url: `http://127.0.0.1:${port}/`, stop };
-}
+const pathOf = (program) =>
+  execFileSync("sh", ["-c", `command -v ${program}`], { encoding: "utf8" }).trim();
 
-export const startBrowser = () =>
-  chromium.launch({
-    executablePath:
-      process.env.CHROMIUM ??
-      execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
-    args: ["--disable-gpu", "--disable-quic"],
-  });
+const startBrowser = () =>
+  isFirefox
+    ? firefox.launch({
+        channel: "moz-firefox",
+        executablePath: process.env.FIREFOX ?? pathOf("firefox-esr"),
+      })
+    : chromium.launch({
+        executablePath: process.env.CHROMIUM ?? pathOf("chromium"),
+        args: ["--disable-gpu", "--disable-quic"],
+      });
+
+/** A stock Firefox cannot be told to emulate these. */
+const NO_MEDIA_EMULATION = {
+  colorScheme: null,
+  reducedMotion: null,
+  forcedColors: null,
+  contrast: null,
+};
 
 /** Waits until the page is there and its result is drawn. */
 export async function settled(page) {
   await page.locator("main > *:not(noscript)").first().waitFor();
-  await page.locator("[aria-busy=true]").waitFor({ state: "detached" });
+  await page.waitForFunction(() => !document.querySelector("[aria-busy=true]"));
 }
 
 /** The data of the chart with this description, and where its scales put things. */
@@ -71,19 +64,85 @@ export async function errorBeside(control) {
   return error.textContent();
 }
 
-export const fileOf = (name, text) => ({
-  name,
-  mimeType: "application/octet-stream",
-  buffer: Buffer.from(text),
-});
+export const exampleFile = (name) =>
+  readFileSync(new URL(`../../examples/${name}`, import.meta.url), "utf8");
+
+/** Drops a file on the zone with this text, or on the first. */
+export const drop = (page, name, content, prompt = "") =>
+  page
+    .locator(".drop", { hasText: prompt })
+    .first()
+    .evaluate(
+      (zone, [fileName, bytes]) => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(
+          new File([Uint8Array.from(atob(bytes), (byte) => byte.charCodeAt(0))], fileName),
+        );
+        zone.dispatchEvent(Object.assign(new Event("drop"), { dataTransfer }));
+      },
+      [name, Buffer.from(content).toString("base64")],
+    );
+
+/** Follows a link, and waits for its page. */
+export async function follow(page, name) {
+  const link = page.getByRole("link", { name, exact: true }).first();
+  await Promise.all([pageChange(page), link.click()]);
+}
+
+export async function goBack(page) {
+  await Promise.all([pageChange(page), page.evaluate(() => history.back())]);
+}
+
+async function pageChange(page) {
+  await page.waitForFunction(
+    (old) => !old.isConnected,
+    await page.locator("main > *").first().elementHandle(),
+  );
+  await settled(page);
+}
+
+/** What a Copy button puts on the clipboard. */
+export async function copied(button) {
+  const page = button.page();
+  await page.evaluate(
+    () =>
+      (document.oncopy = ({ target }) =>
+        (window.copiedText = target.value.slice(target.selectionStart, target.selectionEnd))),
+  );
+  await button.click();
+  return page.evaluate(() => window.copiedText);
+}
+
+/** The name and the text of the file that a button saves. */
+export async function downloaded(button) {
+  const page = button.page();
+  await page.evaluate(() => {
+    const blobs = new Map();
+    URL.createObjectURL = (blob) =>
+      blobs.set(`blob:${blobs.size}`, blob) && `blob:${blobs.size - 1}`;
+    window.saved = new Promise((resolve) => {
+      HTMLAnchorElement.prototype.click = async function () {
+        resolve({ name: this.download, text: await blobs.get(this.href).text() });
+      };
+    });
+  });
+  await button.click();
+  return page.evaluate(() => window.saved);
+}
+
+export const runInShell = (command, cwd = new URL("../..", import.meta.url)) =>
+  JSON.parse(
+    execFileSync("sh", ["-c", command], { cwd, env: { PATH: process.env.PATH }, stdio: "pipe" }),
+  );
 
 export function useDashboard(environment) {
-  let daemon, browser;
+  let daemon, proxy, browser;
   before(async () => {
     daemon = await startDaemon(environment);
+    proxy = process.env.TEST_PREFIX && (await startProxy(daemon.url, process.env.TEST_PREFIX));
     browser = await startBrowser();
   });
-  after(() => Promise.all([browser?.close(), daemon?.stop()]));
+  after(() => Promise.all([browser?.close(), proxy?.stop(), daemon?.destroy()]));
 
   async function api(method, path, body, headers) {
     const response = await fetch(daemon.url + path, {
@@ -91,15 +150,17 @@ export function useDashboard(environment) {
       headers,
       body: typeof body === "object" ? JSON.stringify(body) : body,
     });
-    return response.json();
+    return response.status === 204 ? null : response.json();
   }
 
   /** A test on a fresh page. It fails on any script error, breach of the content security policy
-   * or request to another host. With SCREENSHOTS set to a folder, it leaves its last view there. */
-  const pageTest = (name, body, options = {}) =>
-    test(name, async () => {
+   * or request outside its own address. With SCREENSHOTS set to a folder, it leaves its last view there. */
+  const pageTest = (name, body, { skip, ...options } = {}) =>
+    test(name, { skip }, async () => {
+      const { url } = proxy ?? daemon;
       const context = await browser.newContext({
-        viewport: { width: 1360, height: 900 },
+        viewport: { width: 1280, height: 800 },
+        ...NO_MEDIA_EMULATION,
         ...options,
       });
       context.setDefaultTimeout(PATIENCE_MS);
@@ -109,22 +170,23 @@ export function useDashboard(environment) {
       });
       const page = await context.newPage();
       const faults = [];
+      page.on("dialog", (dialog) => dialog.accept());
       page.on("pageerror", (error) => faults.push(error.stack));
       page.on("console", (message) => {
         if (message.type() === "error" && !message.text().startsWith("Failed to load resource"))
           faults.push(message.text());
       });
       page.on("request", (request) => {
-        if (!request.url().replace("blob:", "").startsWith(daemon.url))
+        if (!request.url().replace("blob:", "").startsWith(url))
           faults.push(`It asked for ${request.url()}`);
       });
       const open = async (address) => {
         await page.goto("about:blank");
-        await page.goto(`${daemon.url}#/${address}`);
+        await page.goto(`${url}#/${address}`);
         await settled(page);
       };
       try {
-        await body({ page, open, url: daemon.url });
+        await body({ page, open, url, daemon });
       } finally {
         if (process.env.SCREENSHOTS)
           await page.screenshot({
@@ -141,7 +203,8 @@ export function useDashboard(environment) {
     await settled(page);
     assert.deepEqual(await page.locator(".error:visible").allTextContents(), []);
     const link = await page.getByRole("link", { name: "Open this run" }).getAttribute("href");
-    return api("GET", link.replace("#", "v1"));
+    const run = await api("GET", link.replace("#", "v1"));
+    return { ...run, result: run.result ?? (await api("GET", `v1/runs/${run.id}/result`)) };
   }
 
   return { api, pageTest, shownRun };

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
-import { chartOf, useDashboard } from "./rig.js";
+import { readdirSync } from "node:fs";
+import { chartOf, downloaded, exampleFile, runInShell, useDashboard } from "./rig.js";
 
 const { api, pageTest } = useDashboard();
 const LONG_TRAINING = { name: "slow", runs: 1000, epochs: 500 };
@@ -9,11 +9,6 @@ const startLongRun = async () =>
 const simulate = (controller) =>
   api("POST", "v1/nmpc/simulate", { trajectory: "circle", controller });
 const rowOf = (page, id) => page.getByRole("row").filter({ hasText: id });
-
-async function downloaded(page, button) {
-  const [download] = await Promise.all([page.waitForEvent("download"), button.click()]);
-  return readFileSync(await download.path(), "utf8");
-}
 
 pageTest("the list is live: a run appears, progresses and is cancelled", async ({ page, open }) => {
   await open("runs");
@@ -29,13 +24,57 @@ pageTest("the list is live: a run appears, progresses and is cancelled", async (
   assert.equal((await api("GET", `v1/runs/${id}`)).status, "cancelled");
 });
 
-pageTest("a run's page follows it to its end", async ({ page, open }) => {
-  const id = await startLongRun();
-  await open(`runs/${id}`);
-  await page.waitForFunction(() => document.querySelector("progress").value > 0);
-  await api("POST", `v1/runs/${id}/cancel`);
-  await page.getByRole("button", { name: "Replay" }).waitFor();
-  assert.equal(await page.locator(".badge").textContent(), "cancelled");
+pageTest(
+  "a run's page follows it to its end, through a restart of the server",
+  async ({ page, open, daemon }) => {
+    const id = await startLongRun();
+    await open(`runs/${id}`);
+    await page.waitForFunction(() => document.querySelector("progress").value > 0);
+    await daemon.stop();
+    await page.getByText("What you see may be out of date").waitFor();
+    await page.waitForFunction(
+      () => getComputedStyle(document.querySelector(".results")).opacity < 0.5,
+    );
+    await daemon.start();
+    await api("POST", `v1/runs/${id}/cancel`);
+    await page.getByRole("button", { name: "Replay" }).waitFor();
+    assert.equal(await page.locator(".badge").textContent(), "cancelled");
+    assert.ok(await page.locator("#offline").isHidden());
+    assert.equal(await page.getByRole("button", { name: "CSV" }).count(), 0);
+  },
+);
+
+pageTest("runs are found by date, saved to the last, and deleted", async ({ page, open }) => {
+  const ids = [];
+  for (let i = 0; i < 1003; i++)
+    ids.unshift((await api("POST", "v1/weld/predict", exampleFile("weld-predict.json"))).run_id);
+  await open("runs?operation=weld/predict");
+  await rowOf(page, ids[0]).getByText("weld_xiong2014@").waitFor();
+  const csv = await downloaded(page.getByRole("button", { name: "List as CSV" }));
+  assert.equal(csv.name, "runs.csv");
+  assert.deepEqual(
+    csv.text
+      .trim()
+      .split("\n")
+      .map((line) => line.split(",")[0]),
+    ["id", ...ids],
+  );
+  const json = await downloaded(page.getByRole("button", { name: "List as JSON" }));
+  assert.deepEqual(
+    JSON.parse(json.text).runs.map(({ id }) => id),
+    ids,
+  );
+
+  await page.getByLabel("To day").fill("2001-02-03");
+  await page.getByText("There are no such runs.").waitFor();
+  await page.getByLabel("From day").fill("2001-02-03");
+  await page.getByLabel("To day").fill(new Date().toLocaleDateString("sv"));
+  await rowOf(page, ids[0]).getByRole("button", { name: "Delete" }).click();
+  await rowOf(page, ids[0]).waitFor({ state: "detached" });
+  const other = await simulate("rk4");
+  await page.getByRole("button", { name: "Delete all these" }).click();
+  await page.getByText("There are no such runs.").waitFor();
+  assert.equal((await api("GET", `v1/runs/${other.run_id}`)).status, "succeeded");
 });
 
 pageTest(
@@ -43,31 +82,25 @@ pageTest(
   async ({ page, open }) => {
     const ids = [];
     for (let i = 0; i < 52; i++)
-      ids.push(
-        (await api("POST", "v1/nmpc/step", { trajectory: "circle", t: i, state: [0, 0, 0] }))
-          .run_id,
-      );
+      ids.push((await api("POST", "v1/ik/forward", exampleFile("ik-forward.json"))).run_id);
     const other = await simulate("rk4");
     await open("runs");
-    await page.getByLabel("Operation").selectOption("nmpc/step");
+    await page.getByLabel("Operation").selectOption("ik/forward");
     await rowOf(page, other.run_id).waitFor({ state: "detached" });
     await page.getByRole("button", { name: "Older" }).click();
     await page.reload();
     await rowOf(page, ids[0]).waitFor();
-    assert.deepEqual(await page.locator("tbody a").allTextContents(), [ids[1], ids[0]]);
+    assert.deepEqual(await page.locator("tbody td > a").allTextContents(), [ids[1], ids[0]]);
   },
 );
 
 pageTest("a run is downloaded and replayed", async ({ page, open }) => {
   const { run_id: id, mean_error: meanError, steps } = await simulate("adaptive");
   await open("runs");
-  const csv = await downloaded(page, rowOf(page, id).getByRole("button", { name: "CSV" }));
+  const { text: csv } = await downloaded(rowOf(page, id).getByRole("button", { name: "CSV" }));
   assert.equal(csv.trim().split("\n").length, steps + 1);
-  const json = await downloaded(page, rowOf(page, id).getByRole("button", { name: "JSON" }));
+  const { text: json } = await downloaded(rowOf(page, id).getByRole("button", { name: "JSON" }));
   assert.equal(JSON.parse(json).mean_error, meanError);
-  assert.ok(
-    (await downloaded(page, page.getByRole("button", { name: "List as CSV" }))).includes(id),
-  );
 
   await page.getByRole("link", { name: id }).click();
   await page.getByRole("heading", { name: "nmpc/simulate" }).waitFor();
@@ -90,21 +123,41 @@ pageTest("two runs are laid over each other", async ({ page, open }) => {
     ),
   );
   await page.getByRole("row", { name: "controller rk4 adaptive" }).waitFor();
+  const differing = runs[0].trace.y.filter((y, i) => y !== runs[1].trace.y[i]).length;
+  await page
+    .getByRole("row", { name: `trace.y[] ${differing} of ${runs[0].steps} differ` })
+    .waitFor();
+});
+
+pageTest("two arms are compared under their own joints' names", async ({ page, open }) => {
+  const ids = [];
+  for (const robot of ["ur5", "panda"])
+    ids.push(
+      (await api("POST", "v1/ik/solve", { robot, targets: [{ position: [0.4, 0.1, 0.4] }] }))
+        .run_id,
+    );
+  await open(`runs/${ids.join("/")}`);
+  for (const [i, robot] of ["ur5", "panda"].entries())
+    assert.deepEqual(
+      (await page.locator(".exact").nth(i).locator("th").allTextContents()).slice(3),
+      (await api("GET", `v1/robots/${robot}`)).joints.map(({ name }) => name),
+    );
 });
 
 pageTest(
-  "a run is drawn with the robot that it used, not a later version",
+  "a run is drawn, and repeated by its command, with the version that it used",
   async ({ page, open }) => {
     const upload = (name, a) =>
       api("PUT", "v1/robots/lever", { dh: [{ name, a, alpha: 0, d: 0 }] });
     await upload("first", 1);
-    const { run_id: id } = await api("POST", "v1/ik/solve", {
+    const { run_id: id, results } = await api("POST", "v1/ik/solve", {
       robot: "lever",
       targets: [{ position: [0, 1, 0] }],
     });
     await upload("second", 2);
     await open(`runs/${id}`);
     assert.equal(await page.getByRole("columnheader").last().textContent(), "first");
+    assert.deepEqual(runInShell(await page.locator(".curl").textContent()).results, results);
   },
 );
 
@@ -125,22 +178,27 @@ pageTest(
 
 pageTest("every example's run can be shown and compared", async ({ page, open }) => {
   const examples = new URL("../../examples/", import.meta.url);
-  const read = (name) => readFileSync(new URL(name, examples), "utf8");
   for (const [collection, type] of [
     ["datasets", "text/csv"],
     ["robots", "application/xml"],
+    ["scenes", "application/json"],
   ])
     for (const name of readdirSync(new URL(collection, examples)))
-      await api("PUT", `v1/${collection}/${name.split(".")[0]}`, read(`${collection}/${name}`), {
-        "Content-Type": type,
-      });
+      await api(
+        "PUT",
+        `v1/${collection}/${name.split(".")[0]}`,
+        exampleFile(`${collection}/${name}`),
+        {
+          "Content-Type": type,
+        },
+      );
   await open("runs");
   for (const name of readdirSync(examples).filter((file) => file.endsWith(".json"))) {
-    const { run_id: id } = await api(
-      "POST",
-      `v1/${name.split(".")[0].replace("-", "/")}`,
-      read(name),
-    );
+    // On a slow disk a control step is answered without its id.
+    let id = null;
+    while (id === null)
+      id = (await api("POST", `v1/${name.split(".")[0].replace("-", "/")}`, exampleFile(name)))
+        .run_id;
     for (const [address, sign] of [
       [id, `Run ${id}`],
       [`${id}/${id}`, `B: ${id}`],

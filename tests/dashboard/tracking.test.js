@@ -1,7 +1,19 @@
 import assert from "node:assert/strict";
-import { chartOf, errorBeside, fileOf, settled, useDashboard } from "./rig.js";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import {
+  chartOf,
+  errorBeside,
+  runInShell,
+  drop,
+  figureOf,
+  follow,
+  settled,
+  useDashboard,
+} from "./rig.js";
 
-const { pageTest, shownRun } = useDashboard();
+const { api, pageTest, shownRun } = useDashboard();
 
 function assertEqualScale({ area, x, y }) {
   const ratio = area.width / (x[1] - x[0]) / (area.height / (y[1] - y[0]));
@@ -65,50 +77,130 @@ pageTest("a path is clicked out", async ({ page, open }) => {
   assert.equal(result.status, "arrived");
 });
 
-pageTest("a trajectory is uploaded, and a bad one is explained", async ({ page, open }) => {
-  await open("tracking");
-  const chooser = page.locator("input[type=file]");
-  await chooser.setInputFiles(fileOf("bad.csv", "x,y\n0,0\n1,far\n"));
-  await page.getByRole("button", { name: "Upload" }).click();
-  assert.match(await errorBeside(page.getByLabel("Store as")), /line 3/);
-
-  await chooser.setInputFiles(fileOf("hall way.csv", "x,y\n0,0\n1,0\n1,1\n"));
-  await page.getByLabel("Store as").press("Enter");
-  await page.getByText("Stored as hall_way@1.").waitFor();
-  assert.equal((await shownRun(page)).request.trajectory, "hall_way");
-});
-
-pageTest("the study is a table and bars", async ({ page, open }) => {
-  await open("tracking/study");
-  await page.getByLabel("s_curve").check();
-  await page.getByLabel("Seeds").fill("2");
-  await page.getByRole("button", { name: "Run the study" }).click();
-  const { rows } = (await shownRun(page)).result;
-  assert.ok(rows.some(({ experiment }) => experiment === "s_curve"));
-  assert.equal(await page.locator("tbody tr").count(), rows.length);
-  const { series } = await chartOf(page, "Mean tracking error");
-  assert.deepEqual(
-    series.find(({ label }) => label === "rk4").points,
-    rows.filter(({ controller }) => controller === "rk4").map((row) => 1000 * row.mean_error),
-  );
+pageTest("a typed path may have decimal commas, and is stored", async ({ page, open }) => {
+  await open("tracking/draw");
+  await page.getByLabel("Points").fill("0;0\n1,5;2");
+  const { request } = await shownRun(page);
+  assert.deepEqual(request, {
+    trajectory: {
+      points: [
+        [0, 0],
+        [1.5, 2],
+      ],
+    },
+  });
+  await page.getByLabel("Speed", { exact: false }).first().pressSequentially("0,15");
+  await page.getByText("Store this path").click();
+  await page.getByLabel("Store as").fill("slant");
+  await page.getByRole("button", { name: "Store" }).dblclick();
+  await follow(page, "Simulate it by name");
+  assert.equal((await shownRun(page)).request.trajectory, "slant");
+  const stored = await api("GET", "v1/trajectories/slant");
+  assert.deepEqual([stored.versions, stored.length, stored.speed], [[1], 2.5, 0.15]);
 });
 
 pageTest(
-  "a tracking model is trained, and a long training is cancelled",
+  "a dropped trajectory is driven at once, without the example's start",
+  async ({ page, open }) => {
+    await open("tracking");
+    await page.getByLabel("Gain").fill("0.95");
+    await drop(page, "bad.csv", "x,y\n0,0\n1,far\n");
+    assert.match(await errorBeside(page.getByRole("combobox", { name: "Trajectory" })), /line 3/);
+
+    await drop(page, "hall way.csv", "x,y\n2,0\n3,0\n3,1\n");
+    const sent = await shownRun(page);
+    assert.deepEqual([sent.input, sent.query], ["hall way.csv", { plant: '{"gain":0.95}' }]);
+    assert.ok(Math.abs(sent.result.trace.x[0] - 2) < 0.05);
+
+    await page.getByRole("button", { name: "Upload" }).dblclick();
+    await page.getByText("Stored as hall_way@1.").waitFor();
+    assert.deepEqual((await shownRun(page)).request, {
+      trajectory: "hall_way",
+      plant: { gain: 0.95 },
+    });
+    assert.deepEqual((await api("GET", "v1/trajectories/hall_way")).versions, [1]);
+
+    await drop(page, "goal.json", '{"points": [[0, 0], [0.5, 0]]}');
+    assert.deepEqual((await shownRun(page)).request.trajectory.points[1], [0.5, 0]);
+    assert.equal(await figureOf(page, "Status"), "arrived");
+  },
+);
+
+pageTest("a file is also chosen with the browser's dialog", async ({ page, open }) => {
+  const folder = mkdtempSync(join(tmpdir(), "robosolve-file-"));
+  writeFileSync(join(folder, "short.csv"), "x,y\n0,0\n0.5,0\n");
+  await open("tracking");
+  await page.locator("input[type=file]").setInputFiles(join(folder, "short.csv"));
+  await page.getByLabel("Store as").waitFor();
+  const { id, result } = await shownRun(page);
+  await open(`runs/${id}`);
+  assert.equal(
+    runInShell(await page.locator(".curl").textContent(), folder).mean_error,
+    result.mean_error,
+  );
+  rmSync(folder, { recursive: true });
+});
+
+pageTest(
+  "the study names its winner, and says whether the lead is significant",
+  async ({ page, open }) => {
+    await open("tracking/study");
+    const { rows, ranking } = (await shownRun(page)).result;
+    assert.match(
+      await page.locator(".verdict").textContent(),
+      RegExp(`^${ranking[0].controller} won.* is significant`),
+    );
+    const { series } = await chartOf(page, "Mean tracking error");
+    assert.deepEqual(
+      series.find(({ label }) => label === "rk4").points,
+      rows.filter(({ controller }) => controller === "rk4").map((row) => 1000 * row.mean_error),
+    );
+
+    await page.getByLabel("s_curve").check();
+    await page.getByLabel("Seeds").fill("2");
+    await page.getByText("Out of date:").waitFor();
+    await page.getByRole("button", { name: "Run the study" }).click();
+    assert.ok(
+      (await shownRun(page)).result.rows.some(({ experiment }) => experiment === "s_curve"),
+    );
+    assert.match(await page.locator(".verdict").textContent(), /not significant/);
+    assert.equal(await page.locator(".stale").count(), 0);
+
+    await page.getByLabel("Seeds").fill("100");
+    await page.getByLabel("Solver").selectOption("ipopt");
+    await page.getByRole("button", { name: "Run the study" }).click();
+    await page.getByRole("progressbar").waitFor();
+    assert.equal(await page.locator(".results.stale").count(), 1);
+    await page.getByRole("button", { name: "Cancel" }).click();
+    await settled(page);
+    assert.equal(await page.locator(".results.stale").count(), 1);
+  },
+);
+
+pageTest(
+  "a long training is cancelled once, and a trained model brings its limits",
   async ({ page, open }) => {
     await open("tracking/train");
     const train = page.getByRole("button", { name: "Train" });
     await page.getByLabel("Epochs").fill("500");
     await train.click();
     await page.getByRole("progressbar").waitFor();
-    await page.getByRole("button", { name: "Cancel" }).click();
+    await page.getByRole("button", { name: "Cancel" }).dblclick({ delay: 150 });
     await settled(page);
     assert.match(await page.locator(".error:visible").textContent(), /cancel/);
+    assert.equal((await api("GET", "v1/runs?operation=nmpc/train")).runs.length, 1);
 
     await page.getByLabel("Epochs").fill("1");
     await page.getByLabel("Runs").fill("50");
     await train.click();
     const { losses } = (await shownRun(page)).result;
     assert.equal(await page.locator("tbody tr").count(), Object.keys(losses).length);
+
+    await follow(page, "Use this model");
+    const { request, resources } = await shownRun(page);
+    assert.ok(resources.includes("models/my_tracker@1"));
+    assert.deepEqual([request.config.horizon, request.config.v_max], [10, 0.26]);
+    await page.getByRole("combobox", { name: "Model" }).selectOption("");
+    assert.equal((await shownRun(page)).request.config, undefined);
   },
 );

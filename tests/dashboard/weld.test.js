@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { chartOf, errorBeside, figureOf, fileOf, settled, useDashboard } from "./rig.js";
+import { chartOf, errorBeside, figureOf, drop, follow, settled, useDashboard } from "./rig.js";
 
-const { pageTest, shownRun } = useDashboard();
+const { api, pageTest, shownRun } = useDashboard();
 
 const sizeOf = (page, selector) =>
   page.locator(selector).evaluate((path) => [path.getBBox().width, path.getBBox().height]);
@@ -63,47 +63,98 @@ pageTest(
     await page.getByText("No setting in the measured region gives this bead.").waitFor();
     const voltage = page.getByRole("spinbutton", { name: "Voltage" });
     await voltage.fill("90");
-    assert.match(await errorBeside(voltage), /voltage_v/);
+    assert.match(await errorBeside(voltage), /^Voltage /);
   },
 );
 
+pageTest("dragging a slider logs one run", async ({ page, open }) => {
+  await open("weld");
+  const { id } = await shownRun(page);
+  const { x, y, width, height } = await page
+    .getByRole("slider", { name: "Wire feed" })
+    .boundingBox();
+  await page.mouse.move(x + 10, y + height / 2);
+  await page.mouse.down();
+  for (let across = 20; across < width; across += 20)
+    await page.mouse.move(x + across, y + height / 2);
+  await page.getByText("Out of date:").waitFor();
+  await page.mouse.up();
+  const { runs } = await api("GET", `v1/runs?before=${BigInt((await shownRun(page)).id) + 1n}`);
+  // Between the two lies the grid of the first one's maps.
+  assert.equal(runs[2].id, id);
+});
+
+const beads = (scale) =>
+  [
+    '<b>amps</b>,speed.set,haz_width_mm,"Width, mm",Höhe (mm)',
+    ...Array.from({ length: 16 }, (_, i) => {
+      const size = scale * (5 + 0.3 * (i % 4) - 0.2 * (i >> 2) + 0.01 * (i % 3));
+      return [100 + 10 * (i % 4), 4 + (i >> 2), 3 * size, size, size / 4];
+    }),
+  ].join("\n");
+
 pageTest(
-  "a model is trained on a user's own columns, and then has their sliders",
+  "a model is trained on a user's own file, and every tab then answers from it",
   async ({ page, open }) => {
     await open("weld/train");
     assert.ok(
       (await chartOf(page, "Width (mm): predicted against measured")).series[0].points.length > 20,
     );
-    const rows = Array.from({ length: 16 }, (_, i) => [
-      100 + 10 * (i % 4),
-      4 + (i >> 2),
-      5 + 0.3 * (i % 4) - 0.2 * (i >> 2) + 0.01 * (i % 3),
-    ]);
-    await page
-      .locator("input[type=file]")
-      .setInputFiles(fileOf("beads.csv", ["<b>amps</b>,speed.set,depth_mm", ...rows].join("\n")));
-    const train = page.getByRole("button", { name: "Train" });
-    await train.click();
-    await settled(page);
-    assert.match(await page.locator(".field > .error:visible").textContent(), /wire_feed_m_min/);
-
-    await page.getByLabel("Columns of settings").fill("<b>amps</b>, speed.set");
-    await page.getByLabel("Columns of measurements").fill("depth_mm");
-    await train.click();
-    const { name, held_out: heldOut } = (await shownRun(page)).result;
-    const { series } = await chartOf(page, "Depth (mm): predicted against measured");
+    await drop(page, "beads.csv", Buffer.from(beads(1), "latin1"));
+    assert.match(
+      await errorBeside(page.getByRole("combobox", { name: "Measured beads" })),
+      /choose its Encoding/,
+    );
+    await page.getByLabel("Encoding").selectOption("windows-1252");
+    const tick = (list, name) =>
+      page.getByRole("group", { name: list }).getByLabel(name, { exact: true }).check();
+    for (const name of ["<b>amps</b>", "speed.set"]) await tick("Columns of settings", name);
+    for (const name of ["haz_width_mm", "Width, mm", "Höhe (mm)"])
+      await tick("Columns of measurements", name);
+    await page.getByRole("button", { name: "Train" }).click();
+    const { model, held_out: heldOut } = (await shownRun(page)).result;
+    assert.equal(model, "beads@1");
+    const { series } = await chartOf(page, "Width (mm): predicted against measured");
     assert.deepEqual(
       series[0].points.map(({ y }) => y),
-      heldOut.depth_mm.predicted,
+      heldOut["Width, mm"].predicted,
     );
 
-    await open("weld");
-    await page.getByLabel("Model").selectOption(name);
+    await follow(page, "Use this model");
     await page.getByRole("slider", { name: "<b>amps</b>" }).fill("120");
     assert.deepEqual((await shownRun(page)).request.inputs, [
       { "<b>amps</b>": 120, "speed.set": 5.5 },
     ]);
-    assert.match(await figureOf(page, "Depth"), /^5\.3\d? mm$/);
+    assert.match(await figureOf(page, "Width"), /^5\.3\d? mm$/);
     assert.equal(await page.locator("main b").count(), 0);
+    assert.equal(await page.locator(".bead").count(), 0);
+    await page.getByLabel("Height from").selectOption("Höhe (mm)");
+    assert.equal(
+      await page.locator(".bead text").first().textContent(),
+      await figureOf(page, "Width"),
+    );
+
+    await follow(page, "Recommend");
+    const recommended = await shownRun(page);
+    assert.equal(recommended.model, "beads@1");
+    assert.deepEqual(Object.keys(recommended.request), ["model", "target"]);
+  },
+);
+
+pageTest(
+  "a retrained model replaces what is shown, unless a version was chosen",
+  async ({ page, open }) => {
+    const query = `name=again&inputs=["<b>amps</b>","speed.set"]&outputs=["Width, mm"]`;
+    const train = (scale) =>
+      api("POST", `v1/weld/train?${query}`, beads(scale), { "Content-Type": "text/csv" });
+    await train(1);
+    await open("weld/predict?model=again");
+    const first = await figureOf(page, "Width");
+    await train(2);
+    await page.locator(`dd:text-is("${first}")`).waitFor({ state: "detached" });
+    assert.equal((await shownRun(page)).model, "again@2");
+    await page.getByLabel("Version").selectOption("1");
+    await settled(page);
+    assert.equal(await figureOf(page, "Width"), first);
   },
 );

@@ -1,63 +1,69 @@
 /** Exercise form: classify a recording, train. */
 import { example } from "../parts/api.js";
-import { across, choiceField, folded, listField, numberField, textField } from "../parts/fields.js";
+import { across, checklistField, choiceField, folded, numberField } from "../parts/fields.js";
 import { tabbedPage } from "../parts/page.js";
 import { modelField, resourceField, tableField } from "../parts/resources.js";
-import { emptyState, workbench } from "../parts/workbench.js";
-import { classificationPicture, exerciseTrainingPicture } from "../pictures/exercise.js";
+import { emptyState } from "../parts/results.js";
+import { columnField, nameField, offerColumns, suggestName } from "../parts/training.js";
+import { workbench } from "../parts/workbench.js";
+import { classificationPicture } from "../pictures/classification.js";
+import { exerciseTrainingPicture } from "../pictures/exercise.js";
 
-/** @import { Visit } from "../parts/page.js" */
-
-/** @param {string} name */
-const columnField = (name) =>
-  textField(`${name}_column`, `Column of the ${name}`, { placeholder: name });
-
-/** @param {Visit} visit */
-async function classify({ signal }) {
+const classify = workbench(async () => {
   const request = await example("exercise-classify.dataset");
-  return workbench({
+  const table = await tableField("Recording", request.dataset);
+  const columns = ["time", "subject"].map(columnField);
+  return {
     operation: "exercise/classify",
     action: "Classify",
     runs: "live",
-    signal,
-    request,
+    example: request,
+    subject: () => table.identity(),
     fields: [
-      await tableField("Recording", request),
+      table,
       await modelField("exercise"),
-      await resourceField("calibration", "The wearer's correct repetitions", "datasets", {
+      await resourceField("calibration", "Calibration", "datasets", {
         blank: "none",
-        upload: "Drop a CSV of them, or choose one",
+        prompt: "Drop the wearer's correct repetitions here, to store and use them",
+        files: "stored",
       }),
-      folded("Columns", columnField("time"), columnField("subject")),
+      folded("Columns", ...columns),
     ],
+    dependents: [offerColumns(table, { any: columns })],
     picture: classificationPicture,
-  });
-}
+  };
+});
 
-/** @param {Visit} visit */
-async function train({ signal }) {
+const train = workbench(async () => {
   const request = await example("exercise-train");
-  return workbench({
+  const [name, table] = [nameField(), await tableField("Labelled recordings", request.dataset)];
+  const columns = ["time", "subject", "label", "set"].map(columnField);
+  const channels = checklistField("channels", "Channels", {
+    hint: "Every sensor's, if none is ticked.",
+  });
+  const idle = checklistField("idle.channels", "Idle channels", {
+    hint: "Never idle, if none is ticked.",
+  });
+  return {
     operation: "exercise/train",
     action: "Train",
     runs: "asked",
-    signal,
-    request,
+    example: request,
+    subject: () => table.identity(),
     fields: [
-      textField("name", "Name of the model"),
-      await tableField("Labelled recordings", request),
+      name,
+      table,
+      across(choiceField("method", "Method"), choiceField("wearer", "Wearer")),
       across(
-        choiceField("method", "Method", ["ensemble", "ibka_bpnn", "bpnn"]),
-        choiceField("wearer", "Wearer", ["new", "known", "calibrated"]),
+        numberField("window", "Window", { unit: "s" }),
+        numberField("hop", "Hop", { unit: "s" }),
       ),
-      across(
-        numberField("window", "Window", { unit: "s", placeholder: "2.5" }),
-        numberField("hop", "Hop", { unit: "s", placeholder: "0.5" }),
-      ),
-      listField("channels", "Channels", String, { placeholder: "every numeric column" }),
-      listField("idle.channels", "Idle when these channels", String, { placeholder: "never" }),
-      numberField("idle.below", "vary by less than"),
-      folded("Columns", columnField("time"), columnField("subject"), columnField("label")),
+      folded("Columns", ...columns, channels),
+      folded("Rest between sets", idle, numberField("idle.below", "Idle level")),
+    ],
+    dependents: [
+      suggestName(name, table),
+      offerColumns(table, { any: columns, numeric: [channels, idle] }),
     ],
     opening: [
       emptyState(
@@ -65,8 +71,8 @@ async function train({ signal }) {
       ),
     ],
     picture: exerciseTrainingPicture,
-  });
-}
+  };
+});
 
 export const exercisePage = tabbedPage(
   "exercise",

@@ -1,18 +1,19 @@
 /** Person following: predict, train. */
-import { example, getJson } from "../parts/api.js";
+import { example } from "../parts/api.js";
+import { describe } from "../parts/catalogue.js";
 import { paragraph } from "../parts/dom.js";
 import {
   across,
   choiceField,
   jsonField,
-  listField,
   numberField,
-  parseNumber,
-  textField,
+  numbersField,
   vectorField,
 } from "../parts/fields.js";
 import { tabbedPage } from "../parts/page.js";
-import { modelField, tableField } from "../parts/resources.js";
+import { modelField, resourceField, tableField } from "../parts/resources.js";
+import { usualModel } from "../parts/schema.js";
+import { nameField, suggestName } from "../parts/training.js";
 import { workbench } from "../parts/workbench.js";
 import {
   followingTrainingPicture,
@@ -20,21 +21,25 @@ import {
   membershipCard,
 } from "../pictures/following.js";
 
-/** @import { Visit } from "../parts/page.js" */
-
-/** @param {Visit} visit */
-async function predict({ signal }) {
+const predict = workbench(async () => {
+  const table = await resourceField("dataset", "Sightings", "datasets", {
+    blank: "the tracks below",
+    prompt: "Drop a table here, or choose one",
+    files: "sent",
+    unlisted: true,
+  });
   const tracks = jsonField("tracks", "Tracks", { unit: "s, m" });
-  return workbench({
+  tracks.appliesWhile(() => !table.kept());
+  return {
     operation: "follow/predict",
     action: "Predict",
     runs: "live",
-    signal,
-    request: await example("follow-predict"),
+    example: await example("follow-predict"),
+    subject: () => table.identity() || tracks.source,
     fields: [
-      await tableField("Sightings", { inline: "tracks" }),
+      table,
       tracks,
-      listField("horizons", "Horizons", parseNumber, { unit: "s", placeholder: "0.4, 1.2" }),
+      numbersField("horizons", "Horizons", { unit: "s" }),
       vectorField("robot", "Robot", ["x", "y", "θ"], { unit: "m, rad" }),
       across(
         numberField("now", "Now", { unit: "s", placeholder: "last sighting" }),
@@ -42,41 +47,35 @@ async function predict({ signal }) {
       ),
       await modelField("follow"),
     ],
-    adjust({ fields, file }) {
-      tracks.element.hidden = Boolean(file);
-      if (file) delete fields.tracks;
-    },
     picture: forecastPicture,
-  });
-}
+  };
+});
 
-/** @param {Visit} visit */
-async function train({ signal }) {
+const train = workbench(async () => {
   const [request, { model }] = await Promise.all([
     example("follow-train"),
-    getJson("v1/models/follow_pedestrians"),
+    describe("models", usualModel("follow/predict")),
   ]);
-  return workbench({
+  const [name, table] = [nameField(), await tableField("Recorded tracks", request.dataset)];
+  return {
     operation: "follow/train",
     action: "Train",
     runs: "asked",
-    signal,
-    request,
+    example: request,
+    subject: () => table.identity(),
     fields: [
-      textField("name", "Name of the model"),
-      await tableField("Recorded tracks", request),
-      across(
-        numberField("noise", "Added noise", { unit: "m", placeholder: "0" }),
-        choiceField("form", "Form", ["world", "robot"]),
-      ),
+      name,
+      table,
+      across(numberField("noise", "Added noise", { unit: "m" }), choiceField("form", "Form")),
     ],
+    dependents: [suggestName(name, table)],
     opening: [
       paragraph("hint", "Until you train, this shows the built-in model."),
       membershipCard(model.membership_functions),
     ],
     picture: followingTrainingPicture,
-  });
-}
+  };
+});
 
 export const followingPage = tabbedPage(
   "following",

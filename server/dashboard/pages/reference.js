@@ -1,10 +1,21 @@
-/** The OpenAPI reference, which the build embeds as JSON. */
-import { download, getJson } from "../parts/api.js";
-import { badge, box, card, codeBlock, disclosure, element, fill, paragraph } from "../parts/dom.js";
-import { frame } from "../parts/fields.js";
+/** The reference, route by route. */
+import { download } from "../parts/api.js";
+import {
+  badge,
+  box,
+  card,
+  codeBlock,
+  disclosure,
+  element,
+  fill,
+  paragraph,
+  reportingButton,
+} from "../parts/dom.js";
+import { frame } from "../parts/entry.js";
 import { prettyJson } from "../parts/format.js";
 import { heading } from "../parts/page.js";
-import { actionButton } from "../parts/run_controls.js";
+import { formsOf, reference, resolved } from "../parts/schema.js";
+import { roleTable } from "../parts/session.js";
 
 /** @import { Json } from "../parts/api.js" */
 /** @import { Child } from "../parts/dom.js" */
@@ -16,25 +27,6 @@ const KEYWORDS = {
   exclusiveMinimum: "above",
   pattern: "pattern",
 };
-
-/** @type {Json} */
-let reference = {};
-
-/** Follows `$ref` and joins `allOf`. @param {Json} node @returns {Json} */
-function resolved({ $ref, allOf = [], ...own }) {
-  const target = $ref
-    ?.split("/")
-    .slice(1)
-    .reduce((/** @type {Json} */ parent, /** @type {string} */ key) => parent[key], reference);
-  /** @type {Json[]} */
-  const parts = [...(target ? [target] : []), ...allOf].map(resolved).concat(own);
-  const joined = Object.assign({}, ...parts);
-  if (joined.properties)
-    joined.properties = Object.assign({}, ...parts.map((part) => part.properties));
-  if (Array.isArray(joined.required))
-    joined.required = parts.flatMap((part) => part.required ?? []);
-  return joined;
-}
 
 /** Text in which backticks set off code. @param {string} [text] */
 const prose = (text) =>
@@ -121,6 +113,7 @@ function member(name, node, required) {
     required && badge("required"),
     element("span", { className: "hint" }, facts),
     prose(schema.description),
+    schema.items && !partsOf(schema).length && prose(resolved(schema.items).description),
     partsOf(schema).length > 0 && lazily(disclosure("Its fields"), () => members(schema)),
   );
 }
@@ -146,9 +139,43 @@ const bodies = (content = {}) =>
     ];
   });
 
-/** @param {Json} route @param {Json[]} shared the parameters of its path */
-function routeContent(route, shared) {
-  const parameters = [...shared, ...(route.parameters ?? [])].map(resolved);
+/** @param {Json} parameter resolved @returns {Json} */
+const schemaOfParameter = ({ schema, content, description }) => ({
+  ...(schema ?? content?.["application/json"]?.schema),
+  ...(description && { description }),
+});
+
+/** @typedef {{path: string, node: Json, required?: boolean}} FoundField */
+
+/** Every field within a schema, however deep. @param {Json} node @param {string} path @returns {FoundField[]} */
+const fieldsOf = (node, path) =>
+  formsOf(node).flatMap((form) => [
+    ...(form.items ? fieldsOf(form.items, `${path}[]`) : []),
+    ...(typeof form.additionalProperties === "object"
+      ? fieldsOf(form.additionalProperties, `${path}.*`)
+      : []),
+    ...Object.entries(form.properties ?? {}).flatMap(([name, inner]) => [
+      { path: `${path}.${name}`, node: inner, required: form.required?.includes(name) },
+      ...fieldsOf(inner, `${path}.${name}`),
+    ]),
+  ]);
+
+/** @param {Json} route @param {Json[]} parameters resolved @returns {FoundField[]} */
+function fieldsOfRoute({ requestBody = {}, responses }, parameters) {
+  /** @param {Json} body */
+  const jsonOf = (body) => resolved(body).content?.["application/json"]?.schema ?? {};
+  return [
+    ...parameters.map((parameter) => ({
+      path: `${parameter.in}.${parameter.name}`,
+      node: schemaOfParameter(parameter),
+    })),
+    ...fieldsOf(jsonOf(requestBody), "request"),
+    ...fieldsOf(jsonOf(responses[201] ?? responses[200] ?? {}), "reply"),
+  ];
+}
+
+/** @param {Json} route @param {Json[]} parameters resolved */
+function routeContent(route, parameters) {
   const body = route.requestBody && resolved(route.requestBody);
   return box(
     "stack",
@@ -156,14 +183,11 @@ function routeContent(route, shared) {
     parameters.length > 0 && element("h3", {}, "Parameters"),
     box(
       "",
-      ...parameters.map(({ name, in: place, schema, content, description, required }) =>
+      ...parameters.map((parameter) =>
         member(
-          `${name} (${place})`,
-          {
-            ...(schema ?? content?.["application/json"]?.schema),
-            ...(description && { description }),
-          },
-          required,
+          `${parameter.name} (${parameter.in})`,
+          schemaOfParameter(parameter),
+          parameter.required,
         ),
       ),
     ),
@@ -189,70 +213,109 @@ function routeContent(route, shared) {
   );
 }
 
-function routesByTag() {
-  /** @type {Map<string, HTMLDetailsElement[]>} */
-  const tagged = new Map((reference.tags ?? []).map((/** @type {Json} */ { name }) => [name, []]));
-  for (const [path, item] of Object.entries(
-    /** @type {Record<string, Json>} */ (reference.paths),
-  )) {
-    for (const method of METHODS.filter((name) => item[name])) {
-      const route = item[method];
-      const summary = element(
-        "summary",
-        {},
-        badge(method.toUpperCase()),
-        element("code", {}, path),
-        element("span", {}, route.summary),
-      );
-      const details = lazily(
-        element("details", { className: "route" }, summary, box("stack")),
-        () => [routeContent(route, item.parameters ?? [])],
-      );
-      const tag = route.tags?.[0] ?? "Routes";
-      tagged.set(tag, [...(tagged.get(tag) ?? []), details]);
-    }
+const MOST_FOUND = 8;
+
+/** @param {string} path @param {string} method */
+function routeView(path, method) {
+  const item = reference.paths[path];
+  const route = item[method];
+  const parameters = [...(item.parameters ?? []), ...(route.parameters ?? [])].map(resolved);
+  const summary = element(
+    "summary",
+    {},
+    badge(method.toUpperCase()),
+    element("code", {}, path),
+    element("span", {}, route.summary),
+  );
+  const details = lazily(element("details", { className: "route" }, summary, box("stack")), () => [
+    routeContent(route, parameters),
+  ]);
+  const found = box("found");
+  const made = box("", details, found);
+  /** @type {FoundField[] | undefined} */
+  let fields;
+  /** Hides the route unless its title has the word, or a field does. @param {string} word in lower case */
+  function search(word) {
+    fields ??= fieldsOfRoute(route, parameters);
+    const named =
+      word.length < 2
+        ? []
+        : fields.filter((field) =>
+            field.path.toLowerCase().slice(field.path.indexOf(".")).includes(word),
+          );
+    named.sort((a, b) => Number(b.path.endsWith(`.${word}`)) - Number(a.path.endsWith(`.${word}`)));
+    fill(
+      found,
+      ...named.slice(0, MOST_FOUND).map((field) => member(field.path, field.node, field.required)),
+      named.length > MOST_FOUND && paragraph("hint", `And ${named.length - MOST_FOUND} more.`),
+    );
+    made.hidden = !named.length && !summary.textContent.toLowerCase().includes(word);
   }
-  return [...tagged].filter(([, routes]) => routes.length);
+  return { element: made, tag: route.tags[0], search };
+}
+
+function tokenCard() {
+  const address = new URL("v1/me", location.href).href;
+  return card(
+    "Sending a token",
+    null,
+    box(
+      "columns",
+      box(
+        "stack",
+        prose(
+          `${reference.components.securitySchemes.token.description} The server's administrator makes one with \`robosolve token create\`. Send it in a header of every request:`,
+        ),
+        codeBlock(`curl ${address} \\\n  -H "Authorization: Bearer $ROBOSOLVE_TOKEN"`),
+      ),
+      roleTable(),
+    ),
+  );
 }
 
 /** @type {import("../parts/page.js").Page} */
 export async function referencePage() {
-  reference = await getJson("assets/vendor/openapi.json").catch((error) => {
-    throw error.status === 404
-      ? new Error("For this page, install the package python3-yaml and build robosolve again.")
-      : error;
+  const routes = Object.keys(reference.paths).flatMap((path) =>
+    METHODS.filter((method) => reference.paths[path][method]).map((method) =>
+      routeView(path, method),
+    ),
+  );
+  const sections = /** @type {Json[]} */ (reference.tags).map(({ name, description }) => {
+    const own = routes.filter(({ tag }) => tag === name).map((route) => route.element);
+    return { own, section: card(name, box("hint", prose(description)), ...own) };
   });
-  const sections = routesByTag().map(([tag, routes]) => {
-    const about = reference.tags?.find((/** @type {Json} */ { name }) => name === tag)?.description;
-    return { routes, section: card(tag, about && box("hint", prose(about)), ...routes) };
+  const rules = box(
+    "stack",
+    tokenCard(),
+    box("card", disclosure("Rules for every route", prose(reference.info.description))),
+  );
+  const nothing = paragraph("card empty", "No route or field has that in its name.");
+  nothing.hidden = true;
+  const search = element("input", {
+    type: "search",
+    placeholder: "a path, a word or a field's name",
   });
-  const search = element("input", { type: "search", placeholder: "a path or a word" });
   search.oninput = () => {
-    for (const { routes, section } of sections) {
-      for (const route of routes)
-        route.hidden = !route.firstChild?.textContent
-          ?.toLowerCase()
-          .includes(search.value.trim().toLowerCase());
-      section.hidden = routes.every((route) => route.hidden);
-    }
+    for (const route of routes) route.search(search.value.trim().toLowerCase());
+    for (const { own, section } of sections) section.hidden = own.every((route) => route.hidden);
+    rules.hidden = Boolean(search.value.trim());
+    nothing.hidden = sections.some(({ section }) => !section.hidden);
   };
   const notices = box("stack");
   return [
     heading(
       "API",
       `The reference of version ${reference.info.version}.`,
-      actionButton(notices, "Download openapi.yaml", () =>
+      reportingButton(notices, "Download openapi.yaml", () =>
         download("openapi.yaml", "openapi", "*/*"),
       ),
     ),
     box(
       "stack",
       notices,
-      box(
-        "card stack",
-        disclosure("Rules for every route", prose(reference.info.description)),
-        frame("Find a route", search),
-      ),
+      box("card", frame("Find a route or a field", search)),
+      rules,
+      nothing,
       ...sections.map(({ section }) => section),
     ),
   ];

@@ -1,18 +1,30 @@
 /** The live list of runs. */
-import { download, getJson, Problem } from "../parts/api.js";
-import { box, button, element, failure, fill, paragraph, table } from "../parts/dom.js";
-import { frame } from "../parts/fields.js";
+import { getJson, Problem, save, send } from "../parts/api.js";
+import {
+  box,
+  button,
+  element,
+  failure,
+  fill,
+  paragraph,
+  reportingButton,
+  table,
+} from "../parts/dom.js";
+import { frame } from "../parts/entry.js";
 import { duration, moment } from "../parts/format.js";
 import { heading } from "../parts/page.js";
-import { actionButton, runButtons, statusOf } from "../parts/run_controls.js";
-import { pictures } from "../pictures/index.js";
-import { comparisonPage, runPage } from "./run.js";
+import { runButtons, statusOf } from "../parts/run_controls.js";
+import { choicesOf, operationNames } from "../parts/schema.js";
+import { mayCompute, me } from "../parts/session.js";
+import { comparisonPage } from "./comparison.js";
+import { drivePage } from "./drive.js";
+import { runPage } from "./run.js";
 
 /** @import { Page } from "../parts/page.js" */
 /** @import { RunSummary } from "../parts/run_controls.js" */
 
-const STATUSES = ["queued", "running", "succeeded", "failed", "cancelled"];
-const POLL_MS = 1000;
+const POLL_MS = 1000,
+  LONGEST_PAGE = 1000;
 
 /** The runs ticked for comparing: the last two. */
 function selection() {
@@ -42,23 +54,34 @@ function selection() {
 /** Rows are updated in place, so that polling takes no focus away.
  * @param {(id: string) => HTMLElement} checkbox @param {(run: RunSummary) => HTMLElement} buttons */
 function runTable(checkbox, buttons) {
-  const made = table(["", "Run", "Operation", "Status", "Created", "Computed in", "Owner", ""], []);
+  const made = table(
+    ["", "Run", "Operation", "Model and input", "Status", "Computed in", "Owner", ""],
+    [],
+  );
   made.classList.add("runs");
   const body = /** @type {HTMLElement} */ (made.querySelector("tbody"));
 
   /** @param {RunSummary} run */
   function rowOf(run) {
-    const [status, time, actions] = [element("td"), element("td"), element("td")];
-    /** @param {Node | string} content */
-    const cell = (content) => element("td", {}, content);
+    const [uses, status, time, actions] = [
+      box("uses"),
+      element("td"),
+      element("td"),
+      element("td"),
+    ];
+    /** @param {...(Node | string)} content */
+    const cell = (...content) => element("td", {}, ...content);
     const row = element(
       "tr",
       {},
       cell(checkbox(run.id)),
-      cell(element("a", { href: `#/runs/${run.id}` }, run.id)),
+      cell(
+        element("a", { href: `#/runs/${run.id}` }, run.id),
+        paragraph("hint", moment(run.created_at)),
+      ),
       cell(element("code", {}, run.operation)),
+      cell(uses),
       status,
-      cell(moment(run.created_at)),
       time,
       cell(run.owner),
       actions,
@@ -66,6 +89,8 @@ function runTable(checkbox, buttons) {
     let shownButtons = "";
     /** @param {RunSummary} now */
     const update = (now) => {
+      const names = [now.model, now.input].filter(Boolean).join("\n");
+      if (uses.title !== names) uses.title = uses.textContent = names;
       fill(status, statusOf(now));
       fill(time, now.compute_us > 0 && duration(now.compute_us));
       const wanted = buttons(now);
@@ -97,22 +122,95 @@ function filters(query, change) {
   const choice = (choices) =>
     element("select", {}, new Option("all", ""), ...choices.map((name) => new Option(name, name)));
   const controls = {
-    Operation: choice(Object.keys(pictures)),
-    Status: choice(STATUSES),
+    Operation: choice(operationNames()),
+    Status: choice(choicesOf({ $ref: "#/components/schemas/RunStatus" })),
     Owner: element("input", { placeholder: "anyone" }),
   };
-  return Object.entries(controls).map(([label, control]) => {
-    control.value = query.get(label.toLowerCase()) ?? "";
-    control.oninput = () => change(label.toLowerCase(), control.value.trim());
-    return frame(label, control);
-  });
+  return [
+    ...Object.entries(controls).map(([label, control]) => {
+      control.value = query.get(label.toLowerCase()) ?? "";
+      control.oninput = () => change(label.toLowerCase(), control.value.trim());
+      return frame(label, control);
+    }),
+    momentFilter("From", query.get("since"), 0, (instant) => change("since", instant)),
+    momentFilter("To", query.get("until"), 1, (instant) => change("until", instant)),
+  ];
+}
+
+/** A day and, if the user likes, a time of day, in the browser's zone.
+ * @param {string} label @param {string | null} instant to show
+ * @param {number} days after its start that a day without a time stands for
+ * @param {(instant: string) => void} change */
+function momentFilter(label, instant, days, change) {
+  const day = element("input", { type: "date", ariaLabel: `${label} day`, max: "9999-12-31" });
+  const time = element("input", { type: "time", ariaLabel: `${label} time` });
+  const given = new Date(instant ?? NaN);
+  const local = new Date(given.getTime() - 60000 * given.getTimezoneOffset()).toJSON() ?? "";
+  [day.value, time.value] = [local.slice(0, 10), local.slice(11, 16)];
+  day.oninput = time.oninput = () => {
+    const chosen = new Date(`${day.value}T${time.value || "00:00"}`);
+    if (!time.value) chosen.setDate(chosen.getDate() + days);
+    change(chosen.toJSON() ?? "");
+  };
+  return frame(label, box("across", day, time));
+}
+
+/** The filters, without the place in the list. @param {URLSearchParams} query */
+const filtersOf = (query) => new URLSearchParams([...query].filter(([name]) => name !== "before"));
+
+/** Saves every run that the filters let through. @param {URLSearchParams} query @param {"csv" | "json"} form */
+async function saveList(query, form) {
+  const [type, filter] = [form === "csv" ? "text/csv" : "application/json", filtersOf(query)];
+  filter.set("limit", `${LONGEST_PAGE}`);
+  /** @type {string[]} */
+  const rows = [];
+  let header = "";
+  for (let isFull = true; isFull;) {
+    const response = await send(`v1/runs?${filter}`, { headers: { Accept: type } });
+    const page =
+      form === "csv"
+        ? (await response.text()).split("\n").filter(Boolean)
+        : [
+            "",
+            ...(await response.json()).runs.map((/** @type {RunSummary} */ run) =>
+              JSON.stringify(run),
+            ),
+          ];
+    const first = page.shift() ?? "";
+    header ||= first;
+    rows.push(...page);
+    isFull = page.length === LONGEST_PAGE;
+    // In either form a row begins with its run's id.
+    filter.set("before", /\d+/.exec(page.at(-1) ?? "")?.[0] ?? "");
+  }
+  const text =
+    form === "csv" ? [header, ...rows, ""].join("\n") : `{"runs":[\n${rows.join(",\n")}\n]}\n`;
+  save(new Blob([text], { type }), "runs");
+}
+
+/** @param {URLSearchParams} query @param {HTMLElement} notices */
+async function deleteListed(query, notices) {
+  const filter = filtersOf(query);
+  const which = [...filter].map(([name, value]) => `${name} ${value}`).join(", ");
+  const whose = me.role === "admin" ? "every user's" : "your";
+  if (
+    !confirm(
+      `Delete all of ${whose} ended runs${which && ` with ${which}`}, on every page, for good?`,
+    )
+  )
+    return;
+  filter.set("all", "true");
+  const { deleted } = await (await send(`v1/runs?${filter}`, { method: "DELETE" })).json();
+  fill(notices, paragraph("notice good", `Runs deleted: ${deleted}.`));
 }
 
 /** @type {Page} */
 async function listPage({ query, signal }) {
   const [notices, trouble] = [box("stack"), box("stack")];
   const { compare, checkbox } = selection();
-  const list = runTable(checkbox, (run) => runButtons(run, notices, refresh));
+  const list = runTable(checkbox, (run) =>
+    runButtons(run, notices, { replayed: refresh, deleted: refresh }),
+  );
   const empty = paragraph(
     "empty",
     "There are no such runs. Every call of an operation, from here or anywhere, will be listed.",
@@ -151,9 +249,11 @@ async function listPage({ query, signal }) {
       older.disabled = !next;
       newest.disabled = !query.has("before");
       fill(trouble);
+      list.element.classList.remove("stale");
     } catch (error) {
       if (turn !== latest) return;
       fill(trouble, failure(error));
+      list.element.classList.add("stale");
       if (error instanceof Problem && error.status === 401) live.checked = false;
     }
     timer = setTimeout(poll, POLL_MS);
@@ -164,19 +264,24 @@ async function listPage({ query, signal }) {
     "row",
     element("label", { className: "choice" }, live, "Live"),
     compare,
-    actionButton(notices, "List as CSV", () => download(`v1/runs?${query}`, "runs", "text/csv")),
-    actionButton(notices, "List as JSON", () => download(`v1/runs?${query}`, "runs")),
+    reportingButton(notices, "List as CSV", () => saveList(query, "csv")),
+    reportingButton(notices, "List as JSON", () => saveList(query, "json")),
+    mayCompute() &&
+      reportingButton(notices, "Delete all these", () =>
+        deleteListed(query, notices).then(refresh),
+      ),
   );
   return [
     heading(
       "Runs",
       "Every call of an operation, newest first. Tick two to lay them over each other.",
+      tools,
     ),
     box(
       "stack",
       trouble,
       notices,
-      box("card", box("row filters", ...filters(query, change), tools), list.element, empty),
+      box("card", box("row filters", ...filters(query, change)), list.element, empty),
       box("row", newest, older),
     ),
   ];
@@ -185,6 +290,7 @@ async function listPage({ query, signal }) {
 /** @type {Page} */
 export function runsPage(visit) {
   const [first, second] = visit.path;
+  if (first && second === "drive") return drivePage(first, visit.signal);
   if (first && second) return comparisonPage(first, second);
   return first ? runPage(first, visit.signal) : listPage(visit);
 }

@@ -25,6 +25,7 @@ import { color } from "./theme.js";
  * @property {[number, number]} [xRange]
  * @property {[number, number]} [yRange]
  * @property {(chart: Chart) => void} [underlay] paints beneath the series
+ * @property {(chart: Chart) => void} [overlay] paints above them
  * @property {(point: Point) => void} [onPoint] takes clicks
  */
 
@@ -66,6 +67,11 @@ class ChartBox extends HTMLElement {
     this.#chart?.destroy();
     this.#chart = new Library(this.#canvas, this.#configure());
   };
+
+  /** Enough, when only an underlay or overlay has changed. */
+  repaint() {
+    this.#chart?.draw();
+  }
 
   connectedCallback() {
     this.replaceChildren(
@@ -177,18 +183,22 @@ const datasetOf = (series) => ({
   ...STYLES[series.style ?? "line"],
 });
 
+/** @param {Chart} chart @param {Plot["underlay"]} paint */
+function paintClipped(chart, paint) {
+  const { ctx, chartArea: area } = chart;
+  ctx.save();
+  ctx.beginPath();
+  ctx.rect(area.left, area.top, area.width, area.height);
+  ctx.clip();
+  paint?.(chart);
+  ctx.restore();
+}
+
 /** @param {Plot} plot @returns {Plugin} */
-const underlayPlugin = ({ underlay }) => ({
-  id: "underlay",
-  beforeDatasetsDraw(chart) {
-    const { ctx, chartArea: area } = chart;
-    ctx.save();
-    ctx.beginPath();
-    ctx.rect(area.left, area.top, area.width, area.height);
-    ctx.clip();
-    underlay?.(chart);
-    ctx.restore();
-  },
+const layersPlugin = ({ underlay, overlay }) => ({
+  id: "layers",
+  beforeDatasetsDraw: (chart) => paintClipped(chart, underlay),
+  afterDatasetsDraw: (chart) => paintClipped(chart, overlay),
 });
 
 /** @param {Chart} chart */
@@ -198,7 +208,7 @@ export const scalesOf = (chart) => /** @type {{x: Scale, y: Scale}} */ (chart.sc
 const plotConfiguration = (plot) => ({
   type: "line",
   data: { datasets: plot.series.map(datasetOf) },
-  plugins: [underlayPlugin(plot)],
+  plugins: [layersPlugin(plot)],
   options: {
     animation: false,
     maintainAspectRatio: false,

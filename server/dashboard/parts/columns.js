@@ -3,6 +3,8 @@
 /** @typedef {[name: string, cells: (string | number)[]][]} Columns */
 
 const MOST_BYTES = 32 * 2 ** 20;
+/** By their first byte. @type {Record<number, string>} */
+const BYTE_ORDER_MARKS = { 0xff: "utf-16le", 0xfe: "utf-16be" };
 
 /** @param {string} name */
 const plainName = (name) => name.trim().toLowerCase().replaceAll(" ", "_");
@@ -20,10 +22,12 @@ function* rowsOf(text, separator) {
 }
 
 /** @param {Blob} file @param {string} known a name in its header, which may follow a title
- * @returns {Promise<Columns>} none, of a file too large to draw */
-export async function readColumns(file, known) {
-  if (file.size > MOST_BYTES) return [];
-  const text = `${await file.text()}\n`.replace(/\r\n?/g, "\n");
+ * @param {string} [type] its Content-Type @returns {Promise<Columns>} none, of a file that is too large or no CSV */
+export async function readColumns(file, known, type = file.type) {
+  if (file.size > MOST_BYTES || /zip|tar|sheet/.test(type)) return [];
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  const charset = BYTE_ORDER_MARKS[bytes[0] ?? 0] ?? /charset="?([\w-]+)/i.exec(type)?.[1];
+  const text = `${new TextDecoder(charset).decode(bytes)}\n`.replace(/\r\n?/g, "\n");
   for (const separator of ",;\t") {
     const rows = [...rowsOf(text, separator)];
     const header = rows.findIndex(
@@ -39,9 +43,11 @@ export async function readColumns(file, known) {
 export const columnNamed = (columns, name) =>
   columns.find(([other]) => plainName(other) === plainName(name))?.[1] ?? [];
 
-/** A number, with a decimal point or comma; for a date, its seconds. @param {string | number} cell */
+/** A number, with a decimal point or comma; for a date or a time of day, its seconds. @param {string | number} cell */
 export function numberOf(cell) {
   if (typeof cell === "number") return cell;
   const text = cell.replace(",", ".").replace("−", "-");
+  if (/^\d+:\d\d/.test(text))
+    return text.split(":").reduce((sum, part) => 60 * sum + Number(part), 0);
   return /^\d{4}-\d\d-/.test(text) ? Date.parse(text) / 1000 : Number(text || NaN);
 }

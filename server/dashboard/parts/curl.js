@@ -1,6 +1,6 @@
 /** The curl command that does what a form does. */
 import { addressOf } from "./api.js";
-import { button, card, codeBlock } from "./dom.js";
+import { card, codeBlock, copyButton } from "./dom.js";
 import { prettyJson } from "./format.js";
 import { storedToken } from "./token.js";
 
@@ -22,15 +22,15 @@ export function curlCommand(operation, draft) {
   return words.join(" \\\n  ");
 }
 
-/** @param {string} [command] */
-export function curlCard(command = "") {
-  const text = codeBlock(command);
+export function curlCard() {
+  const text = codeBlock("");
   text.className = "curl";
-  const copy = button("Copy", async () => {
-    getSelection()?.selectAllChildren(text);
-    // A lab's server on plain HTTP is no secure context, and so has no navigator.clipboard.
-    copy.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
-    setTimeout(() => (copy.textContent = "Copy"), 2000);
-  });
-  return { element: card("The same with curl", copy, text), text };
+  return {
+    element: card(
+      "The same with curl",
+      copyButton(() => text.textContent ?? ""),
+      text,
+    ),
+    show: (/** @type {string} */ command) => (text.textContent = command),
+  };
 }

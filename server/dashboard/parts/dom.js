@@ -56,6 +56,44 @@ export const required = (selector) => /** @type {HTMLElement} */ (document.query
 /** @param {string} label @param {() => unknown} onclick */
 export const button = (label, onclick) => element("button", { type: "button", onclick }, label);
 
+/** The second click of a double click. @param {MouseEvent} event */
+export const isRepeat = (event) => event.detail > 1;
+
+/** Acts once for a double click, and not again until it is done.
+ * @param {string} label @param {() => Promise<unknown>} act */
+export function actionButton(label, act) {
+  const made = element("button", { type: "button" }, label);
+  made.onclick = async (event) => {
+    if (isRepeat(event) || made.ariaDisabled) return;
+    made.ariaDisabled = "true";
+    await act().finally(() => (made.ariaDisabled = null));
+  };
+  return made;
+}
+
+/** An action whose failure is shown.
+ * @param {HTMLElement} notices @param {string} label @param {() => Promise<unknown>} act */
+export const reportingButton = (notices, label, act) =>
+  actionButton(label, () => {
+    fill(notices);
+    return act().catch((error) => fill(notices, failure(error)));
+  });
+
+/** @param {() => string} textOf */
+export function copyButton(textOf) {
+  const made = button("Copy", () => {
+    const area = element("textarea", { className: "unseen", value: textOf() });
+    made.after(area);
+    area.select();
+    // A lab's server on plain HTTP is no secure context, and so has no navigator.clipboard.
+    made.textContent = document.execCommand("copy") ? "Copied" : "Not copied";
+    area.remove();
+    made.focus();
+    setTimeout(() => (made.textContent = "Copy"), 2000);
+  });
+  return made;
+}
+
 /** @param {string} title @param {Child} aside shown opposite the title @param {...Child} children */
 export const card = (title, aside, ...children) =>
   element(
@@ -91,12 +129,10 @@ export const figures = (entries, style = "") =>
     ...entries.map(([name, value]) => box("", element("dt", {}, name), element("dd", {}, value))),
   );
 
-const MOST_ROWS = 200;
-
-/** @param {Child[]} headings @param {Child[][]} rows */
-export function table(headings, rows) {
+/** @param {Child[]} headings @param {Child[][]} rows @param {number} [most] rows to show */
+export function table(headings, rows, most = 200) {
   const body = rows
-    .slice(0, MOST_ROWS)
+    .slice(0, most)
     .map((row) => element("tr", {}, ...row.map((cell) => element("td", {}, cell))));
   return box(
     "scroll",
@@ -110,10 +146,7 @@ export function table(headings, rows) {
       ),
       element("tbody", {}, ...body),
     ),
-    rows.length > MOST_ROWS &&
-      paragraph(
-        "hint",
-        `The first ${MOST_ROWS} of ${rows.length} rows. The run's download has all.`,
-      ),
+    rows.length > most &&
+      paragraph("hint", `The first ${most} of ${rows.length} rows. The run's download has all.`),
   );
 }

@@ -1,118 +1,24 @@
-/** Form fields, each bound to a path in the request such as `targets[0].position`. */
-import { Problem } from "./api.js";
-import { box, disclosure, element, messageOf } from "./dom.js";
+/** The kinds of field. Each is bound to a path in the request, and explained by the reference. */
+import { box, disclosure, element, fill } from "./dom.js";
+import { Entry } from "./entry.js";
 import { prettyJson, rounded } from "./format.js";
+import { choicesOf, defaultOf } from "./schema.js";
+import { parseNumbers } from "./typed.js";
 
-/** @import { Draft, Json } from "./api.js" */
-
-/**
- * @typedef {object} Field
- * @property {HTMLElement} element
- * @property {(request: Json) => void} take shows its part of a request, and removes that part
- * @property {(draft: Draft) => void} write adds its part; throws a Problem if it is unreadable
- * @property {(path: string) => HTMLElement | undefined} blame its frame, if the path is its own
- */
-/** @typedef {{unit?: string, hint?: string, placeholder?: string}} Wording */
-
-/** @param {string} path */
-const keysOf = (path) => path.split(/[.[\]]+/).filter(Boolean);
-
-/** Removes the value, and the objects that this leaves empty.
- * @param {Json} parent @param {string[]} keys @returns {any} */
-function takeAt(parent, [key = "", ...rest]) {
-  if (!Object.hasOwn(parent, key)) return undefined;
-  const value = rest.length ? takeAt(parent[key], rest) : parent[key];
-  if (!rest.length || !Object.keys(parent[key]).length) delete parent[key];
-  return value;
-}
-
-/** @param {Json} parent @param {string[]} keys @param {unknown} value */
-function putAt(parent, [key = "", ...rest], value) {
-  if (!rest.length) parent[key] = value;
-  else {
-    if (!Object.hasOwn(parent, key)) parent[key] = rest[0] === "0" ? [] : {};
-    putAt(parent[key], rest, value);
-  }
-}
-
-let lastId = 0;
-/** The place for each frame's error. @type {WeakMap<HTMLElement, HTMLElement>} */
-const errorPlaces = new WeakMap();
-
-/** A label, controls and a place for an error. Several inputs make a group.
- * @param {string} label @param {HTMLElement} content @param {Wording} [wording] */
-export function frame(label, content, { unit, hint } = {}) {
-  const id = `field-${++lastId}`;
-  const single = content.matches("input, select, textarea");
-  const title = [label, unit && " ", unit && element("span", { className: "unit" }, unit)];
-  const error = element("p", { className: "error", id: `${id}-error`, role: "alert" });
-  if (single) content.id = id;
-  const made = element(
-    single ? "div" : "fieldset",
-    { className: "field" },
-    single ? element("label", { htmlFor: id }, ...title) : element("legend", {}, ...title),
-    content,
-    hint && element("p", { className: "hint" }, hint),
-    error,
-  );
-  for (const control of controlsOf(made)) control.setAttribute("aria-describedby", error.id);
-  errorPlaces.set(made, error);
-  return made;
-}
-
-/** @param {HTMLElement} framed */
-const controlsOf = (framed) => framed.querySelectorAll("input, select, textarea");
-
-/** @param {HTMLElement} framed @param {string} message */
-export function showError(framed, message) {
-  const error = /** @type {HTMLElement} */ (errorPlaces.get(framed));
-  error.textContent = message;
-  for (const control of controlsOf(framed))
-    if (control.getAttribute("aria-describedby") === error.id) control.ariaInvalid = "true";
-  const folded = framed.closest("details");
-  if (folded) folded.open = true;
-}
-
-/** @param {HTMLElement} parent */
-export function clearErrors(parent) {
-  for (const error of parent.querySelectorAll(".error")) error.textContent = "";
-  for (const control of controlsOf(parent)) control.ariaInvalid = null;
-}
-
-/** @param {string | string[]} path as keys, where those are users' names and may hold dots
- * @param {HTMLElement} framed
- * @param {() => unknown} get undefined leaves the field out of the request
- * @param {(value: any) => void} set
- * @returns {Field & {set: (value: any) => void}} */
-export function bound(path, framed, get, set) {
-  const keys = typeof path === "string" ? keysOf(path) : path;
-  const own = `${keysOf(keys.join(".")).join(".")}.`;
-  return {
-    element: framed,
-    set,
-    take(request) {
-      const value = takeAt(request, keys);
-      if (value !== undefined) set(value);
-    },
-    write({ fields }) {
-      let value;
-      try {
-        value = get();
-      } catch (error) {
-        throw new Problem(messageOf(error), keys.join("."));
-      }
-      if (value !== undefined) putAt(fields, keys, value);
-    },
-    blame(faulty) {
-      const other = `${keysOf(faulty).join(".")}.`;
-      return other.startsWith(own) || own.startsWith(other) ? framed : undefined;
-    },
-  };
-}
+/** @import { Json } from "./api.js" */
+/** @import { Control, Field, Wording } from "./entry.js" */
 
 /** @param {Partial<HTMLInputElement>} properties */
-const numberInput = (properties) =>
-  element("input", { type: "number", step: "any", ...properties });
+function numberInput(properties) {
+  const input = element("input", { type: "number", step: "any", ...properties });
+  // A browser set to English drops a typed comma, which would make 15 of 1,5.
+  input.onkeydown = (event) => {
+    if (event.key !== ",") return;
+    event.preventDefault();
+    document.execCommand("insertText", false, ".");
+  };
+  return input;
+}
 
 /** @param {HTMLInputElement} input */
 function numberIn(input) {
@@ -120,15 +26,41 @@ function numberIn(input) {
   return input.value ? input.valueAsNumber : undefined;
 }
 
+/** An input that shows the default while it is empty.
+ * @param {HTMLInputElement} input @param {Wording} wording @param {Control["get"]} get @returns {Control} */
+const inputControl = (input, { placeholder = "" }, get) => ({
+  content: input,
+  get,
+  set: (value) => (input.value = [value ?? []].flat().join(", ")),
+  explain: (schema) =>
+    (input.placeholder = placeholder || [defaultOf(schema) ?? []].flat().join(", ")),
+});
+
 /** @param {string | string[]} path @param {string} label @param {Wording} [wording] */
 export function numberField(path, label, wording = {}) {
-  const input = numberInput({ placeholder: wording.placeholder ?? "" });
-  return bound(
+  const input = numberInput({});
+  return new Entry(
     path,
-    frame(label, input, wording),
-    () => numberIn(input),
-    (value) => (input.value = value ?? ""),
+    label,
+    inputControl(input, wording, () => numberIn(input)),
+    wording,
   );
+}
+
+const textInput = () => element("input", { spellcheck: false, autocapitalize: "off" });
+
+/** @param {string} path @param {string} label @param {Wording} [wording] */
+export function textField(path, label, wording = {}) {
+  const input = textInput();
+  const get = () => input.value.trim() || undefined;
+  return new Entry(path, label, inputControl(input, wording, get), wording);
+}
+
+/** Any count of numbers. @param {string} path @param {string} label @param {Wording} [wording] */
+export function numbersField(path, label, wording = {}) {
+  const input = textInput();
+  const get = () => (input.value.trim() ? parseNumbers(input.value) : undefined);
+  return new Entry(path, label, inputControl(input, wording, get), wording);
 }
 
 /** The box beside the slider takes values outside its range too.
@@ -145,122 +77,143 @@ export function sliderField(path, label, { min, max }, wording) {
   const input = numberInput({ ariaLabel: `${label}, as a number` });
   slider.oninput = () => (input.value = slider.value);
   input.oninput = () => (slider.value = input.value);
-  /** @param {number} value */
-  const set = (value) =>
-    (input.value = slider.value = `${min < max ? rounded(value, decimals) : value}`);
-  set((min + max) / 2);
-  return bound(
-    path,
-    frame(label, box("slider", slider, input), wording),
-    () => numberIn(input),
-    set,
-  );
+  const set = (value = min < max ? rounded((min + max) / 2, decimals) : min) =>
+    (input.value = slider.value = `${value}`);
+  set();
+  const content = box("slider", slider, input);
+  return new Entry(path, label, { content, get: () => numberIn(input), set }, wording);
 }
 
 /** All of the numbers or none.
- * @param {string | string[]} path @param {string} label @param {string[]} parts @param {Wording} [wording] */
-export function vectorField(path, label, parts, wording) {
+ * @param {string | string[]} path @param {string} label @param {string[]} parts
+ * @param {Wording & {missing?: string}} [wording] with `missing`, the complaint about none */
+export function vectorField(path, label, parts, { missing, ...wording } = {}) {
   const inputs = parts.map((part) =>
     numberInput({ placeholder: part, title: part, ariaLabel: `${label} ${part}` }),
   );
-  const get = () => {
-    const values = inputs.map(numberIn);
-    if (values.every((value) => value === undefined)) return undefined;
-    if (values.includes(undefined)) throw new Error(`Give all of ${parts.join(", ")}, or none.`);
-    return values;
+  /** @type {Control} */
+  const control = {
+    content: box("across", ...inputs),
+    parts,
+    get() {
+      const values = inputs.map(numberIn);
+      const isEmpty = values.every((value) => value === undefined);
+      if (isEmpty && missing) throw new Error(missing);
+      if (isEmpty) return undefined;
+      if (values.includes(undefined)) throw new Error(`Give all of ${parts.join(", ")}, or none.`);
+      return values;
+    },
+    set: (values = []) => inputs.forEach((input, i) => (input.value = values[i] ?? "")),
   };
-  return bound(path, frame(label, box("across", ...inputs), wording), get, (values) =>
-    inputs.forEach((input, i) => (input.value = values[i] ?? "")),
-  );
+  return new Entry(path, label, control, wording);
 }
 
-/** @param {string} path @param {string} label @param {Wording} [wording] */
-export function textField(path, label, wording = {}) {
-  const input = element("input", {
-    placeholder: wording.placeholder ?? "",
-    spellcheck: false,
-    autocapitalize: "off",
-  });
-  return bound(
-    path,
-    frame(label, input, wording),
-    () => input.value.trim() || undefined,
-    (value) => (input.value = value),
-  );
-}
-
-/** @param {string} text */
-export function parseNumber(text) {
-  if (!Number.isFinite(Number(text))) throw new Error(`"${text}" is not a number.`);
-  return Number(text);
-}
-
-/** Items with commas between them.
- * @param {string} path @param {string} label @param {(item: string) => unknown} parse @param {Wording} [wording] */
-export function listField(path, label, parse, wording = {}) {
-  const input = element("input", {
-    placeholder: wording.placeholder ?? "",
-    spellcheck: false,
-    autocapitalize: "off",
-  });
-  const get = () => {
-    const items = input.value
-      .split(",")
-      .map((item) => item.trim())
-      .filter(Boolean);
-    return items.length ? items.map(parse) : undefined;
+/** One of the reference's choices, or of those that are offered later. The default is not sent.
+ * @param {string | string[]} path @param {string} label @param {Wording & {needed?: boolean}} [wording] */
+export function choiceField(path, label, { placeholder = "none", needed, ...wording } = {}) {
+  const select = element("select", { oninput: () => (chosen = select.value) });
+  let [chosen, usual] = ["", ""];
+  /** @type {string[]} */
+  let choices = [];
+  function show() {
+    const values = new Set([...(needed ? [] : [usual]), ...choices, ...(chosen ? [chosen] : [])]);
+    fill(select, ...[...values].map((value) => new Option(value || placeholder, value)));
+    select.selectedIndex = Math.max(0, [...values].indexOf(chosen));
+  }
+  /** @param {string[]} offered */
+  function offer(offered) {
+    choices = offered;
+    show();
+  }
+  /** @type {Control} */
+  const control = {
+    content: select,
+    get: () => (select.value === usual ? undefined : select.value),
+    set(value = "") {
+      chosen = value;
+      show();
+    },
+    explain(schema) {
+      usual = schema.enum ? (schema.default ?? "") : "";
+      if (schema.default && !usual) placeholder = `${placeholder} (${schema.default})`;
+      offer(schema.enum ?? choices);
+    },
   };
-  return bound(
-    path,
-    frame(label, input, wording),
-    get,
-    (items) => (input.value = items.join(", ")),
-  );
+  return Object.assign(new Entry(path, label, control, wording), { offer });
 }
 
-/** @param {string} path @param {string} label
- * @param {string[]} choices the first is the default; "" stands for none */
-export function choiceField(path, label, choices) {
-  const select = element(
-    "select",
-    {},
-    ...choices.map((choice) => new Option(choice || "none", choice)),
-  );
-  return bound(
-    path,
-    frame(label, select),
-    () => select.value || undefined,
-    (value) => (select.value = value),
-  );
+/** The default is not sent. @param {string} path @param {string} label */
+export function switchField(path, label) {
+  const check = element("input", { type: "checkbox" });
+  let usual = false;
+  const entry = new Entry(path, label, {
+    content: check,
+    get: () => (check.checked === usual ? undefined : check.checked),
+    set: (value = usual) => (check.checked = value),
+    explain: (schema) => (check.checked = usual = Boolean(schema.default)),
+  });
+  entry.element.classList.add("switch");
+  return entry;
 }
 
-/** @param {string} path @param {string} label @param {string[]} choices */
-export function checklistField(path, label, choices) {
-  const checks = choices.map((value) => element("input", { type: "checkbox", value }));
-  const list = box(
-    "",
-    ...checks.map((check) => element("label", { className: "choice" }, check, check.value)),
-  );
-  return bound(
-    path,
-    frame(label, list),
-    () => checks.filter((check) => check.checked).map((check) => check.value),
-    (values) => checks.forEach((check) => (check.checked = values.includes(check.value))),
-  );
+/** Several of the reference's choices, or of those that are offered later.
+ * @param {string} path @param {string} label @param {Wording & {needed?: boolean}} [wording] */
+export function checklistField(path, label, { needed, ...wording } = {}) {
+  const list = box("checklist");
+  /** @type {string[]} */
+  let choices = [];
+  /** @type {string[]} */
+  let usual = [];
+  const ticked = () =>
+    [...list.querySelectorAll("input")].flatMap((check) => (check.checked ? check.value : []));
+  /** @param {string[]} [values] */
+  function set(values = usual.filter((value) => choices.includes(value))) {
+    const checks = [...new Set([...choices, ...values])].map((value) =>
+      element("input", { type: "checkbox", value, checked: values.includes(value) }),
+    );
+    fill(
+      list,
+      ...checks.map((check) => element("label", { className: "choice" }, check, check.value)),
+    );
+  }
+  /** @type {Control} */
+  const control = {
+    content: list,
+    get() {
+      if (needed && !ticked().length) throw new Error("Tick at least one.");
+      return ticked().length ? ticked() : undefined;
+    },
+    set,
+    explain(schema) {
+      usual = schema.default ?? [];
+      if (!choices.length) choices = choicesOf(schema);
+      set();
+    },
+  };
+  const entry = new Entry(path, label, control, wording);
+  /** Ticks that are not on offer any more go. @param {string[]} offered */
+  function offer(offered) {
+    if (JSON.stringify(offered) === JSON.stringify(choices)) return;
+    const staying = ticked().filter((value) => offered.includes(value));
+    choices = offered;
+    set(entry.source && staying.length ? staying : undefined);
+  }
+  return Object.assign(entry, { offer });
 }
 
-/** @param {string} path @param {string} label @param {Wording} [wording] */
-export function jsonField(path, label, wording) {
-  const area = element("textarea", { rows: 8, wrap: "off", spellcheck: false });
-  return bound(
-    path,
-    frame(label, area, wording),
-    () => (area.value.trim() ? JSON.parse(area.value) : undefined),
-    (value) => (area.value = prettyJson(value)),
-  );
+/** @param {string} path @param {string} label @param {Wording & {rows?: number}} [wording] */
+export function jsonField(path, label, { rows = 8, placeholder = "", ...wording } = {}) {
+  const area = element("textarea", { rows, placeholder, wrap: "off", spellcheck: false });
+  /** @type {Control} */
+  const control = {
+    content: area,
+    get: () => (area.value.trim() ? JSON.parse(area.value) : undefined),
+    set: (value) => (area.value = value === undefined ? "" : prettyJson(value)),
+  };
+  return new Entry(path, label, control, wording);
 }
 
-/** @param {unknown} value */
+/** @param {unknown} value @returns {value is Json} */
 const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** @param {Json} base @param {Json} extra @returns {Json} */
@@ -274,51 +227,52 @@ const merged = (base, extra) => ({
   ),
 });
 
-/** Whatever the other fields leave of a request, so that every option of the API is in reach.
- * @returns {Field} */
+/** Whatever the other fields leave of a request, so that every option of the API is in reach. */
 export function remainderField() {
-  const area = element("textarea", {
+  const entry = jsonField("(other)", "Other fields", {
     rows: 3,
-    spellcheck: false,
+    unit: "JSON",
+    hint: "The API page lists them.",
     placeholder: '{"random_seed": 7}',
   });
-  const framed = frame("Other fields", area, { unit: "JSON", hint: "The API page lists them." });
-  return {
-    element: disclosure("More", framed),
-    take: (request) => (area.value = Object.keys(request).length ? prettyJson(request) : ""),
-    write(draft) {
-      try {
-        const extra = JSON.parse(area.value.trim() || "{}");
-        if (!isObject(extra)) throw new Error("This must be a JSON object.");
-        draft.fields = merged(draft.fields, extra);
-      } catch (error) {
-        throw new Problem(messageOf(error), "(other fields)");
-      }
-    },
-    blame: (path) => (path && area.value.trim() ? framed : undefined),
+  entry.isCatchAll = true;
+  entry.put = (draft, extra) => {
+    if (!isObject(extra)) throw new Error("This must be a JSON object.");
+    draft.fields = merged(draft.fields, extra);
   };
+  entry.answersFor = (field) => field === entry.path || Boolean(field && entry.kept());
+  return entry;
 }
 
 /** @param {HTMLElement} container that holds the fields' elements @param {Field[]} fields @returns {Field} */
 export const group = (container, fields) => ({
   element: container,
-  take: (request) => fields.forEach((field) => field.take(request)),
-  write: (draft) => fields.forEach((field) => field.write(draft)),
-  blame: (path) => fields.map((field) => field.blame(path)).find(Boolean),
+  entries: () => fields.flatMap((field) => field.entries()),
 });
 
 /** @param {Field[]} fields */
 export const elementsOf = (fields) => fields.map((field) => field.element);
 
-/** Side by side, with their errors below, where there is room. @param {...Field} fields */
-export function across(...fields) {
-  const frames = elementsOf(fields);
-  return group(
-    box("field", box("across", ...frames), ...frames.map((framed) => errorPlaces.get(framed))),
-    fields,
+/** Side by side, with their errors below, where there is room. @param {...Entry} entries */
+export const across = (...entries) =>
+  group(
+    box("field", box("across", ...elementsOf(entries)), ...entries.map(({ error }) => error)),
+    entries,
   );
-}
 
 /** @param {string} summary @param {...Field} fields */
 export const folded = (summary, ...fields) =>
   group(disclosure(summary, ...elementsOf(fields)), fields);
+
+/** Fields that depend on another's value, and are replaced when that changes. */
+export function changingGroup() {
+  const container = box("stack");
+  /** @type {Field[]} */
+  const fields = [];
+  /** @param {Field[]} next */
+  function replace(next) {
+    fields.splice(0, fields.length, ...next);
+    fill(container, ...elementsOf(next));
+  }
+  return { ...group(container, fields), replace };
+}

@@ -27,15 +27,23 @@ export function duration(microseconds) {
     : `${number(microseconds / 1e6)} s`;
 }
 
+/** @param {number} bytes */
+export const byteSize = (bytes) =>
+  bytes < 2 ** 20 ? `${number(bytes / 2 ** 10)} KiB` : `${number(bytes / 2 ** 20)} MiB`;
+
 /** @param {string} instant */
 export const moment = (instant) =>
   new Date(instant).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
-/** Splits a column's name such as `wire_feed_m_min` into "Wire feed" and "m/min". @param {string} column */
+/** Splits a column's name, such as `wire_feed_m_min` or `Width, mm`, into label and unit.
+ * @param {string} column */
 export function quantity(column) {
-  const [, stem = column, unit = ""] = /^(.+?)_([cm]?m_min|mm_s|mm|v|a)$/.exec(column) ?? [];
+  const [, stem = column, unit = ""] =
+    /^(.+?)(?:_|, ?| )([cm]?m[_/]min|mm[_/]s|[cmuµ]m|v|a)$/i.exec(column) ??
+    /^(.+?) ?[([](.+)[)\]]$/.exec(column) ??
+    [];
   const label = stem.charAt(0).toUpperCase() + stem.slice(1).replaceAll("_", " ");
-  return { label, unit: unit.length === 1 ? unit.toUpperCase() : unit.replace("_", "/") };
+  return { label, unit: /^[va]$/.test(unit) ? unit.toUpperCase() : unit.replace("_", "/") };
 }
 
 /** @param {string} column */

@@ -1,9 +1,11 @@
 /** What the list of runs and the page of one run both show. */
 import { cancelRun, download, IN_BACKGROUND, isActive, send } from "./api.js";
-import { badge, box, button, element, failure, fill } from "./dom.js";
+import { badge, box, element, reportingButton } from "./dom.js";
+import { repliesWithTable } from "./schema.js";
+import { mayChange, mayCompute } from "./session.js";
 
 /** @typedef {import("./api.js").Progress & {operation: string, created_at: string, compute_us: number,
- *   owner: string, worker: string | null}} RunSummary */
+ *   owner: string, worker: string | null, model: string | null, input: string | null}} RunSummary */
 
 /** @param {import("./api.js").Progress} run */
 export const statusOf = (run) =>
@@ -13,34 +15,35 @@ export const statusOf = (run) =>
     isActive(run) && element("progress", { value: run.progress, ariaLabel: "Progress" }),
   );
 
-/** A button whose failure is shown. @param {HTMLElement} notices @param {string} label @param {() => Promise<unknown>} act */
-export const actionButton = (notices, label, act) =>
-  button(label, () =>
-    act().then(
-      () => fill(notices),
-      (error) => fill(notices, failure(error)),
-    ),
-  );
+/** @param {{operation: string}} run */
+export const isControlStep = ({ operation }) => operation.endsWith("/step");
 
-/** @param {RunSummary} run @param {HTMLElement} notices @param {(id: string) => void} onReplay */
-export function runButtons(run, notices, onReplay) {
+/** Only what the user may do. @param {RunSummary} run @param {HTMLElement} notices
+ * @param {{replayed: (id: string) => void, deleted: () => void}} after */
+export function runButtons(run, notices, after) {
   const path = `v1/runs/${run.id}`;
-  if (isActive(run))
-    return box(
-      "row",
-      actionButton(notices, "Cancel", () => cancelRun(run.id)),
-    );
+  /** @param {string} label @param {() => Promise<unknown>} act */
+  const action = (label, act) => reportingButton(notices, label, act);
+  if (isActive(run)) return box("row", mayChange(run) && action("Cancel", () => cancelRun(run.id)));
   const succeeded = run.status === "succeeded";
   return box(
     "row",
+    isControlStep(run) &&
+      element("a", { href: `#/runs/${run.id}/drive`, className: "button" }, "Drive"),
     succeeded &&
-      actionButton(notices, "CSV", () => download(`${path}/result`, `run-${run.id}`, "text/csv")),
-    actionButton(notices, "JSON", () =>
-      download(succeeded ? `${path}/result` : path, `run-${run.id}`),
-    ),
-    actionButton(notices, "Replay", async () => {
-      const response = await send(`${path}/replay`, { method: "POST", headers: IN_BACKGROUND });
-      onReplay((await response.json()).run_id);
-    }),
+      repliesWithTable(run.operation) &&
+      action("CSV", () => download(`${path}/result`, `run-${run.id}`, "text/csv")),
+    action("JSON", () => download(succeeded ? `${path}/result` : path, `run-${run.id}`)),
+    mayCompute() &&
+      action("Replay", async () => {
+        const response = await send(`${path}/replay`, { method: "POST", headers: IN_BACKGROUND });
+        after.replayed((await response.json()).run_id);
+      }),
+    mayChange(run) &&
+      action("Delete", async () => {
+        if (!confirm(`Delete run ${run.id} for good?`)) return;
+        await send(path, { method: "DELETE" });
+        after.deleted();
+      }),
   );
 }

@@ -56,6 +56,7 @@ function showDialog(complaint) {
     forgetToken();
     (remember.checked ? localStorage : sessionStorage).setItem(KEY, token.value.trim());
     dialog.close("given");
+    dispatchEvent(new Event("tokenchange"));
   };
   document.body.append(dialog);
   dialog.showModal();

@@ -1,15 +1,23 @@
-/** A stick figure of an arm, turned by dragging or with the arrow keys. */
-import { shape, tinted } from "../parts/dom.js";
+/** An arm in its scene, turned by dragging or with the arrow keys. */
+import { box, element, paragraph, shape, tinted } from "../parts/dom.js";
 import { number, span } from "../parts/format.js";
+import { color } from "../parts/theme.js";
+import { frameOf } from "./frames.js";
+import { Layer } from "./raster.js";
 
-/** @typedef {[number, number, number]} Vector */
-/** `joints` runs from the base to the tool. A ghost is a solution that is not the chosen one.
- * @typedef {{joints: Vector[], color: string, ghost: boolean}} Stick */
-/** @typedef {{position: Vector, axes: Vector[]}} Target */
+/** @import { Cell } from "./cell.js" */
+/** @import { Frame, Vector } from "./frames.js" */
+/** @import { Solid } from "./solids.js" */
+
+/** A ghost is drawn as a thin line. `collides` names two things to draw in red.
+ * @typedef {{cell: Cell, joints: number[], color: string, ghost?: boolean, collides?: string[]}} Posture */
+/** @typedef {{points: Vector[], color: string, style: "travel" | "seam"}} Trail */
 /** @typedef {(point: Vector) => [number, number]} Projection */
 
-const WIDTH = 640,
-  HEIGHT = 440;
+const WIDTH = 800,
+  HEIGHT = 440,
+  PIXELS_PER_UNIT = 1.5;
+const ZOOM_STEP = 1.4;
 const AXIS_COLORS = ["series-7", "series-2", "series-6"];
 const RADIANS_PER_PIXEL = 0.008,
   PIXELS_PER_KEY = 20;
@@ -17,7 +25,7 @@ const RADIANS_PER_PIXEL = 0.008,
 const KEY_MOVES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 /* Shared by all figures, so that a new result is seen from the same side. */
-const camera = { azimuth: -0.6, elevation: 0.4 };
+const camera = { azimuth: -0.6, elevation: 0.4, zoom: 1 };
 
 /** A sphere round the points, which fits the view however it is turned. @param {Vector[]} points */
 function enclose(points) {
@@ -30,16 +38,25 @@ function enclose(points) {
   return { x, y, z, radius };
 }
 
-/** @param {ReturnType<typeof enclose>} sphere @returns {Projection} */
-const projection = (sphere) => (point) => {
-  const [x, y, z] = [point[0] - sphere.x, point[1] - sphere.y, point[2] - sphere.z];
-  const { azimuth, elevation } = camera;
-  const right = x * Math.cos(azimuth) - y * Math.sin(azimuth);
-  const away = x * Math.sin(azimuth) + y * Math.cos(azimuth);
-  const up = z * Math.cos(elevation) + away * Math.sin(elevation);
-  const scale = (0.43 * HEIGHT) / sphere.radius;
-  return [WIDTH / 2 + scale * right, HEIGHT / 2 - scale * up];
-};
+/** @param {ReturnType<typeof enclose>} sphere @param {number} density pixels for a unit of the drawing
+ * @returns {import("./raster.js").View} */
+function viewOf(sphere, density) {
+  const [turnCos, turnSin] = [Math.cos(camera.azimuth), Math.sin(camera.azimuth)];
+  const [tiltCos, tiltSin] = [Math.cos(camera.elevation), Math.sin(camera.elevation)];
+  const scale = (density * camera.zoom * 0.45 * HEIGHT) / sphere.radius;
+  return {
+    scale,
+    project(point) {
+      const [x, y, z] = [point[0] - sphere.x, point[1] - sphere.y, point[2] - sphere.z];
+      const [right, away] = [x * turnCos - y * turnSin, x * turnSin + y * turnCos];
+      return [
+        (density * WIDTH) / 2 + scale * right,
+        (density * HEIGHT) / 2 - scale * (z * tiltCos + away * tiltSin),
+        scale * (away * tiltCos - z * tiltSin),
+      ];
+    },
+  };
+}
 
 /** @param {Projection} project @param {string} style @param {Vector[]} points */
 const line = (project, style, points) =>
@@ -51,22 +68,23 @@ function circle(project, style, point, r) {
   return shape("circle", { class: style, cx, cy, r });
 }
 
-/** @param {Projection} project @param {number} cell in metres @param {number} count each way from the base */
-function floor(project, cell, count) {
-  const edge = cell * count;
-  return Array.from({ length: 2 * count + 1 }, (_, i) => cell * i - edge).flatMap((at) => [
+/** @param {Projection} project @param {number} square in metres @param {number} count each way from the base
+ * @param {number} z */
+function grid(project, square, count, z) {
+  const edge = square * count;
+  return Array.from({ length: 2 * count + 1 }, (_, i) => square * i - edge).flatMap((at) => [
     line(project, "grid", [
-      [at, -edge, 0],
-      [at, edge, 0],
+      [at, -edge, z],
+      [at, edge, z],
     ]),
     line(project, "grid", [
-      [-edge, at, 0],
-      [edge, at, 0],
+      [-edge, at, z],
+      [edge, at, z],
     ]),
   ]);
 }
 
-/** @param {Projection} project @param {Target} frame @param {number} length */
+/** @param {Projection} project @param {Frame} frame @param {number} length */
 const triad = (project, { position: [x, y, z], axes }, length) =>
   axes.flatMap(([dx, dy, dz], i) => {
     const [labelX, labelY] = project([
@@ -86,24 +104,21 @@ const triad = (project, { position: [x, y, z], axes }, length) =>
     ];
   });
 
-/** @param {Projection} project @param {Stick} stick */
-function stickShape(project, { joints, color, ghost }) {
-  const parts = ghost
-    ? [line(project, "ghost", joints)]
-    : [
-        line(
-          project,
-          "shadow",
-          joints.map(([x, y]) => [x, y, 0]),
-        ),
-        line(project, "link casing", joints),
-        line(project, "link", joints),
-        ...joints.slice(0, -1).map((joint) => circle(project, "joint", joint, 6.5)),
-      ];
-  return tinted(shape("g", {}, ...parts), color);
+/** An arm without bodies is a stick figure. @param {Projection} project @param {Posture} posture */
+function stickShape(project, { cell, joints, color: name, ghost }) {
+  const points = cell.skeleton(joints);
+  const parts =
+    ghost || cell.hasBodies
+      ? [line(project, ghost ? "ghost" : "spine", points)]
+      : [
+          line(project, "casing", points),
+          line(project, "spine link", points),
+          ...points.slice(0, -2).map((joint) => circle(project, "joint", joint, 6.5)),
+        ];
+  return tinted(shape("g", {}, ...parts), name);
 }
 
-/** @param {Projection} project @param {Target} target @param {number} size */
+/** @param {Projection} project @param {Frame} target @param {number} size */
 function targetShapes(project, target, size) {
   const [x, y] = target.position;
   return [
@@ -142,47 +157,131 @@ function makeTurnable(drawing, draw) {
   };
 }
 
-/** `draw` shows changes to the sticks. @param {Stick[]} sticks @param {Target[]} targets */
-export function armFigure(sticks, targets) {
+/** @param {Solid[]} solids @param {string} name of their colour @param {string[]} colliding */
+function colored(solids, name, colliding) {
+  const [usual = [], red = []] = [name, "collision"].map((each) =>
+    color(each)
+      .match(/\w\w/g)
+      ?.map((hex) => parseInt(hex, 16)),
+  );
+  return solids.map((solid) => ({ ...solid, rgb: colliding.includes(solid.name) ? red : usual }));
+}
+
+/** The bodies and the scene, of which the latter is shaded again only when it looks different.
+ * @param {ReturnType<typeof enclose>} sphere @param {Solid[]} scenery */
+function solidsCanvas(sphere, scenery) {
+  const [width, height] = [WIDTH * PIXELS_PER_UNIT, HEIGHT * PIXELS_PER_UNIT];
+  const canvas = element("canvas", { width, height });
+  /** @type {{key: string, layer: Layer} | undefined} */
+  let scene;
+  /** @param {Posture[]} postures @param {string[]} colliding */
+  function paint(postures, colliding) {
+    const view = viewOf(sphere, PIXELS_PER_UNIT);
+    const key = JSON.stringify([camera, colliding]);
+    if (key !== scene?.key)
+      scene = {
+        key,
+        layer: new Layer(width, height, view, colored(scenery, "scenery", colliding)),
+      };
+    const bodies = postures.flatMap(({ cell, joints, color: name, collides = [] }) =>
+      colored(cell.bodies(joints), name, collides),
+    );
+    canvas
+      .getContext("2d")
+      ?.putImageData(new Layer(width, height, view, bodies).within(scene.layer), 0, 0);
+  }
+  return { element: shape("foreignObject", { width: WIDTH, height: HEIGHT }, canvas), paint };
+}
+
+/** @param {number} radius of the view @returns {number} a round length, of which a few fill it */
+function squareFor(radius) {
+  const decade = 10 ** Math.floor(Math.log10(radius / 2));
+  return radius / decade > 10 ? 5 * decade : radius / decade > 6 ? 2 * decade : decade;
+}
+
+/** @param {Cell} cell whose scene is drawn @param {Posture[]} extent postures that must all be in sight
+ * @param {{targets?: Frame[], trails?: Trail[]}} marks */
+export function armFigure(cell, extent, { targets = [], trails = [] }) {
   const sphere = enclose([
-    ...sticks.flatMap(({ joints }) => joints),
+    ...extent.flatMap((posture) => posture.cell.skeleton(posture.joints)),
     ...targets.map(({ position }) => position),
   ]);
-  const decade = 10 ** Math.floor(Math.log10(sphere.radius / 2));
-  const cell =
-    sphere.radius / decade > 10 ? 5 * decade : sphere.radius / decade > 6 ? 2 * decade : decade;
-  const drawing = shape("svg", {
-    class: "drawing arm",
-    viewBox: `0 0 ${WIDTH} ${HEIGHT}`,
-    tabindex: 0,
-    role: "img",
-    "aria-label": "The arm and its target. The arrow keys turn it.",
-  });
-  const project = projection(sphere);
-  const draw = () =>
-    drawing.replaceChildren(
-      ...floor(project, cell, Math.ceil((1.6 * sphere.radius) / cell)),
+  const square = squareFor(sphere.radius);
+  const solids = solidsCanvas(sphere, cell.scenery);
+  const [below, above] = [shape("g", {}), shape("g", {})];
+  const label = "The arm in its scene. The arrow keys turn it.";
+  const drawing = shape(
+    "svg",
+    {
+      class: "drawing arm",
+      viewBox: `0 0 ${WIDTH} ${HEIGHT}`,
+      tabindex: 0,
+      role: "img",
+      "aria-label": label,
+    },
+    below,
+    solids.element,
+    above,
+  );
+  /** @type {Posture[]} */
+  let postures = [];
+  function draw() {
+    const view = viewOf(sphere, 1);
+    /** @type {Projection} */
+    const project = (point) => /** @type {[number, number]} */ (view.project(point).slice(0, 2));
+    const chosen = postures.filter(({ ghost }) => !ghost);
+    const colliding = chosen.flatMap(({ collides = [] }) => collides);
+    below.classList.toggle("touched", colliding.includes("floor"));
+    below.replaceChildren(
+      ...grid(project, square, Math.ceil((1.6 * sphere.radius) / square), cell.floor ?? 0),
       ...triad(
         project,
-        {
-          position: [0, 0, 0],
-          axes: [
-            [1, 0, 0],
-            [0, 1, 0],
-          ],
-        },
-        0.3 * sphere.radius,
+        { position: [0, 0, 0], axes: frameOf().axes.slice(0, 2) },
+        0.4 * sphere.radius,
       ),
-      ...sticks
-        .toSorted((a, b) => Number(b.ghost) - Number(a.ghost))
-        .map((stick) => stickShape(project, stick)),
-      ...targets.flatMap((target) => targetShapes(project, target, 0.22 * sphere.radius)),
     );
+    solids.paint(chosen, colliding);
+    above.replaceChildren(
+      ...trails.map(({ points, style, color: name }) => tinted(line(project, style, points), name)),
+      ...[...postures.filter(({ ghost }) => ghost), ...chosen].map((posture) =>
+        stickShape(project, posture),
+      ),
+      ...targets.flatMap((target) =>
+        targetShapes(project, target, (0.22 * sphere.radius) / camera.zoom),
+      ),
+    );
+  }
   makeTurnable(drawing, draw);
-  draw();
+  /** @param {string} text @param {string} ariaLabel @param {number} factor */
+  const zoom = (text, ariaLabel, factor) =>
+    element(
+      "button",
+      {
+        type: "button",
+        ariaLabel,
+        onclick() {
+          camera.zoom *= factor;
+          draw();
+        },
+      },
+      text,
+    );
+  const caption = `Drag or use the arrow keys to turn it. A square is ${number(square)} m.`;
   return {
-    drawing,
-    draw,
-    caption: `Drag or use the arrow keys to turn it. A square is ${number(cell)} m.`,
+    element: box(
+      "",
+      drawing,
+      box(
+        "row view",
+        zoom("−", "Zoom out", 1 / ZOOM_STEP),
+        zoom("+", "Zoom in", ZOOM_STEP),
+        paragraph("hint", caption),
+      ),
+    ),
+    /** @param {Posture[]} next */
+    show(next) {
+      postures = next;
+      draw();
+    },
   };
 }

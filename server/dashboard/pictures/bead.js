@@ -1,6 +1,10 @@
 /** A weld bead's cross-section to scale. Only its width and height are predicted; the parabola is a convention. */
-import { shape, tinted } from "../parts/dom.js";
-import { number } from "../parts/format.js";
+import { legend } from "../parts/charts.js";
+import { box, card, element, fill, paragraph, shape, tinted } from "../parts/dom.js";
+import { number, quantity } from "../parts/format.js";
+import { seriesColor } from "../parts/theme.js";
+
+/** @import { Prediction, Range } from "./weld.js" */
 
 /** @typedef {{value: number, low: number, high: number}} Estimate */
 /** @typedef {{width: Estimate, height: Estimate, color: string}} Bead */
@@ -35,7 +39,7 @@ function dimensions({ width, height }, scale, unit) {
 
 /** @param {[Bead, ...Bead[]]} beads @param {string} unit
  * @param {{width: number, height: number}} room the least to allow for, so that the scale holds still */
-export function beadFigure(beads, unit, room) {
+function beadFigure(beads, unit, room) {
   const widest = Math.max(room.width, ...beads.map(({ width }) => width.high));
   const tallest = Math.max(room.height, ...beads.map(({ height }) => height.high));
   const scale = Math.min(480 / widest, (PLATE - 10) / tallest);
@@ -71,4 +75,78 @@ export function beadFigure(beads, unit, room) {
     ),
     ...(beads.length === 1 ? dimensions(beads[0], scale, unit) : []),
   );
+}
+
+/** @param {Prediction} prediction @param {string} name @returns {Estimate} */
+export function estimateOf(prediction, name) {
+  const [low, high] = prediction.intervals[name] ?? [NaN, NaN];
+  return { value: Number(prediction[name]), low, high };
+}
+
+/** Only a name that can mean nothing else is taken unasked: `haz_width_mm` is not the bead's. */
+const PLAIN_NAMES = {
+  Width: /^(weld |bead |layer )*width$/i,
+  Height: /^(weld |bead |layer )*(height|reinforcement( height)?)$/i,
+};
+
+/** The user's choices, by dimension and the outputs to choose from. @type {Map<string, string>} */
+const chosenOutputs = new Map();
+
+/** @param {keyof PLAIN_NAMES} dimension @param {string[]} names @param {() => void} draw */
+function outputChoice(dimension, names, draw) {
+  const key = JSON.stringify([dimension, names]);
+  const plain = names.filter((name) => PLAIN_NAMES[dimension].test(quantity(name).label));
+  const select = element(
+    "select",
+    {},
+    new Option("choose", ""),
+    ...names.map((name) => new Option(name, name)),
+  );
+  select.value = chosenOutputs.get(key) ?? (plain.length === 1 ? plain.join() : "");
+  select.onchange = () => {
+    chosenOutputs.set(key, select.value);
+    draw();
+  };
+  return {
+    select,
+    element: element("label", { className: "choice hint" }, `${dimension} from`, select),
+  };
+}
+
+/** Nothing, unless the predictions have two outputs in common.
+ * @param {string} title @param {{label: string, prediction: Prediction}[]} entries @param {Range[]} [ranges] */
+export function sectionCard(title, entries, ranges = []) {
+  const names = Object.keys(entries[0]?.prediction.intervals ?? {}).filter((name) =>
+    entries.every(({ prediction }) => name in prediction.intervals),
+  );
+  if (names.length < 2) return null;
+  const [across, up] = [outputChoice("Width", names, draw), outputChoice("Height", names, draw)];
+  const drawing = box("");
+  /** @param {string} name */
+  const room = (name) => 1.05 * (ranges.find((range) => range.name === name)?.max ?? 0);
+
+  function draw() {
+    const [width, height] = [across.select.value, up.select.value];
+    const [first, ...rest] = entries.map(({ label, prediction }, i) => ({
+      label,
+      width: estimateOf(prediction, width),
+      height: estimateOf(prediction, height),
+      color: seriesColor(entries.length > 1 ? i : 1),
+    }));
+    const { unit } = quantity(width);
+    if (!first || !width || !height || unit !== quantity(height).unit)
+      return fill(
+        drawing,
+        paragraph("hint", "To draw the bead, choose its width and its height, in one unit."),
+      );
+    fill(
+      drawing,
+      beadFigure([first, ...rest], unit, { width: room(width), height: room(height) }),
+      rest.length
+        ? legend([first, ...rest])
+        : paragraph("hint", "A parabola, to scale. The dashed band is the 90% interval."),
+    );
+  }
+  draw();
+  return card(title, box("row", across.element, up.element), drawing);
 }

@@ -1,13 +1,14 @@
 /** Pictures of the follow operations. */
-import { barCard, legend, plotBox, pointsOf, scalesOf, thinned } from "../parts/charts.js";
+import { barCard, legend, plotBox, pointsOf, thinned } from "../parts/charts.js";
 import { columnNamed, numberOf, readColumns } from "../parts/columns.js";
 import { badge, box, card, paragraph, table } from "../parts/dom.js";
 import { number, percent, span } from "../parts/format.js";
-import { color, seriesColor } from "../parts/theme.js";
+import { seriesColor } from "../parts/theme.js";
+import { planePainter } from "./plane.js";
 
 /** @import { Chart } from "chart.js" */
 /** @import { Point, Series } from "../parts/charts.js" */
-/** @import { Outcome, Outcomes, Picture } from "../parts/workbench.js" */
+/** @import { Outcome, Outcomes, Picture } from "../parts/results.js" */
 
 /** @typedef {Point & {horizon: number, radius: number, bearing?: number}} Forecast */
 /** @typedef {{track?: string, status: string, speed?: number, predictions: Forecast[]}} Person */
@@ -17,13 +18,13 @@ import { color, seriesColor } from "../parts/theme.js";
 
 const MOST_PEOPLE = 40;
 
-/** @param {Outcome} outcome @returns {Promise<Point[][]>} in the order of the results */
-async function tracksOf({ request, file }) {
-  if (!file)
-    return request.tracks
-      .slice(0, MOST_PEOPLE)
-      .map((/** @type {{x: number[], y: number[]}} */ { x, y }) => pointsOf(x, y));
-  const columns = await readColumns(file, "x");
+/** @param {Person} person */
+const isLost = ({ status }) => status === "lost";
+
+/** @param {Outcome} outcome @returns {Promise<(person: Person, index: number) => Point[]>} */
+async function sightingsOf({ request, file, type }) {
+  if (!file) return (_, i) => pointsOf(request.tracks[i].x, request.tracks[i].y);
+  const columns = await readColumns(file, "x", type);
   const names = columnNamed(columns, "track");
   const tracks = new Map();
   pointsOf(
@@ -33,41 +34,43 @@ async function tracksOf({ request, file }) {
     if (!tracks.has(names[row])) tracks.set(names[row], []);
     tracks.get(names[row]).push(point);
   });
-  return [...tracks.values()];
+  return ({ track }) => tracks.get(names.length ? track : undefined) ?? [];
 }
 
-/** @param {Outcome<{results: Person[]}>} outcome @param {number} run @returns {Promise<DrawnPerson[]>} */
+/** Those who are present come first.
+ * @param {Outcome<{results: Person[]}>} outcome @param {number} run @returns {Promise<DrawnPerson[]>} */
 async function peopleOf(outcome, run) {
-  const tracks = await tracksOf(outcome);
-  return outcome.result.results.slice(0, MOST_PEOPLE).map((person, i) => ({
-    ...person,
-    label: `${outcome.label} Person ${person.track ?? i + 1}`,
-    color: seriesColor(outcome.label ? run : i),
-    seen: thinned(tracks[i] ?? []),
-  }));
+  const sightings = await sightingsOf(outcome);
+  return outcome.result.results
+    .map((person, index) => ({ person, index }))
+    .sort((a, b) => Number(isLost(a.person)) - Number(isLost(b.person)))
+    .slice(0, MOST_PEOPLE)
+    .map(({ person, index }, i) => ({
+      ...person,
+      label: `${outcome.label} Person ${person.track ?? index + 1}`,
+      color: isLost(person) ? "edge" : seriesColor(outcome.label ? run : i),
+      seen: thinned(sightings(person, index)),
+    }));
+}
+
+/** @param {Outcome<{results: Person[]}>} outcome */
+function omissionNotice({ label, result: { results } }) {
+  const present = results.filter((person) => !isLost(person)).length;
+  const shown = Math.min(present, MOST_PEOPLE);
+  return (
+    results.length > MOST_PEOPLE &&
+    paragraph(
+      "notice",
+      `${label} Shown are ${shown} of the ${present} tracks that are present, and ${MOST_PEOPLE - shown} of the ${results.length - present} that are lost. The run's download has all.`,
+    )
+  );
 }
 
 /** @param {DrawnPerson[]} people @returns {(chart: Chart) => void} */
 const radiusPainter = (people) => (chart) => {
-  const { ctx } = chart;
-  const scales = scalesOf(chart);
-  for (const person of people) {
-    ctx.fillStyle = `${color(person.color)}1c`;
-    ctx.strokeStyle = `${color(person.color)}70`;
-    for (const { x, y, radius } of person.predictions) {
-      const centre = scales.x.getPixelForValue(x);
-      ctx.beginPath();
-      ctx.arc(
-        centre,
-        scales.y.getPixelForValue(y),
-        scales.x.getPixelForValue(x + radius) - centre,
-        0,
-        2 * Math.PI,
-      );
-      ctx.fill();
-      ctx.stroke();
-    }
-  }
+  const painter = planePainter(chart);
+  for (const { predictions, color } of people)
+    for (const disc of predictions) painter.disc(disc, color);
 };
 
 /** An arrowhead, 0.4 m long. @param {[number, number, number]} pose @returns {Series} */
@@ -132,8 +135,7 @@ export async function forecastPicture(outcomes) {
       : [lead];
   });
   return [
-    outcomes.some(({ result }) => result.results.length > MOST_PEOPLE) &&
-      paragraph("notice", `The first ${MOST_PEOPLE} tracks are shown. The run's download has all.`),
+    ...outcomes.map(omissionNotice),
     sceneCard(
       people,
       outcomes.flatMap(({ request }) => (request.robot ? robotSeries(request.robot) : [])),

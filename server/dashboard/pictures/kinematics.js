@@ -1,80 +1,118 @@
 /** Pictures of the ik operations. */
-import { compute, getJson, resourcePath } from "../parts/api.js";
 import { barCard, curveOf, legend, plotCard } from "../parts/charts.js";
-import { badge, box, button, card, figures, paragraph, table } from "../parts/dom.js";
-import { number, rounded } from "../parts/format.js";
+import {
+  badge,
+  box,
+  button,
+  card,
+  copyButton,
+  figures,
+  fill,
+  paragraph,
+  table,
+} from "../parts/dom.js";
+import { number } from "../parts/format.js";
 import { seriesColor } from "../parts/theme.js";
 import { armFigure } from "./arm.js";
-import { anglesOf, axesOf } from "./rotation.js";
+import { cellOf, checkedNote, collisionText } from "./cell.js";
+import { composed, frameOf } from "./frames.js";
+import { anglesOf } from "./rotation.js";
 
-/** @import { Outcome, Outcomes, Picture } from "../parts/workbench.js" */
-/** @import { Stick, Vector } from "./arm.js" */
+/** @import { Outcome, Outcomes, Picture } from "../parts/results.js" */
+/** @import { Cell } from "./cell.js" */
+/** @import { Frame, Pose } from "./frames.js" */
 
 /** @typedef {{status: string, joints?: number[], closest_joints?: number[], solutions?: number[][],
- *   complete?: boolean, position_error: number, rotation_error: number}} Answer */
-/** @typedef {Stick & {name: string, status: string, angles: number[], run: number}} Posture */
+ *   collides?: string[], complete?: boolean, position_error: number, rotation_error: number}} Answer */
+/** @typedef {{name: string, status: string, joints: number[], collides?: string[]}} Row */
+/** @typedef {Row & import("./arm.js").Posture} Choice */
 
-const MOST_POSTURES = 64;
+const MOST_POSTURES = 64,
+  MOST_TRIADS = 4;
+const GOOD = ["solved", "free"];
 
-/** A second call, because only the server knows where the joints of a robot lie.
- * @param {Outcome<{results: Answer[]}>} outcome @param {number} run @returns {Promise<Posture[]>} */
-async function posturesOf({ label, request, result: { results } }, run) {
-  const listed = results
-    .slice(0, MOST_POSTURES)
-    .flatMap((answer, target) =>
-      (answer.solutions?.length
-        ? answer.solutions
-        : [answer.joints ?? answer.closest_joints ?? []]
-      ).map((angles, i) => ({
-        name: `${label} ${results.length > 1 ? `${target + 1}.` : ""}${i + 1}`.trim(),
-        status: answer.status,
-        angles,
-      })),
-    )
-    .slice(0, MOST_POSTURES);
-  /** @type {{poses: {origins: Vector[], position: Vector}[]}} */
-  const { poses } = await compute("ik/forward", {
-    robot: request.robot,
-    tool: request.tool,
-    joints: listed.map(({ angles }) => angles),
-    origins: true,
-  });
-  return listed.map((entry, i) => {
-    const { origins, position } = /** @type {typeof poses[0]} */ (poses[i]);
-    return {
-      ...entry,
-      run,
-      joints: [[0, 0, 0], ...origins, position],
-      color: entry.status === "solved" ? seriesColor(2 * run) : "bad",
-      ghost: i > 0,
-    };
-  });
-}
-
-/** @param {Posture[]} postures @param {string[]} jointNames @param {() => void} draw */
-function solutionTable(postures, jointNames, draw) {
-  const buttons = postures.map((posture) =>
-    button(posture.name, () => {
-      for (const other of postures) if (other.run === posture.run) other.ghost = other !== posture;
+/** @param {Choice[]} choices @param {Cell} cell @param {() => void} draw */
+function postureTable(choices, cell, draw) {
+  const buttons = choices.map((choice) =>
+    button(choice.name, () => {
+      for (const other of choices) other.ghost = other !== choice;
       mark();
       draw();
     }),
   );
   const made = table(
-    ["Show", "Status", ...jointNames],
-    postures.map(({ status, angles }, i) => [
+    ["Show", "", "Status", ...cell.jointNames],
+    choices.map(({ status, joints }, i) => [
       buttons[i],
+      copyButton(() => JSON.stringify(joints)),
       badge(status),
-      ...angles.map((angle) => rounded(angle, 3).toFixed(3)),
+      ...joints.map(String),
     ]),
   );
   const mark = () =>
     buttons.forEach((choice, i) => {
-      choice.ariaPressed = String(!postures[i]?.ghost);
-      choice.closest("tr")?.classList.toggle("chosen", !postures[i]?.ghost);
+      choice.ariaPressed = String(!choices[i]?.ghost);
+      choice.closest("tr")?.classList.toggle("chosen", !choices[i]?.ghost);
     });
   mark();
+  made.classList.add("exact");
   return made;
+}
+
+/** The arm, and a table of postures to choose from for each run. The first at fault is chosen.
+ * @param {Outcomes} outcomes @param {(outcome: Outcome) => Row[]} rowsOf @param {Frame[]} targets */
+async function postureCards(outcomes, rowsOf, targets) {
+  const runs = await Promise.all(
+    outcomes.map(async (outcome, run) => {
+      const [cell, rows] = [await cellOf(outcome.request), rowsOf(outcome)];
+      const listed = rows.slice(0, MOST_POSTURES);
+      const first = listed.find(({ status }) => !GOOD.includes(status)) ?? listed[0];
+      const choices = listed.map((row) => ({
+        ...row,
+        cell,
+        color: GOOD.includes(row.status) || row.collides ? seriesColor(2 * run) : "series-5",
+        ghost: row !== first,
+      }));
+      return { label: outcome.label, cell, choices, count: rows.length };
+    }),
+  );
+  const choices = runs.flatMap((run) => run.choices);
+  const figure = armFigure(/** @type {Cell} */ (runs[0]?.cell), choices, { targets });
+  const key = box("");
+  function draw() {
+    figure.show(choices);
+    const chosen = runs.flatMap(({ label, choices: own }) =>
+      own
+        .filter(({ ghost }) => !ghost)
+        .flatMap(({ status, color, collides }) => [
+          {
+            label: `${label} ${GOOD.includes(status) || collides ? "Posture" : "Closest attempt"}`,
+            color,
+          },
+          { label: collisionText(collides), color: "collision" },
+        ]),
+    );
+    fill(key, legend([...chosen, { label: targets.length ? "Target" : "", color: "series-1" }]));
+  }
+  draw();
+  return [
+    card(
+      runs.length > 1 ? "Arms, in A's scene" : "Arm",
+      key,
+      figure.element,
+      checkedNote(outcomes[0].result),
+    ),
+    ...runs.map(({ label, cell, choices: own, count }) =>
+      card(
+        `${label} Joint values`,
+        paragraph(
+          "hint",
+          `${cell.name}, in rad or m${count > own.length ? `; the first ${own.length} of ${count}` : ""}`,
+        ),
+        postureTable(own, cell, draw),
+      ),
+    ),
+  ];
 }
 
 /** @param {Outcome<{results: Answer[]}>} outcome */
@@ -96,49 +134,43 @@ function answerFigures({ label, result: { results } }) {
   ]);
 }
 
+/** @param {Outcome<{results: Answer[]}>} outcome @returns {Row[]} */
+const solutionsOf = ({ result: { results } }) =>
+  results.flatMap(({ status, solutions, joints, closest_joints: closest, collides }, target) =>
+    (solutions?.length ? solutions : [joints ?? closest ?? []]).map((values, i) => ({
+      name: `${results.length > 1 ? `${target + 1}.` : ""}${i + 1}`,
+      status,
+      joints: values,
+      collides,
+    })),
+  );
+
+/** @param {Outcome} outcome @returns {Frame[]} */
+const targetsOf = ({ request: { targets = [], frame } }) =>
+  /** @type {Pose[]} */ (targets).slice(0, MOST_POSTURES).map((pose, i) => {
+    const { position, axes } = composed(frameOf(frame), frameOf(pose));
+    return { position, axes: anglesOf(pose) && i < MOST_TRIADS ? axes : [] };
+  });
+
 /** @param {Outcomes<{results: Answer[]}>} outcomes */
-export async function armPicture(outcomes) {
-  /** @type {[{joints: {name: string}[]}, ...Posture[][]]} */
-  const [robot, ...byRun] = await Promise.all([
-    getJson(resourcePath("robots", outcomes[0].request.robot)),
-    ...outcomes.map(posturesOf),
-  ]);
-  const postures = byRun.flat();
-  const targets = outcomes
-    .flatMap(({ request }) => request.targets.slice(0, MOST_POSTURES))
-    .map((pose, i) => {
-      const angles = anglesOf(pose);
-      return { position: pose.position, axes: angles && i < 4 ? axesOf(angles) : [] };
-    });
-  const { drawing, draw, caption } = armFigure(postures, targets);
-  const key = postures
-    .filter(({ ghost }) => !ghost)
-    .map(({ run, status, color }) => ({
-      label: `${outcomes[run]?.label} ${status === "solved" ? "Solution" : "Closest attempt"}`,
-      color,
-    }));
-  return [
-    ...outcomes.map(answerFigures),
-    card(
-      "Arm",
-      legend([...key, { label: "Target", color: "series-1" }]),
-      drawing,
-      paragraph("hint", caption),
-    ),
-    card(
-      "Joint values",
-      paragraph(
-        "hint",
-        `rad or m${postures.length >= MOST_POSTURES ? `; the first ${MOST_POSTURES}` : ""}`,
-      ),
-      solutionTable(
-        postures,
-        robot.joints.map(({ name }) => name),
-        draw,
-      ),
-    ),
-  ];
-}
+export const armPicture = async (outcomes) => [
+  ...outcomes.map(answerFigures),
+  ...(await postureCards(outcomes, solutionsOf, outcomes.flatMap(targetsOf))),
+];
+
+/** @type {Picture<{results: {free: boolean, collides?: string[]}[]}>} */
+export const checkPicture = (outcomes) =>
+  postureCards(
+    outcomes,
+    ({ request, result }) =>
+      /** @type {number[][]} */ (request.joints).map((joints, i) => ({
+        name: `${i + 1}`,
+        status: result.results[i].free ? "free" : "collision",
+        joints,
+        collides: result.results[i].collides,
+      })),
+    [],
+  );
 
 /** @type {Picture<{joint_mse: number[], linear_joint_mse: number[], convergence: number[]}>} */
 export const kinematicsTrainingPicture = (outcomes) => [

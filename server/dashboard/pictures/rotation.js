@@ -1,6 +1,6 @@
 /** The API's two forms of an orientation. */
 
-/** @import { Vector } from "./arm.js" */
+/** @import { Vector } from "./frames.js" */
 
 /** Roll, pitch and yaw about the fixed x, y and z, or undefined for a bare position.
  * @param {{rpy?: Vector, quaternion_xyzw?: number[]}} pose @returns {Vector | undefined} */
@@ -25,5 +25,21 @@ export function axesOf([roll, pitch, yaw]) {
     [cy * cp, sy * cp, -sp],
     [cy * sp * sr - sy * cr, sy * sp * sr + cy * cr, cp * sr],
     [cy * sp * cr + sy * sr, sy * sp * cr - cy * sr, cp * cr],
+  ];
+}
+
+/** The inverse of axesOf. @param {Vector[]} axes @returns {Vector} */
+export function anglesOfAxes([
+  [xx, xy, xz] = [1, 0, 0],
+  [yx, yy] = [0, 1, 0],
+  [zx, zy] = [0, 0, 1],
+]) {
+  const yaw = Math.atan2(xy, xx);
+  // Roll is read with the yaw undone, so that it makes up for any yaw at a pitch of a right angle.
+  const [sin, cos] = [Math.sin(yaw), Math.cos(yaw)];
+  return [
+    Math.atan2(zx * sin - zy * cos, yy * cos - yx * sin),
+    Math.atan2(-xz, Math.hypot(xx, xy)),
+    yaw,
   ];
 }

@@ -1,59 +1,18 @@
 /** Pictures of the weld operations. A model's inputs and outputs have the names of its user's columns. */
-import { legend, plotCard, pointsOf } from "../parts/charts.js";
+import { plotCard, pointsOf } from "../parts/charts.js";
 import { badge, box, card, element, figures, paragraph, table } from "../parts/dom.js";
 import { columnTitle, number, quantity, span } from "../parts/format.js";
 import { seriesColor } from "../parts/theme.js";
-import { beadFigure } from "./bead.js";
+import { estimateOf, sectionCard } from "./bead.js";
 
-/** @import { Outcome, Picture } from "../parts/workbench.js" */
+/** @import { Outcome, Picture } from "../parts/results.js" */
 
-/** @typedef {{name: string, min: number, max: number}} Range */
+/** @typedef {{name: string, min: number, max: number, categories?: string[]}} Range */
+/** @typedef {{inputs: Range[], outputs: Range[]}} BeadModel */
 /** @typedef {Record<string, unknown> & {intervals: Record<string, [number, number]>, extrapolated: boolean}} Prediction */
-/** @typedef {Prediction & {inputs: Record<string, number>, predicted: Record<string, number>}} Candidate */
+/** @typedef {Prediction & {inputs: Record<string, number | string>, predicted: Record<string, number>}} Candidate */
 /** @typedef {Record<string, {measured: number[], predicted: number[]}>} HeldOut */
 /** @typedef {{rmse: number, baselines: Record<string, {rmse: number}>}} Score */
-
-/** @param {Prediction} prediction @param {string} name */
-function estimateOf(prediction, name) {
-  const [low, high] = prediction.intervals[name] ?? [NaN, NaN];
-  return { value: Number(prediction[name]), low, high };
-}
-
-/** Nothing, for a model that gives no width and height.
- * @param {string} title @param {{label: string, prediction: Prediction}[]} entries @param {Range[]} [ranges] */
-export function sectionCard(title, entries, ranges = []) {
-  const names = Object.keys(entries[0]?.prediction.intervals ?? {});
-  const [width, height] = [/width/i, /height|reinforcement/i].map((word) =>
-    names.find((name) => word.test(name)),
-  );
-  if (
-    !width ||
-    !height ||
-    entries.some(({ prediction }) => !(width in prediction && height in prediction))
-  )
-    return null;
-  const [first, ...rest] = entries.map(({ label, prediction }, i) => ({
-    label,
-    width: estimateOf(prediction, width),
-    height: estimateOf(prediction, height),
-    color: seriesColor(entries.length > 1 ? i : 1),
-  }));
-  /** @param {string} name */
-  const room = (name) => 1.05 * (ranges.find((range) => range.name === name)?.max ?? 0);
-  return (
-    first &&
-    card(
-      title,
-      rest.length
-        ? legend([first, ...rest])
-        : paragraph("hint", "A parabola, to scale. The dashed band is the 90% interval."),
-      beadFigure([first, ...rest], quantity(width).unit, {
-        width: room(width),
-        height: room(height),
-      }),
-    )
-  );
-}
 
 /** @param {Prediction} prediction */
 export const predictionFigures = (prediction) =>
@@ -126,7 +85,9 @@ export const recommendationPicture = (outcomes) => [
           ...estimateHeadings(candidates[0]),
         ],
         candidates.map((candidate) => [
-          ...Object.values(candidate.inputs).map((value) => number(value, 4)),
+          ...Object.values(candidate.inputs).map((value) =>
+            typeof value === "string" ? value : number(value, 4),
+          ),
           ...estimateCells(predictionOf(candidate)),
         ]),
       ),

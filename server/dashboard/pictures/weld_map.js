@@ -1,11 +1,11 @@
 /** Each output of a bead model over two of its inputs, with the rest held. */
 import { compute } from "../parts/api.js";
 import { plotBox } from "../parts/charts.js";
-import { box, card, element } from "../parts/dom.js";
-import { columnTitle, number, span } from "../parts/format.js";
+import { box, card, element, failure, fill, paragraph } from "../parts/dom.js";
+import { columnTitle, number, quantity, span } from "../parts/format.js";
 
 /** @import { Point } from "../parts/charts.js" */
-/** @import { Prediction, Range } from "./weld.js" */
+/** @import { BeadModel, Prediction, Range } from "./weld.js" */
 
 const NODES = 21,
   PIXELS = 480;
@@ -81,7 +81,7 @@ function ramp(values) {
 
 /** @param {string} model as name@version @param {Range[]} outputs @param {Record<string, number>} setting
  * @param {[Range, Range]} axes @param {(point: Point) => void} onPoint */
-export async function mapCards(model, outputs, setting, [x, y], onPoint) {
+async function mapCards(model, outputs, setting, [x, y], onPoint) {
   const predictions = await predictGrid(model, setting, x, y);
   const outside = predictions.map(({ extrapolated }) => Number(extrapolated));
   return outputs.map(({ name }) => {
@@ -108,4 +108,59 @@ export async function mapCards(model, outputs, setting, [x, y], onPoint) {
       }),
     );
   });
+}
+
+/** Draws the maps, along axes that stay as the user chose them.
+ * @param {(setting: Record<string, number>) => void} onClick */
+export function weldMaps(onClick) {
+  const axes = ["", ""];
+  /** @param {string} model as name@version @param {BeadModel} bead @param {Record<string, number>} setting */
+  return async (model, { inputs, outputs }, setting) => {
+    const varied = inputs.filter(({ min, max }) => min < max);
+    if (varied.length < 2) return null;
+    const maps = box("columns");
+    const selects = axes.map((name, axis) => {
+      const select = element(
+        "select",
+        {},
+        ...varied.map((input) => new Option(quantity(input.name).label, input.name)),
+      );
+      select.selectedIndex = axis;
+      if (varied.some((input) => input.name === name)) select.value = name;
+      select.onchange = () => {
+        axes[axis] = select.value;
+        draw().catch((error) => fill(maps, failure(error)));
+      };
+      return select;
+    });
+    const chosen = () => selects.map((select) => varied[select.selectedIndex]);
+    async function draw() {
+      const [x, y] = chosen();
+      if (!x || !y || x === y)
+        return fill(maps, paragraph("notice", "A map needs two different inputs."));
+      const cards = await mapCards(model, outputs, setting, [x, y], (point) =>
+        onClick({
+          [x.name]: Number(point.x.toPrecision(3)),
+          [y.name]: Number(point.y.toPrecision(3)),
+        }),
+      );
+      if (chosen().every((input, axis) => input === [x, y][axis])) fill(maps, ...cards);
+    }
+    await draw();
+    const labels = ["Map across", "Map up"].map((text, axis) =>
+      element("label", { className: "choice hint" }, text, selects[axis]),
+    );
+    return box(
+      "stack",
+      maps,
+      box(
+        "row",
+        ...labels,
+        paragraph(
+          "hint",
+          "Click a map to take that setting. Hatching is outside the measured beads.",
+        ),
+      ),
+    );
+  };
 }

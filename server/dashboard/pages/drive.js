@@ -1,0 +1,181 @@
+/** A logged drive, step by step: what the robot was told, what it saw, and why it stopped. */
+import { describe } from "../parts/catalogue.js";
+import { pointsOf, thinned } from "../parts/charts.js";
+import { badge, box, card, element, failure, figures, fill, paragraph } from "../parts/dom.js";
+import { driveOf } from "../parts/drives.js";
+import { moment, number } from "../parts/format.js";
+import { loadRun } from "../parts/logged.js";
+import { heading } from "../parts/page.js";
+import { pinned } from "../parts/pins.js";
+import { warningsOf } from "../parts/results.js";
+import { isControlStep } from "../parts/run_controls.js";
+import { replySchema, schemaAt } from "../parts/schema.js";
+import { commandCards, floorView } from "../pictures/drive.js";
+import { hitsOf, outlineOf, placed, planePoints } from "../pictures/plane.js";
+import { mapOf, obstaclesOf } from "../pictures/tracking.js";
+
+/** @import { Json } from "../parts/api.js" */
+/** @import { StepRun } from "../parts/drives.js" */
+/** @import { Run } from "../parts/logged.js" */
+/** @import { Sight, Steps } from "../pictures/drive.js" */
+
+const PERSON_RADIUS = 0.2;
+
+/** Time is the server's, since a robot's own clock may be what has failed.
+ * @param {StepRun[]} runs @returns {Steps} */
+function columnsOf(runs) {
+  const start = Date.parse(runs[0]?.created_at ?? "");
+  /** @param {(step: StepRun["step"]) => number | undefined} valueOf */
+  const column = (valueOf) => runs.map(({ step }) => valueOf(step) ?? NaN);
+  return {
+    t: runs.map((run) => (Date.parse(run.created_at) - start) / 1000),
+    x: column(({ state }) => state?.[0]),
+    y: column(({ state }) => state?.[1]),
+    theta: column(({ state }) => state?.[2]),
+    v: column(({ v }) => v),
+    omega: column(({ omega }) => omega),
+    status: runs.map((run) => run.step.status ?? run.status),
+  };
+}
+
+/** @param {Json} request of a step that succeeded @returns {Sight} */
+function sightOf(request) {
+  const { scan, state, person, people, person_frame: frame } = request;
+  /** @type {number[][] | undefined} */
+  const positions = person ? [person] : people?.map((/** @type {Json} */ { position }) => position);
+  return {
+    hits: scan && hitsOf(scan, state),
+    obstacles: obstaclesOf(request),
+    people:
+      positions &&
+      planePoints(positions).map((point) => ({
+        ...placed(frame === "robot" ? state : [], point),
+        radius: PERSON_RADIUS,
+      })),
+  };
+}
+
+/** @param {Run} run */
+function stepCard({ id, operation, request, result, error, created_at: created }) {
+  /** @type {[string, unknown][]} */
+  const numbers = Object.entries({ t: request?.t, ...result }).filter(
+    ([name, value]) => typeof value === "number" && name !== "compute_us",
+  );
+  const meaning = schemaAt(replySchema(operation), ["status"]).description;
+  return card(
+    "This step",
+    element("a", { href: `#/runs/${id}` }, `Run ${id}, ${moment(created)}`),
+    box(
+      "stack",
+      error && failure(error.detail),
+      ...warningsOf(result ?? {}),
+      result &&
+        figures(
+          [
+            ["status", badge(result.status)],
+            ...numbers.map(
+              ([name, value]) =>
+                /** @type {[string, string]} */ ([
+                  name,
+                  name === "t" ? `${value}` : number(Number(value), 4),
+                ]),
+            ),
+          ],
+          "plain bare",
+        ),
+      result && paragraph("hint", meaning?.replaceAll("`", "")),
+    ),
+  );
+}
+
+/** The path that it was to follow, where that is given by points or by name. @param {Json} request */
+async function pathOf({ trajectory }) {
+  const points =
+    typeof trajectory === "string"
+      ? (await describe("trajectories", trajectory)).outline
+      : trajectory?.points;
+  return thinned(planePoints(Array.isArray(points) ? points : []));
+}
+
+/** Loads one step at a time, and passes over those that the slider has left since.
+ * @param {StepRun[]} runs @param {HTMLElement} place for its card */
+function stepLoader(runs, place) {
+  let wanted = 0;
+  /** @type {Promise<Sight>} */
+  let queue = Promise.resolve({});
+  /** @param {number} index */
+  async function load(index) {
+    if (index !== wanted) return {};
+    try {
+      const run = await loadRun(runs[index]?.id ?? "");
+      if (index !== wanted) return {};
+      fill(place, stepCard(run));
+      return run.request && run.result ? sightOf(run.request) : {};
+    } catch (error) {
+      fill(place, failure(error));
+      return {};
+    } finally {
+      if (index === wanted) place.classList.remove("stale");
+    }
+  }
+  return (/** @type {number} */ index) => {
+    wanted = index;
+    place.classList.add("stale");
+    return (queue = queue.then(() => load(index)));
+  };
+}
+
+/** @param {string} id of any of its steps @param {AbortSignal} signal */
+export async function drivePage(id, signal) {
+  const run = await loadRun(id);
+  if (!isControlStep(run)) throw new Error(`Run ${id} is no step of a control loop.`);
+  const { steps: runs, index, isCutShort } = await driveOf(run, signal);
+  const steps = columnsOf(runs);
+  const answered = runs.slice(0, index + 1).findLast((other) => other.step.status);
+  const model = answered && (await loadRun(answered.id));
+  const request = model?.request ? pinned(model.request, model) : {};
+  const [notices, details, floor] = [box("stack"), box("stack"), floorView("Drive")];
+  /** A map or a path may have been deleted since. @param {unknown} error */
+  const report = (error) => void notices.append(failure(error));
+  const path = (await pathOf(request).catch(report)) ?? [];
+  const seek = floor.show({
+    map: await mapOf(request).catch(report),
+    series: [
+      {
+        label: "Driven",
+        color: "series-0",
+        points: thinned(pointsOf(steps.x, steps.y).filter(({ x }) => !Number.isNaN(x))),
+      },
+      {
+        label: path.length ? "Asked for" : "",
+        color: "muted",
+        style: path.length > 1 ? "dashed" : "marks",
+        points: path,
+      },
+    ],
+    margin: 1,
+    steps,
+    outline: outlineOf(request.config),
+    sightAt: stepLoader(runs, details),
+  });
+  seek?.(index);
+  return [
+    heading(
+      "Drive",
+      `${number(runs.length)} steps of ${run.operation} by ${run.owner}, from ${moment(runs[0]?.created_at ?? run.created_at)}`,
+    ),
+    box(
+      "stack results",
+      notices,
+      runs[0]?.step.follows &&
+        paragraph(
+          "notice",
+          "This drive began earlier. Its steps before these are too many, too long ago, or not in the log.",
+        ),
+      isCutShort &&
+        paragraph("notice", "This drive goes on. Open it from its last step here to see more."),
+      box("beside", floor.element, details),
+      box("columns", ...commandCards([{ label: "", color: "series-0", trace: steps }])),
+    ),
+  ];
+}
