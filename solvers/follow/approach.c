@@ -5,9 +5,10 @@
 #define STOP_BY (FOLLOW_LOST_AFTER - LATE_CALL) /* seconds unseen */
 #define LEAST_VALIDITY 0.3
 
-#define NOISE_MARGIN 3    /* standard deviations */
-#define UNREST_MARGIN 0.4 /* seconds of the person's unexpected velocity */
-#define SURE_PACE 0.8     /* the share of their speed that they are counted on to keep */
+#define NOISE_MARGIN 3       /* standard deviations */
+#define UNREST_MARGIN 0.4    /* seconds of the person's unexpected velocity */
+#define SURE_PACE 0.8        /* the share of their speed that they are counted on to keep */
+#define USUAL_MOTOR_TIME 0.2 /* s for which a base rolls on */
 
 #define CLEARANCE_SHARE 0.5  /* of the wanted distance: what must remain after an emergency stop */
 #define CORNER_CLEARANCE 0.6 /* m; from further back, the robot may not see round the corner */
@@ -59,7 +60,8 @@ static double pacing_speed(const Approach *now, double decel) {
     Vector2 seen = vector2_step(now->leader->tracker.seen, now->age, now->forecast.velocity);
     double range = fmin(now->range, vector2_distance(seen, robot));
     double pace = fmin(SURE_PACE * now->receding, now->receding);
-    return fmax(0, pace + braking_speed(range - now->settings->distance, decel, now->period));
+    double held = now->period + (now->forecast.standing ? USUAL_MOTOR_TIME : 0);
+    return fmax(0, pace + braking_speed(range - now->settings->distance, decel, held));
 }
 
 /* The robot could stop clear of the person if they halted where last seen, and short of them even

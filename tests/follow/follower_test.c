@@ -297,6 +297,37 @@ static void erratic_people_and_clocks_never_break_the_rules(void **state) {
     }
 }
 
+/* A forger can mend the checksum, so the layout's own checks have to do. */
+static void a_forged_state_is_refused_or_gives_a_finite_command(void **state) {
+    (void)state;
+    static double workspace[4096];
+    Chase chase = chase_start_real(0.1, 0.02, 1);
+    chase.detector = (Detector){.relative = true, .late = 2};
+    chase.settings.delay = 0.2;
+    chase_walk(&chase, &(Vector2){3, 1}, ahead, 3);
+    Buffer bytes = {0};
+    int accepted = 0;
+    for (int trial = 0; trial < 5000; trial++) {
+        bytes.size = 0;
+        follower_save(&chase.follower, NULL, &bytes);
+        for (int i = 0; i < 3; i++)
+            bytes.data[random_below(&chase.random, bytes.size)] = (char)random_bits(&chase.random);
+        Follower forged = {0};
+        Codec codec = {.version = FOLLOWER_LAYOUT, .in = (void *)bytes.data, .left = bytes.size};
+        follower_lay_out(&codec, &forged);
+        if (!codec_is_complete(&codec))
+            continue;
+        FollowInput input = {
+            .t = fmax(chase.t, forged.t), .robot = chase.robot, .people = chase.delivered};
+        input.people.sighting.position.x += 0.01;
+        FollowOutput output = follower_step(&forged, &chase.settings, &input, workspace);
+        assert_true(isfinite(output.command.v + output.command.omega + output.valid_for));
+        accepted++;
+    }
+    assert_in_range(accepted, 100, 4900);
+    buffer_free(&bytes);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_keeps_the_distance_smoothly_at_any_rate),
@@ -317,6 +348,7 @@ int main(void) {
         cmocka_unit_test(a_faster_person_is_reported),
         cmocka_unit_test(acceleration_limits_hold_through_a_start_and_a_loss),
         cmocka_unit_test(erratic_people_and_clocks_never_break_the_rules),
+        cmocka_unit_test(a_forged_state_is_refused_or_gives_a_finite_command),
     };
     return call_library_init() ? cmocka_run_group_tests(tests, NULL, NULL) : 1;
 }

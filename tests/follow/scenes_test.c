@@ -151,16 +151,17 @@ static void builtin_model_matches_the_filter_on_scenes_it_never_saw(void **state
 }
 
 typedef struct {
-    double error, steps, halts; /* summed over steps */
-    double *closest;            /* one for each track */
+    double error, turned, steps, halts; /* summed over steps */
+    double *closest;                    /* one for each track */
     double closest_advancing;
     size_t tracks, lost_tracks;
 } Pursuits;
 
 /* The robot starts at rest, the wanted distance behind, and is scored after its first 2 s. */
-static void follow_track(const Track *track, bool predicts, Pursuits *pursuits) {
+static void follow_track(const Track *track, bool predicts, Detector detector, Pursuits *pursuits) {
     Chase chase = chase_start(builtin_model(), 0.1, NOISE, pursuits->tracks);
     chase.settings.predicts = predicts;
+    chase.detector = detector;
     Vector2 first = track_point(track, 0);
     Vector2 ahead = vector2_unit(vector2_subtract(track_point(track, 1), first), (Vector2){1, 0});
     Vector2 start = vector2_step(first, -chase.settings.distance, ahead);
@@ -178,22 +179,29 @@ static void follow_track(const Track *track, bool predicts, Pursuits *pursuits) 
         if (chase.output.command.v > 0)
             pursuits->closest_advancing = fmin(pursuits->closest_advancing, range);
     }
+    pursuits->turned += chase.turned;
     pursuits->lost_tracks += chase.output.status == FOLLOW_LOST;
     pursuits->closest[pursuits->tracks++] = closest;
 }
 
-/* Follows each track of 6 s or more, and returns the mean distance error. */
-static double follow_group(const Group *group, bool predicts) {
+/* Follows each track of 6 s or more. */
+static Pursuits follow_group(const Group *group, bool predicts, Detector detector) {
     static double closest[2000];
     Pursuits pursuits = {.closest = closest, .closest_advancing = INFINITY};
     for (const char *const *name = group->names; *name; name++) {
         Walks scene = read_scene(*name);
         for (const Track *track = scene.tracks; track < scene.tracks + scene.count; track++)
             if (track->count > 15)
-                follow_track(track, predicts, &pursuits);
+                follow_track(track, predicts, detector, &pursuits);
         walks_free(&scene);
     }
     statistics_sort(closest, pursuits.tracks);
+    return pursuits;
+}
+
+static double distance_error(const Group *group, bool predicts) {
+    Pursuits pursuits = follow_group(group, predicts, (Detector){0});
+    const double *closest = pursuits.closest;
     double error = pursuits.error / pursuits.steps;
     print_message("%-8s %-7s prediction: distance error %.3f  closest approach: median %.2f, 5%% "
                   "%.2f, least %.2f, while advancing %.2f  halts %.1f/min  lost %zu of %zu\n",
@@ -212,8 +220,29 @@ static void prediction_keeps_the_distance_better(void **state) {
     (void)state;
     const Group *groups[] = {&outdoors, &indoors};
     for (size_t i = 0; i < COUNT_OF(groups); i++) {
-        double with = follow_group(groups[i], true), without = follow_group(groups[i], false);
+        double with = distance_error(groups[i], true), without = distance_error(groups[i], false);
         assert_between(with, 0, 0.8 * without);
+    }
+}
+
+static void late_and_slow_sightings_of_real_walkers_cause_no_weaving(void **state) {
+    (void)state;
+    static const Detector detectors[] = {{.relative = true},
+                                         {.relative = true, .late = 3},
+                                         {.relative = true, .late = 3, .stamped = true},
+                                         {.relative = true, .skips = 4}};
+    double prompt = follow_group(&indoors, true, (Detector){0}).turned;
+    for (const Detector *detector = detectors; detector < detectors + COUNT_OF(detectors);
+         detector++) {
+        Pursuits pursuits = follow_group(&indoors, true, *detector);
+        print_message(
+            "%.1f s late, %s, every %.1f s: distance error %.3f  turning x%.2f  lost %zu\n",
+            0.1 * detector->late, detector->stamped ? "stamped" : "unstamped",
+            0.1 * (detector->skips + 1), pursuits.error / pursuits.steps, pursuits.turned / prompt,
+            pursuits.lost_tracks);
+        assert_between(pursuits.turned / prompt, 0, 1.3);
+        assert_between(pursuits.error / pursuits.steps, 0, 0.5);
+        assert_true(pursuits.lost_tracks <= pursuits.tracks / 100);
     }
 }
 
@@ -223,6 +252,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(robot_form_beats_the_filter_on_unseen_scenes),
         cmocka_unit_test(builtin_model_matches_the_filter_on_scenes_it_never_saw),
         cmocka_unit_test(prediction_keeps_the_distance_better),
+        cmocka_unit_test(late_and_slow_sightings_of_real_walkers_cause_no_weaving),
     };
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
