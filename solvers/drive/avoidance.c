@@ -3,17 +3,21 @@
 static const double least_speed = 0.05;        /* m/s at which a timed reference is passed along */
 static const double least_parking_room = 0.25; /* m from the goal at which parking takes over */
 
+Control avoidance_velocity(const PoseFilter *filter, const History *history, double delay) {
+    Control velocity = {filter->driving.speed, filter->turning.speed};
+    if (!(delay > 0))
+        return velocity;
+    Control sent = history_mean(history, 0, delay);
+    double left = exp(-delay / fmax(filter->motor_time, 0));
+    return (Control){sent.v + left * (velocity.v - sent.v),
+                     sent.omega + left * (velocity.omega - sent.omega)};
+}
+
 RobotMotion avoidance_motion(const LoopState *state, const Drive *drive, const Situation *situation,
                              double ramp) {
     const PoseFilter *filter = &state->filter;
     double motor_time = fmax(filter->motor_time, 0);
-    Control velocity = {filter->driving.speed, filter->turning.speed};
-    if (drive->delay > 0) {
-        Control sent = history_mean(&state->history, 0, drive->delay);
-        double left = exp(-drive->delay / motor_time);
-        velocity = (Control){sent.v + left * (velocity.v - sent.v),
-                             sent.omega + left * (velocity.omega - sent.omega)};
-    }
+    Control velocity = avoidance_velocity(filter, &state->history, drive->delay);
     return (RobotMotion){.limits = drive->config.limits,
                          .response = filter_response(filter),
                          .present = situation->present,

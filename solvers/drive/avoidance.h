@@ -6,6 +6,9 @@
 #include "solvers/drive/control_loop.h"
 #include "solvers/navigation/navigator.h"
 
+/* The motors' speeds when a command that is sent now takes effect. */
+Control avoidance_velocity(const PoseFilter *filter, const History *history, double delay);
+
 /* What the navigator needs to know of the robot; `ramp` is the time for this command to change. */
 RobotMotion avoidance_motion(const LoopState *state, const Drive *drive, const Situation *situation,
                              double ramp);

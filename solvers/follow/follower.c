@@ -174,11 +174,10 @@ static void decide(Follower *follower, const FollowStep *step, const Approach *n
 
 /* Not to advance on the person outranks the acceleration limits too. The turn that is left must
  * pass the braking check by itself. */
-static void make_safe(Follower *follower, const FollowStep *step, const Approach *now,
-                      FollowOutput *output) {
+static void make_safe(const FollowStep *step, const Approach *now, FollowOutput *output) {
     const Navigator *navigator = step->input->navigator;
     if (navigator)
-        step_check_braking(follower, step, output);
+        step_check_braking(step, output);
     Control *command = &output->command;
     if (!now || command->v == 0 || !intrudes(step, now, output->sighting, command->v))
         return;
@@ -208,7 +207,7 @@ FollowOutput follower_step(Follower *follower, const FollowSettings *settings,
     step.watched.stale = (now && follower->leader.feed.frozen) || output.scan != SCAN_USABLE;
     output.halt = watchdog_update(&follower->watchdog, &step.watched);
     decide(follower, &step, now, &output);
-    make_safe(follower, &step, now, &output);
+    make_safe(&step, now, &output);
 
     follower->command = output.command;
     if (settings->delay > 0) {

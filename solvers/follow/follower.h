@@ -12,7 +12,6 @@
 #include "solvers/follow/detour.h"
 
 #define FOLLOW_MAX_DELAY 2.0 /* s */
-#define LONGEST_REFUSAL 0.5F /* s, before the robot counts as obstructed */
 
 typedef enum {
     FOLLOW_FOLLOWING,
@@ -38,7 +37,6 @@ typedef struct {
     PoseFilter filter; /* learns how the base answers commands, which decides where it can stop */
     Crowd crowd;
     Detour detour;
-    float refused_for; /* s in which the braking check has let nothing out */
 } Follower;
 
 typedef struct {

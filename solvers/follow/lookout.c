@@ -1,8 +1,8 @@
 /* What the follower sees round it, and whether it could stop in that. */
+#include "solvers/drive/avoidance.h"
 #include "solvers/follow/step.h"
 
 #define FIRST_SAMPLES 3
-#define SHORT_VALIDITY 2.5 /* periods, for a command that could not be held for longer */
 
 static void learn_base(Follower *follower, const FollowStep *step) {
     const WatchdogInput *watched = &step->watched;
@@ -39,7 +39,7 @@ ScanHealth step_look_round(Follower *follower, FollowStep *step, const Approach 
                       .pose = history_forecast(&follower->history, resting, &response, delay),
                       .lead = delay + motor_time,
                       .motor_time = motor_time,
-                      .velocity = velocity,
+                      .velocity = avoidance_velocity(filter, &follower->history, delay),
                       .previous = follower->command,
                       .elapsed = step->watched.elapsed,
                       /* A frozen clock must not keep the robot from braking. */
@@ -48,18 +48,14 @@ ScanHealth step_look_round(Follower *follower, FollowStep *step, const Approach 
     return navigator_observe(input->navigator, surroundings, &step->motion);
 }
 
-void step_check_braking(Follower *follower, const FollowStep *step, FollowOutput *output) {
+void step_check_braking(const FollowStep *step, FollowOutput *output) {
     CheckedCommand checked =
-        braking_check(&step->input->navigator->view, output->command, output->valid_for);
+        navigator_check(step->input->navigator, output->command, output->valid_for);
     /* A stop for a frozen input may be harder than any that the check would choose. */
     bool urgent = output->halt == DRIVE_STALE && fabs(output->command.v) < fabs(checked.command.v);
     output->command = urgent ? output->command : checked.command;
     if (!checked.lasts)
-        output->valid_for = fmin(output->valid_for, SHORT_VALIDITY * step->watched.period);
-    bool refused = checked.slowed && output->status == FOLLOW_FOLLOWING && checked.command.v == 0 &&
-                   checked.command.omega == 0;
-    follower->refused_for =
-        refused ? fminf(follower->refused_for + (float)step->ramp, LONGEST_REFUSAL) : 0;
-    if (follower->refused_for == LONGEST_REFUSAL)
+        output->valid_for = fmin(output->valid_for, BRIEF_VALIDITY * step->watched.period);
+    if (output->status == FOLLOW_FOLLOWING && navigator_is_obstructed(step->input->navigator))
         step_obstruct(output);
 }

@@ -141,7 +141,6 @@ static void lay_out_navigation(Codec *codec, Follower *follower) {
     lay_out_crowd(codec, &follower->crowd, pose_place(follower->watchdog.measured));
     CODEC_UNSIGNED(codec, &follower->detour.seeks, 1);
     codec_floats(codec, &follower->detour.obstructed_for, 1, 0, DETOUR_RETRY_TIME);
-    codec_floats(codec, &follower->refused_for, 1, 0, LONGEST_REFUSAL);
 }
 
 static void lay_out_clock(Codec *codec, Follower *follower) {

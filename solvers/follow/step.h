@@ -27,4 +27,4 @@ void step_pursue(Follower *follower, const FollowStep *step, const Approach *now
 /* These two need surroundings. The first gives the navigator this step's view, and takes NULL for
  * `now` while nobody is tracked. The second puts the command to the braking check. */
 ScanHealth step_look_round(Follower *follower, FollowStep *step, const Approach *now);
-void step_check_braking(Follower *follower, const FollowStep *step, FollowOutput *output);
+void step_check_braking(const FollowStep *step, FollowOutput *output);
