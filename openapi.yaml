@@ -2298,6 +2298,11 @@ components:
           maximum: 1000000000
           default: 5
           description: Weight of the squared change of omega from step to step.
+    LoopWeight:
+      description: As in NmpcConfig. Its default depends on the controller.
+      type: number
+      minimum: 0
+      maximum: 1000000000
     LoopConfig:
       description: An NmpcConfig, and the further limits that a control loop keeps.
       type: object
@@ -2310,14 +2315,14 @@ components:
         omega_max: {$ref: '#/components/schemas/NmpcConfig/properties/omega_max'}
         accel_max: {$ref: '#/components/schemas/NmpcConfig/properties/accel_max'}
         alpha_max: {$ref: '#/components/schemas/NmpcConfig/properties/alpha_max'}
-        q_position: {$ref: '#/components/schemas/NmpcConfig/properties/q_position'}
-        q_terminal: {$ref: '#/components/schemas/NmpcConfig/properties/q_terminal'}
-        q_heading_cos: {$ref: '#/components/schemas/NmpcConfig/properties/q_heading_cos'}
-        q_heading_sin: {$ref: '#/components/schemas/NmpcConfig/properties/q_heading_sin'}
-        r_v: {$ref: '#/components/schemas/NmpcConfig/properties/r_v'}
-        r_omega: {$ref: '#/components/schemas/NmpcConfig/properties/r_omega'}
-        r_v_rate: {$ref: '#/components/schemas/NmpcConfig/properties/r_v_rate'}
-        r_omega_rate: {$ref: '#/components/schemas/NmpcConfig/properties/r_omega_rate'}
+        q_position: {$ref: '#/components/schemas/LoopWeight'}
+        q_terminal: {$ref: '#/components/schemas/LoopWeight'}
+        q_heading_cos: {$ref: '#/components/schemas/LoopWeight'}
+        q_heading_sin: {$ref: '#/components/schemas/LoopWeight'}
+        r_v: {$ref: '#/components/schemas/LoopWeight'}
+        r_omega: {$ref: '#/components/schemas/LoopWeight'}
+        r_v_rate: {$ref: '#/components/schemas/LoopWeight'}
+        r_omega_rate: {$ref: '#/components/schemas/LoopWeight'}
         decel_max:
           type: number
           minimum: 0.001

@@ -34,8 +34,10 @@ class Journey:
 
     def act(self, client: Client) -> Reply:
         scan = None if self.posts is None else laser_scan(self.random, self.pose, self.posts)
-        reply = client.send(post("nmpc/step", t=DT * self.steps, state=self.pose, scan=scan,
-                                 memory=self.memory, **self.fields))
+        return self.obey(client.send(post("nmpc/step", t=DT * self.steps, state=self.pose,
+                                          scan=scan, memory=self.memory, **self.fields)))
+
+    def obey(self, reply: Reply) -> Reply:
         command = reply.json()
         self.pose = move(self.pose, command["v"], command["omega"])
         self.memory = command["memory"]
@@ -54,6 +56,18 @@ class Journey:
         expect(self.driven > 0.5 * DT * self.steps, "the robot did not get on")
 
 
+class Escort(Journey):
+    """A robot that follows a person between two rows of the posts."""
+
+    def act(self, client: Client) -> Reply:
+        assert self.posts is not None
+        t = DT * self.steps
+        person = [2 + 0.8 * t, 0.65]
+        scan = laser_scan(self.random, self.pose, np.vstack([self.posts, person]))
+        return self.obey(client.send(post("follow/step", t=t, state=self.pose, person=person,
+                                          scan=scan, config=CONFIG, memory=self.memory)))
+
+
 def put_building(daemon: Daemon, seed: int, side: int) -> None:
     daemon.send(put(f"maps/building?resolution={CELL}", gzip.compress(building_pgm(seed, side), 1),
                     "application/gzip"))
@@ -69,7 +83,10 @@ def scanning(random: Random) -> Iterator[Row]:
     journey = Journey(random, [0, 0, 0], [length, 0], post_field(random, length))
     with serve() as daemon:
         cost = measure(daemon, journey, budget=0, least=STEPS)
+        escort = Escort(random, [0, 0.65, 0], [length, 0], journey.posts)
+        following = measure(daemon, escort, budget=0, least=STEPS)
     yield at_most("`nmpc/step` among posts, 720 beams: CPU for the whole request", cost.cpu, 500e-6)
+    yield at_most("`follow/step` among the same posts", following.cpu, 500e-6)
 
 
 def map_sizes(random: Random) -> Iterator[Row]:
