@@ -23,6 +23,7 @@ DATA = Path(os.environ.get("ROBOSOLVE_TEST_DATA", PROJECT.parent / "shared" / "d
 ROBOTS = {"Panda": ("panda", "panda_link8"), "UR5": ("ur5", "tool0")}
 # The suffix of the URDF file, and the ratios that must be reached and that are aimed at.
 BODIES = {"spheres": ("_spherized", 1, 2), "true meshes": ("", 0.33, 1)}
+RUNS = 3  # of which the least counts, as in the driver
 VAMP_FLAGS = ("-std=c++17 -O3 -march=native -w -fno-math-errno -fno-signed-zeros "
               "-fno-trapping-math -ffp-contract=fast -fassociative-math").split()
 
@@ -62,11 +63,12 @@ def our_side(daemon: Daemon, problems: list[Problem], seed: int) -> Side:
     requests = [post("motion/plan", robot="arm", scene=problem["scene"], start=problem["start"],
                      moves=[{"to": {"joints": problem["goal"]}}], timed=False, random_seed=seed)
                 for problem in problems]
+    cpu = float("inf")
     with closing(Client(daemon.port)) as client:
-        client.send(requests[0])
-        before = daemon.process.cpu_seconds()
-        replies = [client.send(request) for request in requests]
-        cpu = daemon.process.cpu_seconds() - before
+        for _ in range(RUNS):
+            before = daemon.process.cpu_seconds()
+            replies = [client.send(request) for request in requests]
+            cpu = min(cpu, daemon.process.cpu_seconds() - before)
     lengths = [np.linalg.norm(np.diff(answer["waypoints"], axis=0), axis=1).sum()
                / problem["reference_length"]
                for problem, answer in zip(problems, (reply.json() for reply in replies))
