@@ -18,7 +18,7 @@ from bench.client import Failure
 from bench.daemon import EXECUTABLE
 from bench.inputs.arrays import Random
 from bench.report import PEER_COLUMNS, TARGET_COLUMNS, Row, markdown
-from bench.sections import (batches, control, navigation, operations, service, training,
+from bench.sections import (batches, control, navigation, operations, service, tables, training,
                             versus_http, versus_ik, versus_learning, versus_motion, versus_nmpc,
                             welding)
 
@@ -38,11 +38,12 @@ TABLES = {
         "ik-peers": [versus_ik.kinematics],
         "motion-peers": [versus_motion.planning],
         "http-peers": [versus_http.smallest_request],
-        "weld-peers": [versus_learning.weld_training],
+        "weld-peers": [versus_learning.weld_training, versus_learning.weld_auto],
         "exercise-peers": [versus_learning.exercise_form, versus_learning.exercise_minirocket]}),
     "targets": Table("Targets", TARGET_COLUMNS, {
         "control": control.PARTS, "navigation": navigation.PARTS,
         "batches": batches.PARTS, "training": training.PARTS,
+        "tables": [tables.growth],
         "welding": [welding.programs],
         "service": service.PARTS, "scale": service.SLOW_PARTS}),
     "operations": Table("Every operation", [*operations.COLUMNS, operations.ASYNC_COLUMN], {

@@ -40,6 +40,19 @@ def weld_training(random: Random) -> Iterator[Row]:
                    peer and Side(peer["cpu"], f"RMSE {peer['rmse']:.3f} mm"), 4, 10)
 
 
+def weld_auto(random: Random) -> Iterator[Row]:
+    for count in (43, 300):
+        rows, unseen = beads(random, count), beads(random, 1000)
+        with serve() as daemon:
+            cost = measure(daemon, weld.train_on(daemon, rows, unseen, OUTPUTS, folds=5))
+        peer = run_driver("sklearn_gp.py", "sklearn",
+                          *(csv_table(INPUTS + OUTPUTS, table) for table in (rows, unseen)))
+        yield compared(f"Weld training: `auto`, {count} beads, 5 folds",
+                       Side(cost.cpu, f"RMSE {cost.accuracy:.3f} mm"),
+                       "scikit-learn Gaussian process",
+                       peer and Side(peer["cpu"], f"RMSE {peer['rmse']:.3f} mm"), 2, 10)
+
+
 def exercise_form(random: Random) -> Iterator[Row]:
     movement = Exercise(random)
     table, hour = movement.training_csv(exercise.SUBJECTS), recording_csv(movement.recording(HOUR))

@@ -153,8 +153,10 @@ static bool leave_out_short(Call *call, size_t least_points, Tracks *tracks) {
 }
 
 static const double *read_coordinates(Call *call, const Table *table, const char *name) {
-    return table_measures_with_gaps(call, table, table_require_quantity(call, table, name),
-                                    QUANTITY_LENGTH, POSE_LIMIT);
+    size_t column = table_require_quantity(call, table, name);
+    bool has_any = call_ok(call) && table_number_count(table, column);
+    return (has_any ? table_measures_with_gaps : table_measures)(call, table, column,
+                                                                 QUANTITY_LENGTH, POSE_LIMIT);
 }
 
 /* With other columns about, one of them may tell people apart under another name. */

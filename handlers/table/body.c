@@ -7,7 +7,8 @@
 #include <stdlib.h>
 
 enum {
-    TAR_MAGIC_AT = 257
+    TAR_MAGIC_AT = 257,
+    FILE_WARNINGS = 3
 };
 
 bool call_name_file(Call *call, const char *path) {
@@ -76,8 +77,14 @@ static bool read_files(Call *call, Arena *arena, bool copy, const Archive *archi
             return call_out_of_memory(call);
         files[i] =
             (TableFile){memcpy(path, file->path, strlen(file->path) + 1), .table = &tables[i]};
+        const size_t warnings = call->warning_count, warned_size = call->warnings.size;
         if (!read_file(call, arena, copy, file, &tables[i]))
             return call_name_file(call, path);
+        /* One device's files all draw the same warning, which must not crowd out the others. */
+        if (warnings >= FILE_WARNINGS && call->warnings.data) {
+            call->warning_count = warnings;
+            buffer_end_at(&call->warnings, call->warnings.data + warned_size);
+        }
     }
     return table_stack(call, arena, files, archive->count, table);
 }

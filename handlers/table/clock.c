@@ -169,11 +169,7 @@ static void roll_over(double *times, size_t count, double period) {
     }
 }
 
-const double *table_clock(Call *call, const Table *table, size_t column, ClockForm form) {
-    if (!column_is_readable(call, table, column))
-        return NULL;
-    if (table_is_numeric(table, column))
-        return read_ticks(call, table, column, form);
+static const double *read_stamps(Call *call, const Table *table, size_t column, ClockForm form) {
     const size_t rows = table->row_count;
     Stamps stamps = {
         call, table, column, form, call_alloc(call, rows, sizeof(double)), .first_row = rows};
@@ -187,6 +183,22 @@ const double *table_clock(Call *call, const Table *table, size_t column, ClockFo
     else if (stamps.first.kind != STAMP_DATED)
         roll_over(stamps.times, rows, stamps.first.kind == STAMP_MINUTES ? HOUR : DAY);
     return call_ok(call) ? stamps.times : NULL;
+}
+
+const double *table_clock(Call *call, const Table *table, size_t column, ClockForm form) {
+    if (!column_is_readable(call, table, column))
+        return NULL;
+    const double *times =
+        (table_is_numeric(table, column) ? read_ticks : read_stamps)(call, table, column, form);
+    size_t missing = 0, first = 0;
+    for (size_t row = 0; times && table->columns[column].non_numbers && row < table->row_count;
+         row++)
+        if (isnan(times[row]) && !missing++)
+            first = row;
+    if (missing)
+        call_warn(call, "rows without a time are left out: %s and %zu more",
+                  table_place(table, first).text, missing - 1);
+    return times;
 }
 
 const double *table_times(Call *call, const Table *table, size_t column) {

@@ -10,9 +10,9 @@ typedef struct {
     Arena arena;
 } Dataset;
 
-#define BANNER_MESSAGE                                                                             \
-    "the table has no header: line %u is a title, and names fewer than half of the columns of "    \
-    "numbers; put a line of column names above them"
+static const char banner_message[] =
+    "the table has no header: its first line is a title, which leaves most columns of numbers "
+    "unnamed; put a line of column names above them";
 
 static bool has_banner(const Table *table) {
     size_t named = 0, unnamed = 0;
@@ -25,7 +25,10 @@ static bool has_banner(const Table *table) {
 
 static const Table *check_header(Call *call, const Table *table) {
     if (table && has_banner(table))
-        call_fail(call, STATUS_INVALID, BANNER_MESSAGE, table->header_line);
+        call_fail(call, STATUS_INVALID, "%s", banner_message);
+    for (size_t i = 0; table && i < table->file_count && call_ok(call); i++)
+        if (!check_header(call, table->files[i].table))
+            call_name_file(call, table->files[i].path);
     return call_ok(call) ? table : NULL;
 }
 
@@ -47,7 +50,7 @@ static void *load_dataset(Call *call) {
     if (call_ok(call) && table_read_body(call, &dataset->arena, true, &dataset->table)) {
         /* A warning only, since what was stored before must load; it is refused when used. */
         if (has_banner(&dataset->table))
-            call_warn(call, BANNER_MESSAGE, dataset->table.header_line);
+            call_warn(call, "%s", banner_message);
         return dataset;
     }
     destroy_dataset(dataset);

@@ -12,6 +12,7 @@
 typedef struct {
     Call *call;
     Arena *arena;
+    Arena scratch; /* for the batch */
     Table *table;
     Batch batch;        /* the last rows, whose cells are still to be read */
     size_t capacity;    /* in rows */
@@ -80,7 +81,7 @@ static bool read_header(Parser *parser, Record header, size_t lines_below) {
     double *values = allocate(parser, count * stride * sizeof *values);
     if (!table->columns || !table->records || !values)
         return false;
-    if (!batch_open(&parser->batch, count, parser->arena))
+    if (!batch_open(&parser->batch, count, &parser->scratch))
         return call_out_of_memory(parser->call);
     Cells cells = record_cells(header, table->separator);
     for (size_t i = 0; i < count; i++) {
@@ -180,7 +181,6 @@ static bool read_records(Parser *parser, RecordReader *reader) {
 
 static void finish(Parser *parser, Layout layout) {
     Table *table = parser->table;
-    read_batch(parser);
     /* Separators at the end of each line make no column. */
     while (table->column_count > parser->named_count &&
            table->columns[table->column_count - 1].non_numbers == table->row_count)
@@ -263,11 +263,14 @@ bool table_parse(Call *call, Arena *arena, Span text, char separator, Table *tab
         return refuse_without_rows(call, text);
     Layout layout = layout_detect(text, separator);
     *table = (Table){.separator = layout.separator, .header_line = layout.header_line};
-    Parser parser = {.call = call, .arena = arena, .table = table};
+    Parser parser = {.call = call, .arena = arena, .scratch.limit = arena->limit, .table = table};
     RecordReader reader;
     record_reader_open(&reader, text, layout.separator, arena);
     bool read = read_records(&parser, &reader);
     record_reader_close(&reader);
+    if (read)
+        read_batch(&parser);
+    arena_free(&parser.scratch);
     if (!read)
         return false;
     if (!layout.header_line)

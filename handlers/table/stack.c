@@ -129,15 +129,20 @@ static void copy_column(const Table *table, size_t index) {
 }
 
 bool table_stack(Call *call, Arena *arena, TableFile *files, size_t count, Table *table) {
-    size_t most = 0;
+    size_t most = 0, cut_short = 0;
+    const char *example = NULL;
     *table = (Table){.header_line = files->table->header_line, .files = files, .file_count = count};
     for (TableFile *file = files; file < files + count; file++) {
         file->first_row = table->row_count;
         table->row_count += file->table->row_count - file->table->ends_midway;
         most = MIN(most + file->table->column_count, TABLE_MAX_COLUMNS);
-        if (file->table->ends_midway)
-            call_warn(call, "the last line of file '%.160s' is cut short and left out", file->path);
+        if (file->table->ends_midway && !cut_short++)
+            example = file->path;
     }
+    if (cut_short)
+        call_warn(call,
+                  "last lines that are cut short are left out: in '%.160s' and %zu more files",
+                  example, cut_short - 1);
     json_t *known = json_object();
     table->columns = allocate(call, arena, (most + PATH_PART_COUNT) * sizeof(Column));
     for (size_t i = 0; i < count && call_ok(call); i++)

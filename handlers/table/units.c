@@ -45,6 +45,8 @@ static bool closes_bracket(Span text) {
 TableUnit unit_named(Span text) {
     if (closes_bracket(text) && (*text.begin == '(' || *text.begin == '['))
         text = cell_trim((Span){text.begin + 1, text.end - 1});
+    if (spans_equal(text, span_of_text("-")))
+        text.end = text.begin;
     TableUnit unit = {text, QUANTITY_UNKNOWN, 1};
     if (!span_size(text) || span_size(text) > LONGEST_UNIT)
         return unit;
@@ -89,6 +91,8 @@ size_t table_find_quantity(const Table *table, const char *name) {
     TableUnit wanted = unit_take(&stem);
     for (size_t i = 0; i < table->column_count; i++) {
         Span other = span_of_text(table_name(table, i));
+        if (tolower((unsigned char)*other.begin) != tolower((unsigned char)*stem.begin))
+            continue;
         TableUnit unit = unit_take(&other);
         bool comparable = !span_size(wanted.text) || !span_size(unit.text) ||
                           (wanted.quantity && wanted.quantity == unit.quantity) ||

@@ -184,11 +184,29 @@ static void check_outlier(Call *call, const WeldReport *report, size_t output) {
                   sample->measured[worst], predicted[worst]);
 }
 
+/* It may be a misspelling, and validation cannot score it. */
+static void check_categories(Call *call, const WeldReport *report, size_t input) {
+    const Sample *sample = report->training.samples;
+    size_t counts[WELD_MAX_CATEGORIES] = {0};
+    for (size_t row = 0; sample->levels[input] && row < sample->rows; row++)
+        counts[(size_t)sample_row(sample, row)[input]]++;
+    for (size_t k = 0; k < sample->levels[input]; k++)
+        if (counts[k] == 1) {
+            call_warn(call,
+                      "only one bead has '%.80s' as its '%s', so little is known of that; check "
+                      "its spelling",
+                      weld_categories(&report->named, input)[k], report->named.inputs.names[input]);
+            return;
+        }
+}
+
 static void check_data(Call *call, const WeldReport *report) {
     const NamedModel *named = &report->named;
     for (size_t i = 0; i < named->inputs.count; i++)
         if (strcasestr(named->inputs.names[i], "feed") || strcasestr(named->inputs.names[i], "wfs"))
             check_feed(call, report, i);
+    for (size_t i = 0; i < named->inputs.count; i++)
+        check_categories(call, report, i);
     for (size_t i = 0; i < named->outputs.count; i++) {
         const Sample *sample = &report->training.samples[i];
         const WeldOutcome *outcome = &report->outcomes[i];

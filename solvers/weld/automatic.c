@@ -9,11 +9,11 @@
 
 /* In deviations of the noise, and over one: they make the SVR's loss about that of the noise, but
  * for outliers, which weigh less. */
-static const double tube = 0.2, penalty = 0.8;
+static const double tube = 0.2, penalty = 1.5;
 
 /* In log evidence: the gain at which the kernels get half of the say, and how fast that changes.
  * The gain is that of their best parameters, which flatters them. */
-static const double doubt = 8, softness = 2;
+static const double doubt = 4, softness = 1;
 static const double least_share = 1e-3;
 
 /* Bead sizes follow power laws, so a line has to earn its place clearly: by this much log evidence,

@@ -77,10 +77,8 @@ void regressor_begin(Regressor *regressor, const Trend *trend, const Ranges *ran
 }
 
 void regressor_bound(Regressor *regressor, double low, double high) {
-    low = trend_level_of(regressor->trend.type, low);
-    high = trend_level_of(regressor->trend.type, high);
-    regressor->least_level = low - overshoot * (high - low);
-    regressor->most_level = high + overshoot * (high - low);
+    regressor->least_level = trend_level_of(regressor->trend.type, low);
+    regressor->most_level = trend_level_of(regressor->trend.type, high);
 }
 
 static void scale(const Regressor *regressor, const double *setting, double *point) {
@@ -144,7 +142,9 @@ double regressor_level_at(const Regressor *regressor, const double *setting) {
                                                 support, regressor->coefficients, point);
     if (!support->has_lengths || !isfinite(level))
         return level;
-    return clamp(level, fmin(trend, regressor->least_level), fmax(trend, regressor->most_level));
+    const double slack = overshoot * (regressor->most_level - regressor->least_level);
+    return clamp(level, fmin(trend, regressor->least_level) - slack,
+                 fmax(trend, regressor->most_level) + slack);
 }
 
 double regressor_predict(const Regressor *regressor, const double *setting) {

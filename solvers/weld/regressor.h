@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     Trend trend;
     Ranges ranges; /* of the inputs; of their levels, if the support has length scales */
-    double least_level, most_level; /* with length scales: the kernels lead no further than these */
+    double least_level, most_level; /* that were measured */
     size_t kernel_count;
     Kernel *kernels;      /* those that have weight */
     Points support;       /* scaled by `ranges` */
@@ -31,7 +31,7 @@ bool regressor_fit(const Sample *sample, Recipe *recipe, Regressor *regressor, c
 /* The steps of a fit, and of loading one. It starts empty. */
 void regressor_begin(Regressor *regressor, const Trend *trend, const Ranges *ranges,
                      bool has_lengths);
-/* Keeps it near the span of what was measured, unless the trend itself leaves that. */
+/* With length scales, the kernels then lead little past both the trend and this span. */
 void regressor_bound(Regressor *regressor, double low, double high);
 /* Makes a setting, scaled, one of the points. */
 void regressor_place(const Regressor *regressor, const double *setting, const Points *points,

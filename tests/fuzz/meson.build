@@ -2,7 +2,7 @@
 harness = static_library('harness', 'harness.c', 'mutate.c', dependencies: libraries,
   include_directories: root)
 fuzzers = []
-foreach name : ['request', 'csv', 'urdf', 'package', 'map', 'model', 'memory']
+foreach name : ['request', 'csv', 'xlsx', 'urdf', 'package', 'map', 'model', 'memory']
   fuzzers += executable(name + '_fuzz', name + '_fuzz.c', dependencies: core, link_whole: harness,
     link_args: '-fsanitize=fuzzer')
 endforeach

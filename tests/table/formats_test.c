@@ -103,6 +103,8 @@ static void a_banner_is_no_header(void **state) {
     (void)state;
     assert_null(read_text("Made by a logger,,,\nSerial: 7,,,\n0,1,2,3\n4,5,6,7\n"));
     assert_contains(call.problem.detail, "no header");
+    assert_null(read_zip((const char *[]){"a.csv", "x\n1\n", "b.csv", "Logger,,\n1,2,3\n", NULL}));
+    assert_contains(call.problem.detail, "file 'b.csv': the table has no header");
     assert_non_null(read_text(",x\n0,1\n1,2\n"));
 }
 

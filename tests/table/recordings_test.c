@@ -184,6 +184,12 @@ static void two_rates_read_alike_in_one_file_or_two(void **state) {
         post_zip(*state, CLASSIFY,
                  (const char *[]){"a.csv", acc.data, "b.csv", acc.data, "g.csv", gyr.data, NULL}),
         422, "do not pair up");
+    gyr.size = 0;
+    append_export(&gyr, (Export){plain.header, .start = 1.7e9, .per_second = 1});
+    assert_contains(
+        post_zip(*state, CLASSIFY, (const char *[]){"a.csv", gyr.data, "b.csv", gyr.data, NULL})
+            ->body.data,
+        "cover the same time");
     json_decref(in_one);
     buffer_free(&acc);
     buffer_free(&gyr);

@@ -248,6 +248,8 @@ static void text_is_a_category(void **state) {
                             "{'model': 'gases', 'target': {'width': 13}, 'fixed': {'gas': 'Ar'}}"));
     assert_true(json_is_false(json_at(reply, "reachable")));
     assert_string_equal(text_at(reply, "candidates.0.inputs.gas"), "Ar");
+    reply = expect_ok(train_on_gases(*state, GASES, "Ar", "CO2", ",4,25,C02,12\n"));
+    assert_contains(text_at(reply, "warnings.0"), "only one bead has 'C02'");
     reply = expect_ok(train_on_gases(*state, GASES "&method=mk_svr&folds=3", "Ar", "CO2", ""));
     assert_between(number_at(reply, "validation.mape_percent"), 0, 5);
 }
