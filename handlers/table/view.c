@@ -51,9 +51,11 @@ const Table *table_without_rows(Call *call, const Table *table, const bool *mark
     }
     if (table->files)
         view->files = call_copy(call, table->files, table->file_count * sizeof(TableFile));
+    if (!call_ok(call))
+        return NULL;
     view->row_count = 0;
     for (size_t row = 0, file = 0; row < rows; view->row_count += !marked[row++])
-        if (view->files && file < view->file_count && table->files[file].first_row == row)
+        if (table->files && file < view->file_count && table->files[file].first_row == row)
             view->files[file++].first_row = view->row_count;
     return call_ok(call) ? view : NULL;
 }
@@ -63,9 +65,11 @@ const Table *table_renamed(Field names, const Table *table) {
     if (!field_given(names))
         return table;
     Table *view = field_object(names, NULL) ? view_of(call, table) : NULL;
+    if (!view)
+        return NULL;
     const char *name;
     json_t *value;
-    json_object_foreach(view ? names.json : NULL, name, value) {
+    json_object_foreach(names.json, name, value) {
         Field field = field_at(&names, name);
         size_t column = table_require_quantity(call, table, field_text(field));
         if (!*name || strlen(name) > TABLE_MAX_NAME)

@@ -29,7 +29,7 @@ typedef struct {
 static const char *const moves[] = {"lift", "twist"};
 
 static double reading(int person, int move, int row, int channel) {
-    Random noise = random_stream((uint64_t)(2 * person + move), (uint64_t)(6 * row + channel));
+    Random noise = random_stream(2 * (uint64_t)person + move, 6 * (uint64_t)row + channel);
     double size = (channel % 3 == move ? 1 : 0.3) * (1 + 0.05 * person);
     return (channel == 2) + size * sin(2.6 * row / RATE + channel) + 0.01 * random_normal(&noise);
 }

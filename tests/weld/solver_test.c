@@ -266,7 +266,10 @@ static void no_sampled_bead_is_nearer_an_unreachable_target(void **state) {
                 setting[i] = random_between(&random, goal.bounds.low[i], goal.bounds.high[i]);
             WeldPrediction other;
             weld_predict(&model, setting, &other);
-            if (!other.extrapolated)
+            /* The search descends the squared misses, and ranks what it finds by the largest. */
+            double largest = fmax(fabs(other.values[0] - goal.targets[0]) / goal.tolerances[0],
+                                  fabs(other.values[1] - goal.targets[1]) / goal.tolerances[1]);
+            if (!other.extrapolated && largest < candidates->miss)
                 assert_between(miss_of(candidates->prediction.values, &goal), 0,
                                1.02 * miss_of(other.values, &goal));
         }
