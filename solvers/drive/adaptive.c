@@ -8,6 +8,8 @@ static const double solve_tolerance = 1;
 
 /* m/s. Faster, the same weights would steer ever harder, until any lag made the robot weave. */
 static const double tuned_speed = 0.22;
+static const double soon = 0.25;           /* s */
+static const double cornering_rate_share = 0.15;
 static const double moderate_error = 0.04; /* m */
 
 typedef struct {
@@ -32,7 +34,8 @@ static Control within_speeds(const NmpcLimits *limits, Control control) {
                      clamp(control.omega, -limits->omega_max, limits->omega_max)};
 }
 
-/* Returns the highest speed. The heading is turned along, which saves a sine and cosine a step. */
+/* Returns the highest speed that comes soon. The heading is turned along, which saves a sine and
+ * cosine a step. */
 static double fill_feedforward(Control *feedforward, const PlanarPose *reference,
                                const NmpcConfig *config) {
     Vector2 heading = direction_of(reference[0].theta);
@@ -43,7 +46,8 @@ static double fill_feedforward(Control *feedforward, const PlanarPose *reference
         double chord = vector2_dot(pose_offset(reference[k], reference[k + 1]), middle);
         Control needed = {3 * rate * chord / (2 + half.x), rate * turn};
         feedforward[k] = within_speeds(&config->limits, needed);
-        fastest = clamp(fabs(feedforward[k].v), fastest, INFINITY);
+        if ((double)k * config->dt < soon)
+            fastest = clamp(fabs(feedforward[k].v), fastest, INFINITY);
         heading = vector2_turned(middle, half);
     }
     return fastest;
@@ -58,6 +62,15 @@ static void scale_weights(NmpcWeights *weights, double speed, double error) {
     weights->terminal *= factor * pull;
     weights->v *= factor;
     weights->v_rate *= factor;
+}
+
+/* Whether the reference's turn rate changes faster somewhere than the robot's can. */
+static bool outruns_steering(const Control *feedforward, const NmpcConfig *config) {
+    double most = config->limits.alpha_max * config->dt;
+    for (size_t k = 1; k < config->horizon; k++)
+        if (fabs(feedforward[k].omega - feedforward[k - 1].omega) > most)
+            return true;
+    return false;
 }
 
 /* The problem takes the last command to be one step old. After a longer time, the reference's own
@@ -108,6 +121,9 @@ static bool command(void *context, const ControlRequest *request, ControlAnswer 
     double fastest = fill_feedforward(adaptive->feedforward, request->reference, &problem.config);
     scale_weights(&problem.config.weights, fmax(fastest, fabs(problem.previous.v)),
                   pose_distance(request->pose, request->reference[0]));
+    /* There the plan must depart from the feed-forward, and doing so gently would cut the corner. */
+    if (outruns_steering(adaptive->feedforward, &problem.config))
+        problem.config.weights.omega_rate *= cornering_rate_share;
     Control ahead = within_speeds(limits, request->feedforward);
     age_previous(&problem, ahead, request->elapsed);
     problem.state.theta -= request->response.lag * adaptive->feedforward[0].omega;

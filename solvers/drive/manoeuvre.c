@@ -36,7 +36,7 @@ static double steady_turn(const Situation *situation, double turn) {
 double manoeuvre_steering(const Situation *situation, double turn) {
     const SpeedProfile *profile = &situation->profile;
     return closing_speed(steady_turn(situation, turn), steering_rate, creeping_turn,
-                         profile->turning, profile->alpha, situation->period);
+                         profile->pivoting, profile->alpha, situation->period);
 }
 
 Control manoeuvre_towards(const Situation *situation, double speed, double bearing) {
@@ -82,5 +82,6 @@ double manoeuvre_room(const Situation *situation, const Outlook *outlook, double
 double manoeuvre_stopping_speed(const Situation *situation, const Outlook *outlook, double room) {
     double speed =
         braking_speed(room, 0.9 * limits_decel(&situation->config->limits), situation->period);
-    return outlook->on_path ? fmin(speed, room / landing_time) : speed;
+    double slack = fmax(0, situation->tolerance.position - TRAJECTORY_DEFAULT_TOLERANCE) / 2;
+    return outlook->on_path ? fmin(speed, (room + slack) / landing_time) : speed;
 }

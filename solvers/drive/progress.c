@@ -3,6 +3,7 @@
 /* In metres. */
 static const double facing_away = 0.3; /* what that counts for, in a robot at rest */
 static const double opening = 0.25;    /* a path's first stretch, and how near to it counts */
+static const double last_stretch = 0.1;
 static const double least_shift = 0.1; /* that a path may have moved, and be the same one */
 
 /* Of the length; no simple fraction, or it would lie on the start of some lap. */
@@ -95,8 +96,9 @@ double progress_join(Progress *progress, const Situation *situation, double furt
     /* The nearest point only ever approaches the end, so the last of the way is for parking. A
      * robot that has parked stays so, though a planner may go on sending it the last few cm. */
     double at = path_distance(path, cursor), left = path_length(path) - at;
-    bool is_last = cursor.piece + 2 >= path->count && left < situation->tolerance.position / 2;
-    if (is_last || (finished && left < opening && (kept || at < opening)))
+    double swing = 2 * vector2_length(situation->offset);
+    bool is_last = cursor.piece + 2 >= path->count && left < last_stretch + swing;
+    if (is_last || (finished && left < opening + swing && (kept || at < opening)))
         cursor = path_end_cursor(path);
     cursor.speed = speed_along(progress, &path->pieces[cursor.piece]);
     Vector2 landmark = landmark_of(path);

@@ -9,6 +9,7 @@ static const double largest_offset = 0.12; /* m that the steered point may be fr
 /* Heading errors, in radians. */
 static const double aligned = 0.06, roughly_aligned = 0.5, swerve = 1.2, lost_heading = 1.75;
 
+static const double moving_over = 5; /* m of path for each metre of offset */
 static const double fastest_shape_clock = 3;
 
 enum {
@@ -34,11 +35,14 @@ static PlanarPose steered_pose(const Situation *situation, double heading, doubl
 }
 
 /* The turning centre keeps to a path, since only it can stay put in a pivot. Towards the end it
- * moves over to where the origin will be on the goal. */
+ * moves over to where the origin will be on the goal, which takes longer before a final turn. */
 static PlanarPose steered_on_path(const Progress *progress, const Situation *situation) {
-    double left = (progress->length - progress->travelled) / situation_reach(situation, 1);
-    return steered_pose(situation, path_end(situation_path(situation)).theta,
-                        clamp(1.5 - left / 2, 0, 1));
+    const Path *path = situation_path(situation);
+    double turn = fabs(path->pieces[path->count - 1].turn);
+    double span = moving_over * fabs(situation->offset.x) * (1 + turn);
+    double share = clamp(1.5 - (progress->length - progress->travelled) / span, 0, 1);
+    return steered_pose(situation, path_end(path).theta,
+                        progress->travelled < progress->length ? share : 1);
 }
 
 /* Against the clock the origin itself keeps to the reference, and in a bend it travels at an angle
@@ -151,6 +155,9 @@ static void look_along_path(ReferenceGenerator *generator, const Situation *situ
                             Outlook *outlook) {
     const Path *path = situation_path(situation);
     Progress *progress = &generator->progress;
+    /* The final turn is parking's. */
+    if (progress->cursor.piece + 1 == path->count)
+        progress->cursor = path_end_cursor(path);
     generator->share =
         generator->phase == PHASE_TRACK ? (float)progress_keep_pace(progress, situation) : 0;
     outlook->on_path = true;

@@ -6,6 +6,8 @@
  */
 static const double shortest_blend = 0.25, longest_blend = 0.6;
 
+static const double tight_radius = 0.1; /* m */
+
 enum {
     LOOK_AHEAD = 256 /* pieces; the reference can always stop within them */
 };
@@ -18,9 +20,10 @@ SpeedProfile speed_profile_within(const NmpcLimits *limits, double speed) {
     wanted = fmin(wanted, wheel);
     return (SpeedProfile){.forward = fmin(wanted, share * limits->v_max),
                           .backward = fmin(wanted, share * -limits->v_min),
-                          .turning = fmin(0.8 * limits->omega_max, wheel / half_track),
-                          .accel = fmin(0.7 * accel, limits->v_max),
-                          .alpha = fmin(0.7 * limits->alpha_max, 2 * limits->omega_max),
+                          .turning = fmin(0.9 * limits->omega_max, wheel / half_track),
+                          .pivoting = fmin(0.95 * limits->omega_max, wheel / half_track),
+                          .accel = fmin(0.8 * accel, limits->v_max),
+                          .alpha = fmin(0.8 * limits->alpha_max, 2 * limits->omega_max),
                           .lateral = limits->lateral_accel_max > 0 ? 0.7 * limits->lateral_accel_max
                                                                    : INFINITY,
                           .wheel = wheel,
@@ -36,8 +39,9 @@ static double bound_on(const Piece *piece, double driving, double turning) {
 }
 
 static double top_speed(const Piece *piece, const SpeedProfile *profile) {
-    double speed =
-        bound_on(piece, piece->length < 0 ? profile->backward : profile->forward, profile->turning);
+    bool is_tight = fabs(piece->length) < tight_radius * fabs(piece->turn);
+    double speed = bound_on(piece, piece->length < 0 ? profile->backward : profile->forward,
+                            is_tight ? profile->pivoting : profile->turning);
     if (piece_is_pivot(piece) || piece->turn == 0 ||
         !isfinite(fmin(profile->wheel, profile->lateral)))
         return speed;
@@ -58,9 +62,9 @@ static double junction_speed(const Piece *piece, const SpeedProfile *profile, do
     double speed = top_speed(&piece[1], profile), alpha = profile->alpha;
     if (speed * bend <= alpha * shortest_blend)
         return speed;
-    /* A blend of T seconds leaves the path by (alpha T^2)^2 / (24 bend). It may use a sixth of the
-     * tolerance. */
-    double blend = sqrt(sqrt(4 * tolerance * bend) / alpha);
+    /* A blend of T seconds leaves the path by (alpha T^2)^2 / (24 bend). It may use a twelfth of
+     * the tolerance. */
+    double blend = sqrt(sqrt(2 * tolerance * bend) / alpha);
     /* It must also end before the sharper piece does, or the robot would miss that turn. */
     const Piece *sharper =
         piece + (fabs(piece[1].turn * piece[0].length) > fabs(piece[0].turn * piece[1].length));

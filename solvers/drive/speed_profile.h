@@ -8,9 +8,10 @@
 /* What a reference may use: less than the robot can do, which leaves room to correct errors. */
 typedef struct {
     double forward, backward, turning; /* m/s, m/s and rad/s */
-    double accel, alpha;               /* m/s^2 and rad/s^2 */
-    double lateral;                    /* m/s^2 */
-    double wheel, half_track;          /* m/s and m */
+    double pivoting;          /* rad/s in tight turns, where falling behind takes it nowhere */
+    double accel, alpha;      /* m/s^2 and rad/s^2 */
+    double lateral;           /* m/s^2 */
+    double wheel, half_track; /* m/s and m */
 } SpeedProfile;
 
 /* `speed` is the cruising speed wanted, or 0 for the usual share of the limit. */

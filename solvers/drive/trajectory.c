@@ -7,8 +7,9 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* Of the tolerance, for thinning and rounding. The rest is left for the controller. */
-static const double planned_share = 0.9;
+/* Of the tolerance: for rounding corners, and for that and thinning together. The rest is left for
+ * the controller. */
+static const double rounding_share = 0.45, planned_share = 0.9;
 
 enum {
     SHAPE_OUTLINE_POINTS = 241
@@ -100,8 +101,8 @@ bool trajectory_of_points(Trajectory *trajectory, Arena *arena, const PointList 
             return false;
         count = waypoints_drop_short_legs(points, count, tolerance / 2);
     }
-    return build_paths(trajectory, arena, points, count, reverses,
-                       planned_share * tolerance - strayed);
+    double rounding = fmin(rounding_share * tolerance, planned_share * tolerance - strayed);
+    return build_paths(trajectory, arena, points, count, reverses, rounding);
 }
 
 bool trajectory_given_path(const Trajectory *trajectory, Arena *arena, Path *path) {

@@ -14,7 +14,7 @@ static const double creep = 0.05, weakest = 0.4;
 static const double largest_offset = 0.12;
 
 /* Wheels ignore small commands, so only this much (m and rad) is worth judging, or else what
- * `least_time` at full speed gives. */
+ * the limits allow in about `least_time`. */
 static const double least_distance = 0.05, least_turn = 0.3, least_time = 0.5;
 
 /* In standard deviations of the pose. Noise alone hardly ever moves it by the first, and a weak,
@@ -65,8 +65,8 @@ static bool is_stuck(Watchdog *watchdog, const WatchdogInput *input, Vector2 mov
     if (distance == 0 && angle == 0)
         noise = (Noise){0, 0};
     const NmpcLimits *limits = input->limits;
-    double distance_needed = fmin(least_distance, least_time * limits->v_max);
-    double turn_needed = fmin(least_turn, least_time * limits->omega_max);
+    double distance_needed = fmin(least_distance, least_time * fmin(limits->v_max, least_time * limits->accel_max));
+    double turn_needed = fmin(least_turn, least_time * fmin(limits->omega_max, least_time * limits->alpha_max));
     return is_too_long(watchdog->driving, v, distance_needed, telling_distance * noise.position) ||
            is_too_long(watchdog->turning, input->acting.omega, turn_needed,
                        telling_turn * noise.heading);

@@ -194,6 +194,14 @@ static size_t longest_leg(const Thinning *thinning, size_t first, size_t count) 
     return good;
 }
 
+static double furthest_from_leg(const Waypoint *points, size_t first, size_t last) {
+    double most = 0;
+    for (size_t i = first + 1; i < last; i++)
+        most = MAX(most, vector2_squared(
+                             pose_off_leg(points[first].pose, points[last].pose, points[i].pose)));
+    return sqrt(most);
+}
+
 size_t waypoints_drop_short_legs(Waypoint *points, size_t count, double shortest) {
     size_t kept = 0;
     for (size_t at = 0; at + 1 < count; at++)
@@ -226,12 +234,14 @@ double waypoints_thin(Waypoint *points, size_t *count, const Vector2 *given, boo
     Thinning thinning = {points, timed, strayed > 0 ? fmin(slack, smoothed_slack) : slack,
                          timed ? 0 : spare};
     size_t kept = 1;
-    for (size_t at = 0; at + 1 < *count;) {
-        at = longest_leg(&thinning, at, *count);
-        points[kept++] = points[at];
+    double thinned = 0;
+    for (size_t at = 0, next; at + 1 < *count; at = next) {
+        next = longest_leg(&thinning, at, *count);
+        thinned = fmax(thinned, furthest_from_leg(points, at, next));
+        points[kept++] = points[next];
     }
     *count = timed ? kept : waypoints_drop_short_legs(points, kept, spare);
-    return strayed + spare;
+    return strayed + (*count < kept ? spare : thinned);
 }
 
 /* Zeros are believed on a short leg that is straight astern, as into a bay. The two ends of a

@@ -97,12 +97,35 @@ static void the_tolerance_is_a_bound(void **state) {
         rig->period = 0.05;
         draw_grid_path(&rig->random, cell, points, COUNT_OF(points));
         rig_follow_path(rig, points);
-        rig->pose = rig->trajectory.paths[0].pieces[0].start;
+        const Path *path = &rig->trajectory.paths[0];
+        for (int i = 500; i >= 0; i--) {
+            rig->pose = path_pose(path, path_cursor_at(path, path_length(path) * i / 500));
+            rig_wait(rig, 0);
+        }
+        assert_between(rig->max_error, 0, 0.9 * rig->tolerance);
         assert_true(rig_arrive(rig, 150));
-        /* Above 1 m/s the controller adds more than the share that is left for it. */
-        double extra = rig->drive.config.limits.v_max > 1 ? 0.005 : 0;
-        assert_between(rig->max_error, 0, rig->tolerance + extra);
+        /* The controller's own error comes on top, and grows with the speed. */
+        assert_between(rig->max_error, 0,
+                       rig->tolerance + 0.004 + 0.005 * rig->drive.config.limits.v_max);
     }
+}
+
+static void a_planner_that_starts_from_the_robot_at_every_call_sees_it_park(void **state) {
+    Rig *rig = *state;
+    rig->offset.x = -0.05;
+    rig->deadband = 0.02;
+    rig->motor_time = 0.1;
+    rig->noise = 0.003;
+    rig->drive.config.limits.v_max = 1;
+    double path[][2] = {{0, 0}, {3, 1}};
+    while (rig->time < 30) {
+        path[0][0] = rig->pose.x;
+        path[0][1] = rig->pose.y;
+        rig_follow_path(rig, path);
+        rig_step(rig);
+    }
+    assert_int_equal(rig->result.status, DRIVE_ARRIVED);
+    assert_between(rig->turned, 0, 2 * M_PI);
 }
 
 static void arrival_holds_through_a_jump_of_the_map(void **state) {
@@ -141,6 +164,7 @@ int main(void) {
         rig_test(a_point_just_behind_causes_no_pirouette),
         rig_test(headings_left_at_zero_do_not_mean_reverse),
         rig_test(the_tolerance_is_a_bound),
+        rig_test(a_planner_that_starts_from_the_robot_at_every_call_sees_it_park),
         rig_test(arrival_holds_through_a_jump_of_the_map),
         rig_test(a_tolerance_that_cannot_be_had_ends_near_the_goal),
     };
