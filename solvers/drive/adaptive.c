@@ -8,7 +8,7 @@ static const double solve_tolerance = 1;
 
 /* m/s. Faster, the same weights would steer ever harder, until any lag made the robot weave. */
 static const double tuned_speed = 0.22;
-static const double soon = 0.25;           /* s */
+static const double soon = 0.25; /* s */
 static const double cornering_rate_share = 0.15;
 static const double moderate_error = 0.04; /* m */
 
@@ -121,7 +121,8 @@ static bool command(void *context, const ControlRequest *request, ControlAnswer 
     double fastest = fill_feedforward(adaptive->feedforward, request->reference, &problem.config);
     scale_weights(&problem.config.weights, fmax(fastest, fabs(problem.previous.v)),
                   pose_distance(request->pose, request->reference[0]));
-    /* There the plan must depart from the feed-forward, and doing so gently would cut the corner. */
+    /* There the plan must depart from the feed-forward, and doing so gently would cut the corner.
+     */
     if (outruns_steering(adaptive->feedforward, &problem.config))
         problem.config.weights.omega_rate *= cornering_rate_share;
     Control ahead = within_speeds(limits, request->feedforward);

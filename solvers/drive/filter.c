@@ -30,7 +30,7 @@ static const double slip = 0.005;        /* likewise, as a share of the speed or
 static const double motor_doubt = 0.05;  /* likewise, of a recent change of command */
 static const double longest_drift = 600; /* s; a pause leaves the robot no stranger than at first */
 
-static const double offset_drift = 0.01;                    /* m in a tight turn of one radian */
+static const double offset_drift = 0.004;                   /* m in a tight turn of one radian */
 static const double tight_radius = 0.15, scrub_lever = 0.3; /* m */
 static const double most_roughness = 100, calming_distance = 10; /* m or rad */
 

@@ -9,7 +9,7 @@
 
 /* Of the tolerance: for rounding corners, and for that and thinning together. The rest is left for
  * the controller. */
-static const double rounding_share = 0.45, planned_share = 0.9;
+static const double rounding_share = 0.45, planned_share = 0.75;
 
 enum {
     SHAPE_OUTLINE_POINTS = 241

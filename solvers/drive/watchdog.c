@@ -65,8 +65,10 @@ static bool is_stuck(Watchdog *watchdog, const WatchdogInput *input, Vector2 mov
     if (distance == 0 && angle == 0)
         noise = (Noise){0, 0};
     const NmpcLimits *limits = input->limits;
-    double distance_needed = fmin(least_distance, least_time * fmin(limits->v_max, least_time * limits->accel_max));
-    double turn_needed = fmin(least_turn, least_time * fmin(limits->omega_max, least_time * limits->alpha_max));
+    double distance_needed =
+        fmin(least_distance, least_time * fmin(limits->v_max, least_time * limits->accel_max));
+    double turn_needed =
+        fmin(least_turn, least_time * fmin(limits->omega_max, least_time * limits->alpha_max));
     return is_too_long(watchdog->driving, v, distance_needed, telling_distance * noise.position) ||
            is_too_long(watchdog->turning, input->acting.omega, turn_needed,
                        telling_turn * noise.heading);

@@ -102,7 +102,7 @@ static void the_tolerance_is_a_bound(void **state) {
             rig->pose = path_pose(path, path_cursor_at(path, path_length(path) * i / 500));
             rig_wait(rig, 0);
         }
-        assert_between(rig->max_error, 0, 0.9 * rig->tolerance);
+        assert_between(rig->max_error, 0, 0.75 * rig->tolerance);
         assert_true(rig_arrive(rig, 150));
         /* The controller's own error comes on top, and grows with the speed. */
         assert_between(rig->max_error, 0,
