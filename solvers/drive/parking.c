@@ -7,6 +7,7 @@ static const double aim_share = 0.2, fair_share = 0.7;
 
 static const double longest_rest = 3;   /* s for a noisy estimate to settle */
 static const double longest_stage = 20; /* s, near the goal */
+static const double alike = 0.01;       /* m */
 static const double most_turning = 2.5 * M_PI;
 
 /* In metres, and radians for the last: no try counts from further off than the first, and a parked
@@ -98,9 +99,9 @@ static ParkingStage judge(Parking *parking, const Situation *situation) {
         return PARKING_REST;
 
     bool faces = miss.heading < allowed.heading;
-    /* Two tries that end alike show what the base can do. */
-    bool stagnates = parking->tries > 1 && faces && miss.position <= parking->best &&
-                     miss.position > 0.7 * parking->best;
+    /* Tries that end alike show what the base can do, and one more might end worse. */
+    bool stagnates = parking->tries > 1 && (faces || miss.position > allowed.position) &&
+                     miss.position > 0.7 * parking->best && miss.position < parking->best + alike;
     bool last = stagnates || parking->tries >= MOST_TRIES || parking->turned > most_turning;
     double margin = last ? 0 : fmin(doubt, allowed.position / 2);
     if (faces && miss.position + margin < allowed.position)
