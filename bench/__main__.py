@@ -17,8 +17,13 @@ import numpy as np
 from bench.client import Failure
 from bench.daemon import EXECUTABLE
 from bench.inputs.arrays import Random
+<<<<<<< HEAD
 from bench.report import PEER_COLUMNS, TARGET_COLUMNS, Row, markdown
 from bench.sections import (batches, control, navigation, operations, service, tables, training,
+=======
+from bench.report import PEER_COLUMNS, TARGET_COLUMNS, Row, markdown, merged
+from bench.sections import (batches, control, navigation, operations, pressure, service, training,
+>>>>>>> 8e40f75 (Benchmark a robot under pressure, and give each ratio as a median of five rounds)
                             versus_http, versus_ik, versus_learning, versus_motion, versus_nmpc,
                             welding)
 
@@ -45,7 +50,7 @@ TABLES = {
         "batches": batches.PARTS, "training": training.PARTS,
         "tables": [tables.growth],
         "welding": [welding.programs],
-        "service": service.PARTS, "scale": service.SLOW_PARTS}),
+        "pressure": pressure.PARTS, "service": service.PARTS, "scale": service.SLOW_PARTS}),
     "operations": Table("Every operation", [*operations.COLUMNS, operations.ASYNC_COLUMN], {
         "nmpc": operations.NMPC, "ik": operations.IK, "weld": operations.WELD,
         "exercise": operations.EXERCISE, "follow": operations.FOLLOW}),
@@ -56,8 +61,8 @@ SECTIONS = [name for table in TABLES.values() for name in table.sections]
 SLOW_SECTION = "scale"
 
 
-def read_arguments() -> tuple[set[str], int]:
-    """The sections to run, and the seed."""
+def read_arguments() -> tuple[set[str], int, int]:
+    """The sections to run, the seed, and the rounds beside each peer."""
     parser = argparse.ArgumentParser(
         prog="./run bench", description=__doc__,
         formatter_class=argparse.RawDescriptionHelpFormatter,
@@ -67,6 +72,8 @@ def read_arguments() -> tuple[set[str], int]:
                         help=f"a table or a section (all but {SLOW_SECTION})")
     parser.add_argument("--seed", type=int, default=secrets.randbelow(1_000_000),
                         help="repeats the inputs of an earlier run")
+    parser.add_argument("--rounds", type=int, default=5, choices=range(1, 100), metavar="N",
+                        help="times to alternate with each peer (5)")
     parser.add_argument("--full", action="store_true",
                         help=f"adds {SLOW_SECTION}: a million requests and ten million runs")
     arguments = parser.parse_args()
@@ -80,7 +87,7 @@ def read_arguments() -> tuple[set[str], int]:
             chosen.add(name)
         else:
             parser.error(f"{name} is not one of {', '.join([*TABLES, *SECTIONS])}")
-    return chosen, arguments.seed
+    return chosen, arguments.seed, arguments.rounds
 
 
 def conditions(seed: int) -> str:
@@ -91,7 +98,7 @@ def conditions(seed: int) -> str:
             f"load average {os.getloadavg()[0]:.1f} at the start.")
 
 
-def print_table(table: Table, chosen: set[str], seed: int) -> bool:
+def print_table(table: Table, chosen: set[str], seed: int, rounds: int) -> bool:
     """Returns whether every answer was right."""
     parts = [(f"{name} {index + 1}", part) for name, section in table.sections.items()
              if name in chosen for index, part in enumerate(section)]
@@ -101,8 +108,10 @@ def print_table(table: Table, chosen: set[str], seed: int) -> bool:
     for name, part in parts:
         try:
             # A part's inputs do not depend on which others run.
-            for row in part(np.random.default_rng([seed, zlib.crc32(name.encode())])):
-                print(markdown(row), flush=True)
+            runs = [list(part(np.random.default_rng([seed, zlib.crc32(name.encode())])))
+                    for _ in range(rounds if table.columns == PEER_COLUMNS else 1)]
+            for rows in zip(*runs):
+                print(markdown(merged(rows)), flush=True)
         except Failure as failure:
             right = False
             print(markdown([f"**failed**: {name}", *[""] * (len(table.columns) - 1)]), flush=True)
@@ -111,10 +120,10 @@ def print_table(table: Table, chosen: set[str], seed: int) -> bool:
 
 
 def main() -> int:
-    chosen, seed = read_arguments()
+    chosen, seed, rounds = read_arguments()
     start = time.monotonic()
     print(conditions(seed))
-    right = [print_table(table, chosen, seed) for table in TABLES.values()]
+    right = [print_table(table, chosen, seed, rounds) for table in TABLES.values()]
     print(f"\nThe run took {time.monotonic() - start:.0f} s.", file=sys.stderr)
     return 0 if all(right) else 1
 

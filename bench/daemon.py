@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,13 +53,14 @@ def announced_port(process: Process, log: Path) -> int:
 
 
 @contextmanager
-def serve(workers: int | None = None, data: Path | None = None) -> Iterator[Daemon]:
+def serve(workers: int | None = None, data: Path | None = None,
+          flags: Sequence[str] = ()) -> Iterator[Daemon]:
     """Runs a daemon, by default on an empty data directory."""
     with ExitStack() as stack:
         folder = stack.enter_context(scratch_folder())
         log = folder / "log"
         command = [str(EXECUTABLE), "serve", "--listen", f"{HOST}:0",
-                   "--data", str(data or folder / "data")]
+                   "--data", str(data or folder / "data"), *flags]
         if workers:
             command += ["--workers", str(workers)]
         # Without what the user's shell and bench/run set, it starts as it does by default.

@@ -1,7 +1,8 @@
 """Rows of the Markdown tables, and the figures in them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from statistics import median
 
 Row = list[str]
 Unit = Callable[[float], str]
@@ -57,10 +58,34 @@ class Side:
     accuracy: str
 
 
+class Comparison(list[str]):
+    """A row beside a peer, from the medians of one or more rounds."""
+
+    def __init__(self, work: str, peer: str, rounds: list[tuple[Side, Side | None]], must: float,
+                 aim: float) -> None:
+        self.work, self.peer, self.rounds, self.must, self.aim = work, peer, rounds, must, aim
+        ours, theirs = rounds[0]
+        cells = [work, duration(median(side.cpu for side, _ in rounds)), ours.accuracy, peer]
+        goals = f"{must:g}x / {aim:g}x"
+        if theirs is None:
+            super().__init__([*cells, "", "", "", goals, "not measured"])
+            return
+        ratios = [other.cpu / side.cpu for side, other in rounds if other]
+        ratio = median(ratios)
+        spread = f" ({digits(min(ratios))} to {digits(max(ratios))})" if len(ratios) > 1 else ""
+        super().__init__([*cells, duration(median(other.cpu for _, other in rounds if other)),
+                          theirs.accuracy, times(ratio) + spread, goals,
+                          "aim met" if ratio >= aim else verdict(ratio >= must)])
+
+
 def compared(work: str, ours: Side, peer: str, theirs: Side | None, must: float, aim: float) -> Row:
-    start, goals = [work, duration(ours.cpu), ours.accuracy, peer], f"{must:g}x / {aim:g}x"
-    if theirs is None:
-        return [*start, "", "", "", goals, "not measured"]
-    ratio = theirs.cpu / ours.cpu
-    return [*start, duration(theirs.cpu), theirs.accuracy, times(ratio), goals,
-            "aim met" if ratio >= aim else verdict(ratio >= must)]
+    return Comparison(work, peer, [(ours, theirs)], must, aim)
+
+
+def merged(rows: Sequence[Row]) -> Row:
+    """One row from the same row of several rounds."""
+    first = rows[0]
+    if not isinstance(first, Comparison):
+        return first
+    rounds = [pair for row in rows if isinstance(row, Comparison) for pair in row.rounds]
+    return Comparison(first.work, first.peer, rounds, first.must, first.aim)

@@ -16,7 +16,7 @@ from bench.process import Process
 from bench.report import Row, Side, compared
 from bench.trials import weld
 
-SECONDS = 3
+SECONDS = 2
 
 
 def free_port() -> int:
@@ -63,4 +63,4 @@ def smallest_request(random: Random) -> Iterator[Row]:
         requests = [trial.request for trial in trials]
         ours = Side(load_daemon(daemon, requests, SECONDS).cpu, "all logged")
     yield compared(f"`weld/predict` request, {CONNECTIONS} connections", ours,
-                   "FastAPI echo with one insert", fastapi_side(requests), 2.5, 5)
+                   "FastAPI echo with one insert", fastapi_side(requests), 3, 5)

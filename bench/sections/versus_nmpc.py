@@ -127,9 +127,9 @@ def tracking(random: Random) -> Iterator[Row]:
             expect(apart < SAME_CONTROLS, f"acados' controls differ from ours by {apart:.1e}")
             exact_peer = Side(loop.side.cpu, f"{loop.side.accuracy}; controls within {apart:.0e}")
             noisy_peer = acados_loop(driver, course, random.normal(0, NOISE, (STEPS, 3))).side
-    yield compared("Closed-loop step, `rk4`, no noise", exact.side, ACADOS, exact_peer, 5, 15)
-    yield compared("Closed-loop step, `rk4`", noisy.side, ACADOS, noisy_peer, 5, 15)
-    yield compared("Closed-loop step, `adaptive`", default.side, ACADOS, noisy_peer, 5, 15)
+    yield compared("Closed-loop step, `rk4`, no noise", exact.side, ACADOS, exact_peer, 20, 40)
+    yield compared("Closed-loop step, `rk4`", noisy.side, ACADOS, noisy_peer, 20, 40)
+    yield compared("Closed-loop step, `adaptive`", default.side, ACADOS, noisy_peer, 20, 40)
 
     problems = [((noisy.trace[step, 2:] + random.normal(0, NOISE, 3)).round(6),
                  course.poses(step + 1, POSES).round(6)) for step in range(CASES)]

@@ -78,8 +78,7 @@ static size_t drive(Daemon *daemon, size_t steps) {
 }
 
 static void await_logged_steps(Daemon *daemon, size_t count) {
-    for (int64_t since = 0; read_metric(daemon, "step_backlog_bytes") > 0;)
-        wait_briefly(&since, "the steps to be logged");
+    await_step_log(daemon);
     json_t *runs = json_at(expect_ok(http_get(daemon, "/v1/runs?limit=1000")), "runs");
     assert_int_equal(json_array_size(runs), count);
     assert_non_null(

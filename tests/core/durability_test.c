@@ -37,6 +37,8 @@ static void *call_until_the_daemon_dies(void *argument) {
         const char *id = reply_header(reply, "Run-Id");
         if (id)
             buffer_printf(&client->acknowledged, "/v1/runs/%s/result%c", id, 0);
+        else if (!reply_header(reply, "Location"))
+            continue; /* a step that was answered before its commit */
         else
             buffer_printf(&client->acknowledged, "%s%c", reply_header(reply, "Location"), 0);
         client->count++;
@@ -87,6 +89,7 @@ static void expect_full_disk_behaviour(Daemon *daemon) {
     json_t *reply = expect_ok(send_text(daemon, "POST", STEP_PATH, NULL, STEP_BODY));
     assert_true(json_is_null(json_at(reply, "run_id")) && json_at(reply, "v"));
     assert_contains(text_at(reply, "warnings.0"), "disk");
+    await_step_log(daemon);
     expect_problem(http_get(daemon, "/readyz"), 503, "disk");
     expect_problem(send_text(daemon, "POST", QUICK_PATH, ASYNC, QUICK_BODY), 507, "disk");
     expect_problem(send_text(daemon, "PUT", "/v1/datasets/a", AS_CSV, "a,b\n1,2\n"), 507, "disk");

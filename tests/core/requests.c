@@ -13,12 +13,17 @@ const Reply *send_text(Daemon *daemon, const char *method, const char *path, con
     return http_send(daemon, method, path, headers, body, body ? strlen(body) : 0);
 }
 
+void await_step_log(Daemon *daemon) {
+    for (int64_t since = 0; read_metric(daemon, "step_backlog_bytes") > 0;)
+        wait_briefly(&since, "the steps to be logged");
+}
+
 Text start_run(Daemon *daemon, const char *path, const char *headers, const char *body) {
     json_t *reply = expect_ok(send_text(daemon, "POST", path, headers, body));
     const char *warning = json_string_value(json_at(reply, "warnings.0"));
     bool late = warning && strstr(warning, "not logged yet");
-    for (int64_t since = 0; late && read_metric(daemon, "step_backlog_bytes") > 0;)
-        wait_briefly(&since, "a step's commit");
+    if (late)
+        await_step_log(daemon);
     Text id;
     COPY_TEXT(id.text, late ? text_at(expect_ok(http_get(daemon, "/v1/runs?limit=1")), "runs.0.id")
                             : text_at(reply, "run_id"));

@@ -25,6 +25,9 @@ typedef struct {
 const Reply *send_text(Daemon *daemon, const char *method, const char *path, const char *headers,
                        const char *body);
 
+/* Waits for the steps that were answered before their commit. */
+void await_step_log(Daemon *daemon);
+
 /* The run_id of a POST that must succeed. */
 Text start_run(Daemon *daemon, const char *path, const char *headers, const char *body);
 

@@ -104,7 +104,10 @@ static void large_bodies_go_to_files_and_leave_with_their_run(void **state) {
 
 static void control_steps_are_logged_whole_in_a_third_of_the_room(void **state) {
     Daemon *daemon = *state;
-    Text id = start_run(daemon, STEP_PATH, NULL, STEP_BODY);
+    Text id;
+    do /* until one is answered with what is logged */
+        id = start_run(daemon, STEP_PATH, NULL, STEP_BODY);
+    while (!json_at(daemon->reply.json, "memory"));
     json_t *first = json_incref(daemon->reply.json);
     double plain = 0;
     for (int i = 1; i < 512; i++) {
@@ -113,6 +116,7 @@ static void control_steps_are_logged_whole_in_a_third_of_the_room(void **state) 
             0.01 * i, 0.0009 * i, text_at(daemon->reply.json, "memory")));
         plain += (double)(daemon->reply.body.size + strlen(text_at(reply, "memory")) + 70);
     }
+    await_step_log(daemon);
     const char *sql = "SELECT total(length(pack)) FROM step_packs";
     assert_between(strtod(query_database(daemon->data, sql).text, NULL), 1, plain / 3);
     assert_true(json_equal(json_at(expect_ok(on_run(daemon, "GET", &id, "")), "result"), first));
@@ -122,8 +126,10 @@ static void control_steps_are_logged_whole_in_a_third_of_the_room(void **state) 
 static void steps_past_their_budget_answer_unlogged_until_some_are_deleted(void **state) {
     Daemon *daemon = *state;
     daemon_restart_with(daemon, "--step-log-size", "4K");
-    for (int i = 0; i < 20; i++)
+    for (int i = 0; i < 20; i++) {
+        await_step_log(daemon);
         expect_ok(send_text(daemon, "POST", STEP_PATH, NULL, STEP_BODY));
+    }
     assert_true(json_is_null(json_at(daemon->reply.json, "run_id")));
     assert_contains(text_at(daemon->reply.json, "warnings.0"), "--step-log-size");
     start_run(daemon, QUICK_PATH, NULL, QUICK_BODY);

@@ -115,7 +115,8 @@ static void a_trajectory_that_is_too_fast_is_warned_of_once(void **state) {
     const char *warning = text_at(step(&client, path), "warnings.0");
     assert_contains(warning, "t = 200.00 s, near (20.000, 0.000)");
     assert_contains(warning, "0.5 m/s, and v_max is 0.22");
-    assert_null(json_at(step(&client, path), "warnings"));
+    const char *next = json_string_value(json_at(step(&client, path), "warnings.0"));
+    assert_true(!next || strstr(next, "not logged yet"));
 }
 
 /* Version 0.1.0 gave this memory after 3 s, and answered the next call with these commands. */
