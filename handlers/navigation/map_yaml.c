@@ -45,7 +45,7 @@ static double number_of(MapDocument *yaml, const yaml_node_t *node, const char *
     const char *text = text_of(node);
     char *end = NULL;
     double value = text && *text ? strtod(text, &end) : NAN;
-    if (value >= low && value <= high && !*end)
+    if (end && !*end && value >= low && value <= high)
         return value;
     call_fail(yaml->call, STATUS_INVALID, "%s in %s %s a number from %g to %g", key, yaml->path,
               node ? "must be" : "is missing: expected", low, high);

@@ -13,7 +13,7 @@ enum {
 
 /* Metres that each side of a lane has to spare. The tight one is more than the braking check's
  * margin, or the robot would be led to gaps that it may not enter. */
-static const double tight_margin = 0.03, easy_margin = 0.07, turning_margin = 0.03;
+static const double tight_margin = 0.03, easy_margin = 0.06, turning_margin = 0.03;
 /* A narrower lane has to save this share of the way and these metres. The tight one is a squeeze.
  */
 static const double saved_share = 0.15, saved_metres = 1, squeeze_metres = 5;
@@ -21,7 +21,7 @@ static const double map_reach = 4;    /* m round the robot and its aim in which 
 static const double longest_aim = 12; /* m */
 static const double longest_skip = 3; /* m */
 static const double slowest_walk = 0.4, overtaking_room = 0.6; /* m/s and m */
-static const double arc_discount = 0.6;
+static const double arc_discount = 0.4;
 
 typedef struct {
     Vector2 low, high;

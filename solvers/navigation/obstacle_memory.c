@@ -95,16 +95,19 @@ static void add_hits(Builder *builder, const Sight *sight) {
     }
 }
 
-static void add_older(Builder *builder, const ObstacleMemory *older, const Sight *sight) {
+static void add_older(Builder *builder, const ObstacleMemory *older, const Sight *sight,
+                      bool nearby) {
     const int64_t *origin = builder->memory.origin;
     for (size_t i = 0; i < older->count; i++) {
         int64_t x = older->origin[0] + older->points[i][0] - origin[0];
         int64_t y = older->origin[1] + older->points[i][1] - origin[1];
+        if (llabs(x) >= FARTHEST || llabs(y) >= FARTHEST ||
+            (x * x + y * y < 4 * builder->fine_squared) != nearby)
+            continue;
         Vector2 point = obstacle_memory_point(older, i);
         Vector2 on_robot =
             vector2_into(vector2_subtract(point, pose_place(builder->robot)), builder->heading);
-        if (llabs(x) < FARTHEST && llabs(y) < FARTHEST && !sight_supersedes(sight, point) &&
-            !is_on_disc(builder->surroundings, point) &&
+        if (!sight_supersedes(sight, point) && !is_on_disc(builder->surroundings, point) &&
             !footprint_hides(&builder->surroundings->footprint, on_robot))
             add(builder, (int16_t[]){(int16_t)x, (int16_t)y}, false);
     }
@@ -124,7 +127,8 @@ void obstacle_memory_update(ObstacleMemory *memory, const Sight *sight,
         builder.phase[i] = (int)(builder.memory.origin[i] % (FINE * COARSE)) + 2 * FARTHEST;
     memset(builder.table, 0, sizeof builder.table);
     add_hits(&builder, sight);
-    add_older(&builder, memory, sight);
+    add_older(&builder, memory, sight, true);
+    add_older(&builder, memory, sight, false);
     memcpy(memory, &builder.memory,
            offsetof(ObstacleMemory, points) + builder.memory.count * sizeof memory->points[0]);
 }

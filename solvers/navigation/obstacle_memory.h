@@ -1,5 +1,5 @@
-/* The laser's hits, thinned and remembered until a later scan sees their place again. They are
- * kept newest first, and when the room in `memory` runs out the oldest go. */
+/* The laser's hits, thinned and remembered until a later scan sees their place again. When the room
+ * in `memory` runs out, those go first that have been far away and out of sight for longest. */
 #pragma once
 
 #include "base/codec.h"

@@ -144,6 +144,7 @@ void perception_doubt(PerceptionMemory *memory, const LocalView *view) {
     const Surroundings *surroundings = view->surroundings;
     if (!surroundings->scan)
         return;
+    memory->trail.count = 0;
     obstacle_memory_forget_beyond(&memory->obstacles, pose_place(view->robot->present),
                                   surroundings->footprint.radius + 0.5);
     obstacle_memory_update(&memory->obstacles, &view->sight, surroundings, view->robot->present);

@@ -53,7 +53,7 @@ bool view_allows_backing(const LocalView *view, Vector2 point);
  * `limit`. A disc that leads is not counted. */
 double view_gap(const LocalView *view, PlanarPose pose, double time, double limit);
 
-/* Forgets the hits that are neither in view nor close by. */
+/* Forgets the hits that are neither in view nor close by, and so the trail between them. */
 void perception_doubt(PerceptionMemory *memory, const LocalView *view);
 
 void perception_lay_out(Codec *codec, PerceptionMemory *memory);

@@ -4,7 +4,7 @@
 #include "solvers/drive/unicycle.h"
 
 /* Seconds. A search that took more work is repeated less often. */
-static const double replan_time = 0.14, longest_replan_time = 1, replan_time_per_cell = 1e-4;
+static const double replan_time = 0.09, longest_replan_time = 1, replan_time_per_cell = 1e-4;
 static const double short_cut_time = 0.8, least_short_cut = 0.4; /* s and m */
 static const double slow_share = 0.15;                           /* of v_max */
 static const double patience = 3;         /* without getting on, besides the time to turn round */

@@ -28,6 +28,7 @@ static const double walker_drift = 0.25;   /* and m/s by which that grows over t
 static const double aim_radii = 1.3, aim_time = 0.22;
 static const double slowing_error = 0.4, pivot_error = 1.1; /* rad */
 static const double turning_time = 0.25;                    /* s in which it would mend an error */
+static const double least_backing = 0.06;                   /* m that are worth backing up */
 static const double reference_lead = 0.5;                   /* of the distance to its aim */
 
 typedef struct {
@@ -230,8 +231,12 @@ static void choose_direction(Steering *steering) {
     NmpcLimits *limits = &steering->problem.config.limits;
     PlanarPose pose = view->robot->pose;
     Vector2 place = pose_place(pose), heading = direction_of(pose.theta);
-    if (!view_allows_backing(view, vector2_step(place, footprint->low.x - 0.02, heading)))
-        limits->v_min = 0;
+    const double sides[] = {0, footprint->low.y, footprint->high.y};
+    for (size_t i = 0; i < (footprint->count ? COUNT_OF(sides) : 1); i++) {
+        Vector2 behind =
+            vector2_turned((Vector2){footprint->low.x - least_backing, sides[i]}, heading);
+        limits->v_min = view_allows_backing(view, vector2_add(place, behind)) ? limits->v_min : 0;
+    }
     Vector2 aim = polyline_at(steering->task->route, 2 * footprint->radius);
     steering->reverses = false;
     if (limits->v_min < 0 && vector2_dot(vector2_subtract(aim, place), heading) < 0)
