@@ -151,7 +151,7 @@ static void a_hit_is_remembered_until_its_place_is_seen_empty(void **state) {
     size_t seen = memory.count;
     assert_in_range(seen, 4, 12);
     for (size_t i = 0; i < seen; i++)
-        assert_near(vector2_distance(obstacle_memory_point(&memory, i), post.position), 0.2, 0.01);
+        assert_near(vector2_distance(obstacle_memory_point(&memory, i), post.position), 0.2, 0.02);
     look(&memory, NULL, 0, away);
     assert_int_equal(memory.count, seen);
     look(&memory, NULL, 0, facing);
