@@ -94,7 +94,7 @@ bool name_is_made_of(Span name, const char *main_words, const char *side_words) 
     for (Span word; word = take_word(&name), span_size(word);)
         if (is_listed(word, main_words))
             found = true;
-        else if (!is_listed(word, side_words))
+        else if (side_words && !is_listed(word, side_words))
             return false;
     return found;
 }

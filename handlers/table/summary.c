@@ -12,8 +12,10 @@ enum {
 
 static const double rounding = 0.006; /* of a mean that is shown with three digits */
 
-/* A cell that is only a word such as Total, Average or Std. dev., or else an empty one. */
-static Span find_label(const Table *table, size_t row, size_t *column) {
+static const char bare_label[] = "grand overall sub of all value values standard dev";
+
+/* A cell with a word such as Total, Average or Std. dev., or else an empty one. */
+static Span find_label(const Table *table, size_t row, const char *side_words, size_t *column) {
     for (*column = 0; *column < table->column_count; ++*column) {
         if (!isnan(table->columns[*column].values[row]))
             continue;
@@ -23,7 +25,7 @@ static Span find_label(const Table *table, size_t row, size_t *column) {
                 cell,
                 "total totals subtotal sum average averages avg mean means median min max "
                 "minimum maximum std stdev stddev sd deviation variance count",
-                "grand overall sub of all value values standard dev"))
+                side_words))
             return cell;
     }
     return span_of_text("");
@@ -86,10 +88,10 @@ const Table *table_without_summaries(Call *call, const Table *table) {
                 group = {memory + 2 * columns, memory + 3 * columns};
     size_t footer_start = rows, column;
     while (footer_start > LEAST_SUMMED && rows - footer_start < MAX_FOOTER_ROWS &&
-           span_size(find_label(table, footer_start - 1, &column)))
+           span_size(find_label(table, footer_start - 1, bare_label, &column)))
         footer_start--;
     for (size_t row = 0; row < rows; row++) {
-        Span label = find_label(table, row, &column);
+        Span label = find_label(table, row, NULL, &column);
         marked[row] = span_size(label) && (agrees(compare(table, row, group, LEAST_SUMMED)) ||
                                            agrees(compare(table, row, all, LEAST_SUMMED)) ||
                                            is_footer(table, row, column, label, footer_start));

@@ -69,7 +69,7 @@ const Table *table_renamed(Field names, const Table *table);
 bool table_names_match(const char *a, const char *b);
 bool spans_match(Span a, Span b);
 /* Whether the name has one of the main words, and no others but the side words. Each list has
- * spaces between its words. */
+ * spaces between its words; NULL allows any side word. */
 bool name_is_made_of(Span name, const char *main_words, const char *side_words);
 /* The first filled column named for one of the nouns, as "subject_id" is for "subject". */
 size_t table_find_identifier(const Table *table, const char *nouns);

@@ -280,9 +280,9 @@ static void a_code_is_recommended_whole(void **state) {
 }
 
 static void summary_rows_are_no_beads(void **state) {
-    static const char *const footers[] = {"Total:,120,770,,273\n",
-                                          "Mean,4.29,27.5,,9.7\nStd. dev.,1,5.6,,2.3\n",
-                                          "Sum,,,,1\n", ",120,770,,TOTAL\n"};
+    static const char *const footers[] = {
+        "Total:,120,770,,273\n", "Mean,4.29,27.5,,9.7\nStd. dev.,1,5.6,,2.3\n", "Sum,,,,1\n",
+        "Average of 28 beads,4.29,27.5,,\n", ",120,770,,TOTAL\n"};
     json_t *reply = expect_ok(train_on_gases(*state, GASES, "Ar", "CO2", ""));
     double rmse = number_at(reply, "validation.rmse");
     assert_near(number_at(reply, "rows"), 28, 0);
