@@ -17,15 +17,10 @@ import numpy as np
 from bench.client import Failure
 from bench.daemon import EXECUTABLE
 from bench.inputs.arrays import Random
-<<<<<<< HEAD
-from bench.report import PEER_COLUMNS, TARGET_COLUMNS, Row, markdown
-from bench.sections import (batches, control, navigation, operations, service, tables, training,
-=======
 from bench.report import PEER_COLUMNS, TARGET_COLUMNS, Row, markdown, merged
-from bench.sections import (batches, control, navigation, operations, pressure, service, training,
->>>>>>> 8e40f75 (Benchmark a robot under pressure, and give each ratio as a median of five rounds)
-                            versus_http, versus_ik, versus_learning, versus_motion, versus_nmpc,
-                            welding)
+from bench.sections import (batches, control, navigation, operations, pressure, service, tables,
+                            training, versus_http, versus_ik, versus_learning, versus_motion,
+                            versus_nmpc, welding)
 
 Part = Callable[[Random], Iterator[Row]]
 
