@@ -7,7 +7,8 @@
 
 static const double cusp_cosine = -0.64; /* a turn of 130 degrees */
 static const double heading_lever = 0.1; /* m of deviation that a radian counts for */
-static const double longest_bay = 1.9;   /* m */
+static const double relaxation = 0.4;
+static const double longest_bay = 1.9; /* m */
 
 static const double longest_halved = 0.15; /* m; longer legs would make the curve bumpy */
 
@@ -102,7 +103,7 @@ static Vector2 tethered(const Smoothing *smoothing, size_t at, Vector2 place) {
     return reined_in(place, nearest, allowed);
 }
 
-/* Moves each point that has close neighbours halfway to the line between them. */
+/* Moves each point that has close neighbours some of the way to the line between them. */
 static void relax(const Smoothing *smoothing) {
     Waypoint *points = smoothing->points, before = points[0];
     double reach = smoothing_reach * smoothing->tolerance;
@@ -114,9 +115,10 @@ static void relax(const Smoothing *smoothing) {
             /* Noise scatters dense points along the path too, so they are spaced out evenly. */
             bool dense = !smoothing->timed && earlier + later < reach / 2;
             double share = dense ? 0.5 : share_of(&before, after, &point, smoothing->timed);
-            Vector2 place = tethered(smoothing, at,
-                                     vector2_step((Vector2){point.pose.x, point.pose.y}, -0.5,
-                                                  offset_of(&before, after, &point, share)));
+            Vector2 place =
+                tethered(smoothing, at,
+                         vector2_step((Vector2){point.pose.x, point.pose.y}, -relaxation,
+                                      offset_of(&before, after, &point, share)));
             points[at].pose = (PlanarPose){place.x, place.y, point.pose.theta};
         }
         before = point;
@@ -217,8 +219,9 @@ size_t waypoints_drop_short_legs(Waypoint *points, size_t count, double shortest
 double waypoints_thin(Waypoint *points, size_t *count, const Vector2 *given, bool timed,
                       double tolerance) {
     double noise = roughness(points, *count, timed, tolerance), strayed = 0;
-    /* Noise that is too large to thin away has to be smoothed out first. */
-    if (noise > tolerance / 32) {
+    /* Noise that is too large to thin away has to be smoothed out first. A path gains speed from
+     * that even if it zigzags little. */
+    if (noise > tolerance / (timed ? 32 : 100)) {
         Smoothing smoothing = {
             points, budget_malloc(*count * sizeof(uint32_t)), *count, given, timed, tolerance, 0};
         if (!smoothing.sources)
