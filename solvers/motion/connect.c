@@ -131,8 +131,9 @@ static bool extend(Probe *probe, Tree *tree, float spread) {
                                           fmaxf(probe->lower[j], probe->ends_lower[j] - spread),
                                           fminf(probe->upper[j], probe->ends_upper[j] + spread));
     size_t first = find_nearest(probe, tree, target), node = first, count = tree->count;
-    /* A node that faces a wall is nearest to all that lies behind it, so it is tried ever less. */
-    if (random_unit(&probe->random) * (1 + 0.2 * node_of(tree, first)->failures) > 1)
+    /* A node that faces a wall is nearest to all that lies behind it, so it is tried less often.
+     * Never much less, since it may be the only way out. */
+    if (random_unit(&probe->random) * (1 + 0.2 * fmin(node_of(tree, first)->failures, 10)) > 1)
         return false;
     if (random_unit(&probe->random) < draw_back_share) {
         do

@@ -5,7 +5,7 @@
 #include "solvers/scalar.h"
 
 enum {
-    CHECKS_PER_EFFORT = 500000,
+    CHECKS_PER_EFFORT = 1000000,
     CPU_US_PER_EFFORT = 600000,
     MENDING_TRIES = 16,
     MENDING_DEPTH = 3

@@ -222,7 +222,7 @@ static void a_walled_in_goal_is_not_found(void **state) {
                             {{0, 0, -1.05}, {4, 4, 2}}};
     json_t *reply = expect_ok(http_post(*state, PLAN,
                                         "{'robot':'six','start':[1.5,1.6,0,0,0,0],'moves':[{'to':{'"
-                                        "joints':[-1.5,1.6,0,0,0,0]}}],'scene':%s,'effort':0.02}",
+                                        "joints':[-1.5,1.6,0,0,0,0]}}],'scene':%s,'effort':0.01}",
                                         rig_scene(walls, COUNT_OF(walls))));
     rig_assert_fails(reply, "not_found", "search", 0);
 }
