@@ -1,14 +1,17 @@
 """The Python client against the real daemon."""
 
 import math
+import os
+import resource
 import socket
 import subprocess
 import threading
 import unittest
 from contextlib import suppress
+from unittest import mock
 
 from rig import ROOT, Base, Daemon, wait_for
-from robosolve import ApiError, Client, ControlLoop
+from robosolve import ApiError, Client, ControlLoop, Response
 
 LINE = {"points": [[0, 0], [1, 0]]}
 ENDLESS = {"trajectory": "circle", "duration": 10000, "trace": False, "solver": "ipopt"}
@@ -42,6 +45,16 @@ class Requests(unittest.TestCase):
         with self.assertRaisesRegex(ApiError, "--max-body"):
             client.upload("datasets/large", (b"1,2\n" * 5_000_000, "text/csv"))
 
+    def test_a_program_with_many_open_files_can_call(self):
+        client = client_of(self, Daemon(self))
+        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        if most < 2048:
+            self.skipTest("too few files may be open")
+        resource.setrlimit(resource.RLIMIT_NOFILE, (2048, most))
+        for _ in range(1024):
+            self.addCleanup(os.close, os.dup(2))
+        self.assertEqual([client.get("me")["user"] for _ in range(2)], ["local"] * 2)
+
     def test_tokens_and_tls(self):
         folder = Daemon(self).folder
         subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes",
@@ -51,8 +64,8 @@ class Requests(unittest.TestCase):
         daemon = Daemon(self, "--tls-cert", folder / "cert", "--tls-key", folder / "key",
                         ROBOSOLVE_TOKEN="secret")
         trusting = {"cafile": str(folder / "cert")}
-        self.assertEqual(client_of(self, daemon, token="secret", **trusting).get("me")["user"],
-                         "admin")
+        admin = client_of(self, daemon, token="secret", **trusting)
+        self.assertEqual([admin.get("me")["user"] for _ in range(2)], ["admin"] * 2)
         with self.assertRaisesRegex(ApiError, "401"):
             client_of(self, daemon, token="wrong", **trusting).get("me")
         with self.assertRaisesRegex(ValueError, "control character"):
@@ -139,6 +152,17 @@ class Loop(unittest.TestCase):
         self.daemon.thaw()
         caller.join()
         self.assertEqual((replies, self.base.command), ([None], (0, 0)))
+
+    def test_a_late_command_ends_an_earlier_one_that_is_valid_for_longer(self):
+        loop, valid_for = self.under_way()
+
+        def brief_and_late(_):
+            self.base.advance(valid_for / 4)
+            return {"v": 0.01, "omega": 0, "valid_for": valid_for / 8, "memory": ""}
+
+        with mock.patch.object(Response, "json", brief_and_late):
+            self.assertIsNone(self.step(loop))
+        self.assertEqual(self.base.command, (0, 0))
 
     def test_a_stop_overrules_a_step_that_is_under_way(self):
         loop, _ = self.under_way()

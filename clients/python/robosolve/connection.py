@@ -6,7 +6,6 @@ control step.
 
 import json
 import re
-import select
 import socket
 import ssl
 import time
@@ -117,6 +116,18 @@ class Connection:
         self._socket.settimeout(self._time_left())
         return self._socket
 
+    def _drop_if_ended(self) -> None:
+        """The server ends a connection that is idle for long."""
+        if self._socket:
+            try:
+                self._socket.setblocking(False)
+                self._socket.recv(1)
+            except (BlockingIOError, ssl.SSLWantReadError):
+                return
+            except OSError:
+                pass
+            self.close()
+
     def _exchange(self, method: str, path: str, body: bytes, headers: Mapping[str, str],
                   timeout: float) -> tuple[int, bytes]:
         """Sends a request, and reads the reply up to its body."""
@@ -125,8 +136,7 @@ class Connection:
                  *(f"{name}: {value}" for name, value in fields.items())]
         if not "".join(lines).isprintable():
             raise ValueError("a path, token or header holds a control character")
-        if self._socket and select.select([self._socket], [], [], 0)[0]:
-            self.close()  # the server has ended an idle connection
+        self._drop_if_ended()
         self._deadline = time.monotonic() + timeout
         link = self._open()
         try:

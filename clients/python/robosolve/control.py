@@ -108,7 +108,10 @@ class ControlLoop:
         with self._lock:
             in_time = asked_at <= self._clock() < asked_at + valid_for
             self.outage = None if in_time else TimeoutError("the command came too late")
-            if not in_time or stops != self._stops or self._closed.is_set():
+            if stops != self._stops or self._closed.is_set():
+                return False
+            if not in_time:  # it has overruled the command in force, which may be valid for longer
+                self._halt()
                 return False
             self._memory = reply["memory"]
             self._validity = (asked_at, asked_at + valid_for)
