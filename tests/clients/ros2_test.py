@@ -58,7 +58,8 @@ class World:
         self.node, self.base, self.ticks = node, Base(), 0
         self.base.t = 100.0
         self.silent, self.statuses, self.plans, self.person = set(), [""], [], None
-        self.nearest = math.inf
+        self.nearest, self.laser = math.inf, "laser"
+        self.tf_lag, self.lagging = 0, []  # in ticks
         self.topics = {name: node.create_publisher(kind, name, 10) for name, kind in (
             ("clock", Clock), ("odom", Odometry), ("scan", LaserScan), ("goal_pose", PoseStamped),
             ("person", PoseStamped), ("robosolve/path", Path))}
@@ -82,7 +83,9 @@ class World:
         stamp = Time(nanoseconds=round(self.base.t * 1e9)).to_msg()
         self.topics["clock"].publish(Clock(clock=stamp))
         if "tf" not in self.silent:
-            self.tf.sendTransform(transform("odom", "base_footprint", stamp, *self.base.pose))
+            self.lagging.append(transform("odom", "base_footprint", stamp, *self.base.pose))
+        if len(self.lagging) > self.tf_lag:
+            self.tf.sendTransform(self.lagging.pop(0))
         odometry = Odometry()
         odometry.header.stamp = stamp
         odometry.twist.twist.linear.x, odometry.twist.twist.angular.z = self.base.command
@@ -90,9 +93,9 @@ class World:
         if self.ticks % SCAN_TICKS == 0 and "scan" not in self.silent:
             scan = LaserScan(angle_min=-math.pi / 2, angle_increment=math.tau / 180, range_min=0.05,
                              range_max=3.5, ranges=self.base.ranges([POST, *WALLS], 180))
-            scan.header.frame_id, scan.header.stamp = "laser", stamp
+            scan.header.frame_id, scan.header.stamp = self.laser, stamp
             self.topics["scan"].publish(scan)
-        if self.ticks % 4 == 0 and self.person:
+        if self.person:
             self.person.header.stamp = stamp
             self.topics["person"].publish(self.person)
         end = time.monotonic() + TICK
@@ -180,6 +183,11 @@ class Node(unittest.TestCase):
             self.assertEqual(world.statuses[-1], f"stale_{topic}")
             world.silent = set()
         self.under_way()
+        world.laser = ""
+        self.assert_stops(1)
+        self.assertEqual(world.statuses[-1], "stale_scan")
+        world.laser = "laser"
+        self.under_way()
         self.daemon.freeze()
         self.assert_stops(1)
         world.until(lambda: world.statuses[-1] == "no_daemon", 5)
@@ -189,9 +197,9 @@ class Node(unittest.TestCase):
         self.assert_stops(1)
         self.assertEqual(self.controller.wait(), 0)
 
-    def test_it_follows_a_person(self):
+    def test_it_follows_a_person_whose_sightings_are_ahead_of_tf(self):
         world = self.start()
-        world.person = pose_in_map(0.5, -1.4)
+        world.person, world.tf_lag = pose_in_map(0.5, -1.4), 6
         service = world.node.create_client(SetBool, "robosolve/follow")
         wait_for(service.service_is_ready)
         service.call_async(SetBool.Request(data=True))

@@ -1,5 +1,6 @@
 """The robot's pose, speed, scan and person, from tf and topics, as a step's fields."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,6 +14,8 @@ from tf2_ros import Buffer, TransformException, TransformListener
 from robosolve_ros.messages import (Pose, compose, is_upside_down, planar, scan_fields, seconds,
                                     seen_from)
 from robosolve_ros.pilot import FOLLOWING, Mission, Stale
+
+KEPT_MESSAGES = 50  # of each topic, for a tf that lags behind a fast sensor
 
 
 def pose_of(transform: Any) -> Pose:
@@ -33,19 +36,19 @@ class Senses:
                 topic, message), qos_profile_sensor_data)
 
     def _keep(self, topic: str, message: Any) -> None:
-        self._recent[topic] = (message, *self._recent[topic][:3])
+        self._recent[topic] = (message, *self._recent[topic][:KEPT_MESSAGES - 1])
 
     def _age(self, message: Any) -> float:
         return float(self._clock.now().nanoseconds * 1e-9 - seconds(message.header.stamp))
 
     def _transform(self, frame: str, when: Any) -> Any:
-        home = self._settings["global_frame"]
-        return self._tf.lookup_transform(home, frame or home, when)
+        return self._tf.lookup_transform(self._settings["global_frame"], frame, when)
 
-    def _placed(self, topic: str) -> tuple[Any, Any] | None:
+    def _placed(self, topic: str, until: float = math.inf) -> tuple[Any, Any] | None:
         """The newest fresh message that tf has caught up with, and its frame at that moment."""
         for message in self._recent[topic]:
-            if abs(self._age(message)) <= self._settings["max_age"]:
+            fresh = abs(self._age(message)) <= self._settings["max_age"]
+            if fresh and seconds(message.header.stamp) <= until:
                 try:
                     return message, self._transform(message.header.frame_id,
                                                     Time.from_msg(message.header.stamp))
@@ -55,7 +58,7 @@ class Senses:
 
     def points(self, frame: str, poses: list[Any]) -> list[Pose]:
         """PoseStamped messages in the global frame. It may raise TransformException."""
-        origin = pose_of(self._transform(frame, Time()))
+        origin = pose_of(self._transform(frame or self._settings["global_frame"], Time()))
         return [compose(origin, planar(one.pose.position, one.pose.orientation)) for one in poses]
 
     def read(self, mission: Mission) -> dict[str, object] | None:
@@ -85,10 +88,10 @@ class Senses:
 
     def _sighting(self, t: float) -> dict[str, object]:
         """Each is sent once, and not before the pose has reached its time."""
-        if placed := self._placed("person"):
+        if placed := self._placed("person", until=t):
             person, frame = placed
             seen_at = seconds(person.header.stamp)
-            if seen_at != self._person_time and seen_at <= t:
+            if seen_at != self._person_time:
                 self._person_time = seen_at
                 place = compose(pose_of(frame), (person.pose.position.x, person.pose.position.y, 0))
                 return {"person": place[:2], "person_time": seen_at}
