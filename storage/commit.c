@@ -1,5 +1,6 @@
 #include "storage/commit.h"
 
+#include "base/budget.h"
 #include "base/clock.h"
 #include "base/log.h"
 
@@ -115,6 +116,7 @@ static void checkpoint(Committer *committer) {
 
 static void *keep_committing(void *argument) {
     Committer *committer = argument;
+    budget_set_thread(0, true); /* it packs the robots' steps */
     pthread_mutex_lock(&committer->lock);
     while (committer->first || !committer->stopping) {
         if (!committer->writing && committer->checkpoint_due)

@@ -6,7 +6,8 @@
 enum {
     PACK_STEPS = 128,
     PACK_BYTES = 512 * 1024, /* so that packing holds the writing thread for about a millisecond */
-    ROW_BYTES = 150,         /* a run's row and index entry */
+    LARGEST_PACK_BYTES = 2 * PACK_BYTES, /* while it catches up */
+    ROW_BYTES = 150,                     /* a run's row and index entry */
     COMPRESSION_LEVEL = 1,
 };
 
@@ -67,18 +68,23 @@ static void count_usage(StepLog *log, Database *database) {
                                    sql_integer(ROW_BYTES)));
 }
 
-/* Stores the pack unless it is empty, and frees it. */
-static void pack_store(StepLog *log, Database *database, Pack *pack) {
+static bool compress(StepLog *log, const Buffer *plain, Buffer *packed) {
+    size_t bound = ZSTD_compressBound(plain->size);
+    if (!log->compressor)
+        log->compressor = ZSTD_createCCtx();
+    if (!log->compressor || plain->failed || !buffer_reserve(packed, bound))
+        return false;
+    packed->size = ZSTD_compressCCtx(log->compressor, packed->data, bound, plain->data, plain->size,
+                                     COMPRESSION_LEVEL);
+    return !ZSTD_isError(packed->size);
+}
+
+/* Stores the pack unless it is empty, and frees it. False, with nothing stored, if memory is short.
+ */
+static bool pack_store(StepLog *log, Database *database, Pack *pack) {
     Buffer packed = {0};
-    size_t bound = ZSTD_compressBound(pack->plain.size);
-    if (pack->count) {
-        if (!log->compressor)
-            log->compressor = ZSTD_createCCtx();
-        if (!log->compressor || pack->plain.failed || !buffer_reserve(&packed, bound) ||
-            ZSTD_isError(packed.size = ZSTD_compressCCtx(log->compressor, packed.data, bound,
-                                                         pack->plain.data, pack->plain.size,
-                                                         COMPRESSION_LEVEL)))
-            database_fail(database, "out of memory");
+    bool fits = !pack->count || compress(log, &pack->plain, &packed);
+    if (pack->count && fits) {
         int64_t cost = (int64_t)packed.size + pack->count * ROW_BYTES;
         database_run(database, SQL(database, "INSERT INTO step_packs VALUES (?, ?, ?, ?)",
                                    sql_integer(pack->last_id), sql_integer(pack->first_id),
@@ -87,6 +93,7 @@ static void pack_store(StepLog *log, Database *database, Pack *pack) {
     }
     buffer_free(&packed);
     buffer_free(&pack->plain);
+    return fits;
 }
 
 static Step step_of_row(sqlite3_stmt *row) {
@@ -96,15 +103,19 @@ static Step step_of_row(sqlite3_stmt *row) {
                   sqlite3_column_blob(row, 2)};
 }
 
+/* Without the memory for a pack, the steps stay as they are until the next one is due. */
 static void pack_fresh_steps(StepLog *log, Database *database) {
     Pack pack = {0};
     sqlite3_stmt *rows = SQL_PLAIN(database, "SELECT * FROM fresh_steps ORDER BY id");
-    while (database_row(database, rows)) {
+    while (pack.plain.size < LARGEST_PACK_BYTES && !pack.plain.failed &&
+           database_row(database, rows)) {
         Step step = step_of_row(rows);
         pack_append(&pack, &step);
     }
-    pack_store(log, database, &pack);
-    database_run(database, SQL_PLAIN(database, "DELETE FROM fresh_steps"));
+    sqlite3_reset(rows);
+    if (pack_store(log, database, &pack))
+        database_run(database, SQL(database, "DELETE FROM fresh_steps WHERE id <= ?",
+                                   sql_integer(pack.last_id)));
     log->fresh_count = log->fresh_bytes = 0;
     count_usage(log, database);
 }
@@ -197,7 +208,8 @@ static void repack_without(StepLog *log, Database *database, int64_t id, const i
         database_run(database, SQL(database, "DELETE FROM step_packs WHERE last_id = ?",
                                    sql_integer(last_id)));
         add_usage(database, -cost);
-        pack_store(log, database, &kept);
+        if (!pack_store(log, database, &kept))
+            database_fail(database, "out of memory");
     }
     buffer_free(&plain);
 }

@@ -1,3 +1,4 @@
+#include "base/budget.h"
 #include "solvers/random.h"
 #include "storage/runs.h"
 #include "tests/core/requests.h"
@@ -135,11 +136,36 @@ static void bodies_survive_packing_and_their_neighbours_deletion(void **state) {
     assert_string_equal(query_database(data, "SELECT count(*) >= 4 FROM step_packs").text, "1");
 }
 
+static void steps_are_logged_without_the_memory_to_pack_them(void **state) {
+    Store *store = entries[0].store;
+    int64_t ids[900];
+    for (size_t i = 0; i < COUNT_OF(ids); i++) {
+        budget_configure(i < 400 ? BUDGET_SMALL_BLOCK : SIZE_MAX, NULL, NULL);
+        ids[i] = ids_next(&store->ids);
+        Entry step = {store,
+                      {.id = ids[i], .owner = "a", .operation = "nmpc/step", .flags = RUN_PACKED},
+                      false};
+        buffer_printf(&step.record.request, "%3000zu", i);
+        buffer_append_text(&step.record.result, "{}");
+        assert_true(committer_apply(store->committer, insert, &step));
+        run_record_free(&step.record);
+    }
+    for (size_t i = 0; i < COUNT_OF(ids); i++) {
+        RunRecord record = {.id = ids[i], .flags = RUN_PACKED};
+        assert_true(runs_load(store, &record, PAYLOAD_REQUEST));
+        assert_int_equal(strtoull(record.request.data, NULL, 10), i);
+        run_record_free(&record);
+    }
+    const char *data = ((Daemon *)*state)->data;
+    assert_string_equal(query_database(data, "SELECT count(*) < 128 FROM fresh_steps").text, "1");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(listing_equals_a_plain_scan),
         cmocka_unit_test(a_failed_change_leaves_nothing_behind),
         cmocka_unit_test(bodies_survive_packing_and_their_neighbours_deletion),
+        cmocka_unit_test(steps_are_logged_without_the_memory_to_pack_them),
     };
     return cmocka_run_group_tests(tests, fill_store, remove_store);
 }
