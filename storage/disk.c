@@ -41,12 +41,8 @@ bool disk_has_room(Disk *disk, size_t bytes) {
     return disk->room > (int64_t)bytes;
 }
 
-int64_t disk_step_room(Disk *disk) {
-    measure(disk, false);
-    return disk->step_room;
-}
-
-void disk_tend_ballast(Disk *disk) {
+void disk_tend(Disk *disk) {
+    measure(disk, true);
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/ballast", disk->folder);
     struct statvfs status;

@@ -10,15 +10,15 @@
 typedef struct {
     const char *folder;
     int64_t min_free; /* bytes; -1 for the defaults below */
-    _Atomic int64_t room, step_room, checked_us;
+    _Atomic int64_t room, checked_us;
+    /* The bytes that control steps may still take, which is down to a tenth of the disk. It is as
+     * of the last call below, since a step must not wait for the disk to be measured. */
+    _Atomic int64_t step_room;
 } Disk;
 
 /* Whether `bytes` more would leave the reserve free: the lesser of 256 MiB and 5% of the disk. */
 bool disk_has_room(Disk *disk, size_t bytes);
 
-/* The bytes that control steps may still take, which is down to a tenth of the disk. */
-int64_t disk_step_room(Disk *disk);
-
-/* Keeps a small ballast file while there is room, and gives it up when the disk is full: SQLite
- * needs a little space even to start, or to delete. */
-void disk_tend_ballast(Disk *disk);
+/* Measures. It also keeps a small ballast file while there is room, and gives it up when the disk
+ * is full: SQLite needs a little space even to start, or to delete. */
+void disk_tend(Disk *disk);

@@ -13,7 +13,6 @@
 #include <unistd.h>
 
 enum {
-
     FEW_PAGES = 256
 };
 
@@ -60,7 +59,7 @@ static bool start(Store *store, const char *folder) {
         (has_payloads || has_content(store, DATABASE_FILE "-wal")))
         return refuse_lost_database(store);
     store->disk.folder = store->folder;
-    disk_tend_ballast(&store->disk);
+    disk_tend(&store->disk);
     Database *writer = store->writer =
         connect_to(store, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
     if (!writer || !schema_is_readable(writer))
@@ -206,7 +205,7 @@ bool store_is_writable(Store *store) {
 }
 
 void store_tend(Store *store) {
-    disk_tend_ballast(&store->disk);
+    disk_tend(&store->disk);
     repair_log(store);
     ids_save(&store->ids, store->committer);
     payloads_retry(&store->payloads);
@@ -214,7 +213,6 @@ void store_tend(Store *store) {
 
 static bool is_orphan(void *context, int64_t id) {
     Store *store = context;
-
     Database *reader = store_read_begin(store);
     bool owned = reader && database_integer(reader, SQL(reader,
                                                         "SELECT 1 FROM runs WHERE id = ?1 UNION ALL"

@@ -57,11 +57,15 @@ static void *keep_reading(void *argument) {
     return NULL;
 }
 
-/* Makes a change take effect at once. The wait is bounded, so a stalled disk does not stop robots.
- */
-static void await_reader(const Access *access) {
-    for (int i = 0; i < READ_WAIT_STEPS && (has_changes(access, 0) || access->reading); i++)
+/* Makes a change take effect at once. All requests share one short wait for it, so that a stalled
+ * disk does not stop robots. */
+static void await_reader(Access *access) {
+    for (; has_changes(access, 0) || access->reading; access->waits++) {
+        if (access->waits == READ_WAIT_STEPS)
+            return;
         usleep(READ_WAIT_STEP_US);
+    }
+    access->waits = 0;
 }
 
 static bool make_first_token(const char *data) {

@@ -18,6 +18,7 @@ typedef struct {
     int changes, watch; /* inotify's descriptor, and its watch on the data directory */
     bool reader_started;
     atomic_bool reading, ending;
+    int waits; /* that requests have made for the reading under way */
     char path[PATH_MAX];
     struct stat loaded; /* the file that `tokens` came from */
 } Access;

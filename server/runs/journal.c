@@ -62,10 +62,10 @@ static const char *step_obstacle(Runs *runs) {
         obstacle =
             "control steps have filled their budget (--step-log-size); delete old ones with DELETE "
             "/v1/runs?operation=NAME, or start the server with --keep-steps";
-    else if (disk_step_room(&runs->store->disk) <= 0)
+    else if (runs->store->disk.step_room <= 0)
         obstacle = "the server's disk is nearly full, and control steps leave a tenth of it free; "
-                   "delete old ones "
-                   "with DELETE /v1/runs?operation=NAME, or start the server with --keep-steps";
+                   "delete old ones with DELETE /v1/runs?operation=NAME, or start the server with "
+                   "--keep-steps";
     bool stopped = obstacle != NULL;
     if (runs->steps_unlogged != stopped &&
         atomic_exchange(&runs->steps_unlogged, stopped) != stopped) {
@@ -86,9 +86,9 @@ const char *journal_obstacle(Run *run) {
                "runs out of the log; send it in parts";
     if (run->has_row)
         return NULL;
-    if (!disk_has_room(&run->runs->store->disk, size))
-        return disk_full_detail;
-    return record->flags & RUN_PACKED ? step_obstacle(run->runs) : NULL;
+    if (record->flags & RUN_PACKED)
+        return step_obstacle(run->runs);
+    return disk_has_room(&run->runs->store->disk, size) ? NULL : disk_full_detail;
 }
 
 bool journal_save_payloads(Run *run) {

@@ -1,6 +1,7 @@
 #include "server/runs/pool.h"
 
 #include "base/budget.h"
+#include "base/clock.h"
 
 #include <pthread.h>
 #include <semaphore.h>
@@ -34,6 +35,7 @@ typedef struct Thread {
     sem_t wake;
     struct Thread *next_idle;
     Queue *queue; /* of the job that it runs */
+    int64_t began_us;
     bool aside;
 } Thread;
 
@@ -111,6 +113,7 @@ static void run_job(Thread *thread, Queue *queue) {
     Job *job = take_turn(pool, queue);
     queue->running++;
     thread->queue = queue;
+    thread->began_us = clock_steady_us();
     pthread_mutex_unlock(&pool->lock);
     job->run(job);
     pthread_mutex_lock(&pool->lock);
@@ -227,16 +230,6 @@ static Queue *queue_of(Pool *pool, const JobClass *class, const char *user) {
     return queue;
 }
 
-/* Unlocks, and wakes a thread unless enough are on their way to the queue already. */
-static void unlock_and_serve(Pool *pool, const Queue *queue) {
-    bool has_room =
-        queue && queue->first && queue->class != pool->lent && queue->running < queue->class->width;
-    Thread *thread = has_room ? pop_idle(pool) : NULL;
-    pthread_mutex_unlock(&pool->lock);
-    if (thread)
-        sem_post(&thread->wake);
-}
-
 bool pool_push(Pool *pool, Job *job, const JobClass *class, const char *user, size_t limit) {
     pthread_mutex_lock(&pool->lock);
     Queue *queue = pool->stopping ? NULL : queue_of(pool, class, user);
@@ -247,8 +240,12 @@ bool pool_push(Pool *pool, Job *job, const JobClass *class, const char *user, si
         queue->end = &job->next;
         queue->waiting++;
     }
-    unlock_and_serve(pool,
-                     accepted && queue->waiting + queue->running <= class->width ? queue : NULL);
+    bool may_start =
+        accepted && class != pool->lent && queue->waiting + queue->running <= class->width;
+    Thread *thread = may_start ? pop_idle(pool) : NULL;
+    pthread_mutex_unlock(&pool->lock);
+    if (thread)
+        sem_post(&thread->wake);
     return accepted;
 }
 
@@ -265,15 +262,33 @@ bool pool_remove(Pool *pool, Job *job) {
     return found;
 }
 
-void pool_step_aside(void) {
-    Thread *thread = this_thread;
-    if (!thread || !thread->queue || thread->aside || thread->queue->class->width == SIZE_MAX)
+static void set_aside(Thread *thread) {
+    Queue *queue = thread->queue;
+    if (!queue || thread->aside || queue->class->width == SIZE_MAX || queue->aside == MOST_ASIDE)
         return;
-    pthread_mutex_lock(&thread->pool->lock);
-    thread->aside = thread->queue->aside < MOST_ASIDE;
-    thread->queue->aside += thread->aside;
-    thread->queue->running -= thread->aside;
-    unlock_and_serve(thread->pool, thread->queue);
+    thread->aside = true;
+    queue->aside++;
+    queue->running--;
+    Thread *relief = queue->first ? pop_idle(thread->pool) : NULL;
+    if (relief)
+        sem_post(&relief->wake);
+}
+
+void pool_step_aside(void) {
+    if (!this_thread)
+        return;
+    pthread_mutex_lock(&this_thread->pool->lock);
+    set_aside(this_thread);
+    pthread_mutex_unlock(&this_thread->pool->lock);
+}
+
+void pool_set_aside(Pool *pool, int64_t age_us) {
+    int64_t now_us = clock_steady_us();
+    pthread_mutex_lock(&pool->lock);
+    for (size_t i = 0; i < pool->thread_count; i++)
+        if (now_us - pool->threads[i].began_us > age_us)
+            set_aside(&pool->threads[i]);
+    pthread_mutex_unlock(&pool->lock);
 }
 
 void pool_lend(Pool *pool, const JobClass *class) {

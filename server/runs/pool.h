@@ -43,6 +43,8 @@ bool pool_remove(Pool *pool, Job *job);
 /* For a job that is about to wait, as for the disk: it no longer counts against its class's width,
  * so its user's other jobs go on. Does nothing on other threads. */
 void pool_step_aside(void);
+/* Does that for each job that has been running for over `age_us`. */
+void pool_set_aside(Pool *pool, int64_t age_us);
 
 /* Leaves the jobs of a class for pool_take, which gives them in turn or NULL. NULL lends none. */
 void pool_lend(Pool *pool, const JobClass *class);

@@ -56,7 +56,7 @@ static void forecast_steps(Retention *retention, int64_t now_us) {
         retention->step_seconds_left = 0;
         return;
     }
-    int64_t room = disk_step_room(&store->disk);
+    int64_t room = store->disk.step_room;
     if (settings->step_log_size >= 0)
         room = MIN(room, settings->step_log_size - bytes);
     if (seconds < LEAST_SAMPLE_S || room <= 0)
@@ -67,8 +67,7 @@ static void forecast_steps(Retention *retention, int64_t now_us) {
                      (settings->keep_steps_age && (double)settings->keep_steps_age < left_s);
     if (left_s < WARNING_DAYS * DAY_S && !ring_fits && now_us >= retention->warn_at_us) {
         log_event("warning: at this rate control steps fill their room on the disk in %.1f days, "
-                  "and then go "
-                  "unlogged; free some space, delete old steps, or set --keep-steps",
+                  "and then go unlogged; free some space, delete old steps, or set --keep-steps",
                   left_s / DAY_S);
         retention->warn_at_us = now_us + WARNING_INTERVAL_S * MICROSECONDS;
     }

@@ -78,6 +78,7 @@ struct Runs {
 
     atomic_bool stopping, steps_unlogged;
     _Atomic int64_t last_step_us; /* on the steady clock */
+    int64_t checked_control_us;   /* likewise; for runs_answer_late_steps */
     atomic_size_t unanswered_steps, queued_bytes, backlog_bytes;
     OperationCounts counts[OPERATION_COUNT];
     pthread_mutex_t suspects; /* held while a run that may have crashed the daemon is tried */

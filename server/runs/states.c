@@ -16,7 +16,8 @@ enum {
     SMALL_BODY = 64 * 1024,     /* about a millisecond of parsing */
     CONTROL_BODY = 1024 * 1024, /* a step with a long inline path still must not wait */
     STEP_COMMIT_WAIT_US = 8000, /* with the timer's rounding, under 10 ms */
-    MOST_WAITING = 4096,        /* of one user's requests in one class */
+    SLOW_STEP_US = 2 * QUICK_COST_US,
+    MOST_WAITING = 4096, /* of one user's requests in one class */
     MOST_THREADS = 256,
     MAX_ATTEMPTS = 5,
     SUSPECT_ATTEMPTS = 2,
@@ -117,9 +118,14 @@ static void finish(Run *run, const char *obstacle) {
 
 int64_t runs_answer_late_steps(Runs *runs) {
     while (runs->unanswered_steps) {
+        int64_t now_us = clock_steady_us();
+        if (now_us - runs->checked_control_us > SLOW_STEP_US) {
+            runs->checked_control_us = now_us;
+            pool_set_aside(runs->control, SLOW_STEP_US);
+        }
         pthread_mutex_lock(&runs->lock);
         Run *run = runs->steps;
-        int64_t left_us = run ? run->due_us - clock_steady_us() : STEP_COMMIT_WAIT_US;
+        int64_t left_us = run ? run->due_us - now_us : STEP_COMMIT_WAIT_US;
         if (left_us > 0) {
             pthread_mutex_unlock(&runs->lock);
             return left_us;
@@ -442,6 +448,8 @@ static void enqueue(Run *run) {
 static void run_at_once(Job *job) {
     Run *run = (Run *)job;
     run->record.attempts = 1;
+    if (is_step(run) && run->record.request.size <= CONTROL_BODY)
+        budget_set_thread(0, true); /* a costly one has left the control pool */
     if (run->execution.job && !stop_of(run))
         execution_run(&run->execution);
     run_end(run);

@@ -12,7 +12,7 @@
 
 #include "server/runs/run.h"
 
-/* Starts the pools, for runs whose first three members are set. StopReason it in any case. */
+/* Starts the pools, for runs whose first three members are set. Stop it in any case. */
 bool runs_start(Runs *runs);
 /* Queues the async runs that the last process left unfinished, and fails the others. */
 bool runs_recover(Runs *runs);
@@ -25,8 +25,8 @@ void runs_destroy(Runs *runs);
 /* Takes over a record with its owner, flags, key and request. It never blocks. */
 void runs_submit(Runs *runs, const Operation *operation, RunRecord *record, RunClient client);
 
-/* Answers the steps whose commits are late. Returns in how many microseconds to call it again, or
- * -1 until the next runs_submit. It never blocks. */
+/* Answers the steps whose commits are late, and lets others pass a step that is slow. Returns in
+ * how many microseconds to call it again, or -1 until the next runs_submit. It never blocks. */
 int64_t runs_answer_late_steps(Runs *runs);
 
 /* About once a second: stops the runs whose clients have left, and retries unwritten rows. */

@@ -5,6 +5,7 @@
 #include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define PATH_BODY "{'points':[[0,0],[1,0]]}"
 
@@ -115,6 +116,18 @@ static void steps_are_answered_through_a_stalled_checkpoint(void **state) {
     await_logged_steps(daemon, steps);
 }
 
+static void steps_do_not_wait_for_the_disk_to_be_measured(void **state) {
+    Daemon *daemon = *state;
+    restart_on_faulty_disk(daemon);
+    set_fault(daemon, "hung", true);
+    for (int i = 0; i < 3; i++) {
+        usleep(30000); /* a measurement is good for less */
+        drive(daemon, 1);
+    }
+    set_fault(daemon, "hung", false);
+    await_logged_steps(daemon, 3);
+}
+
 static void a_lost_or_stale_database_costs_no_payload(void **state) {
     Daemon *daemon = *state;
     const char *count = "test $(find %s -name '*.source' | wc -l) = 1";
@@ -160,6 +173,7 @@ int main(void) {
         daemon_test(a_failed_flush_is_never_acknowledged),
         daemon_test(steps_are_answered_through_a_write_lock_and_logged_after_it),
         daemon_test(steps_are_answered_through_a_stalled_checkpoint),
+        daemon_test(steps_do_not_wait_for_the_disk_to_be_measured),
         daemon_test(a_lost_or_stale_database_costs_no_payload),
         daemon_test(a_damaged_payload_is_neither_served_nor_backed_up),
     };

@@ -72,6 +72,11 @@ static void one_user_cannot_occupy_a_pool(void **state) {
         sem_wait(&started);
     assert_int_equal(pool_load(pool, "greedy").running, 2);
     assert_int_equal(pool_load(pool, "other").running, 1);
+    pool_set_aside(pool, INT64_MAX);
+    assert_int_equal(pool_load(pool, "greedy").waiting, 7);
+    pool_set_aside(pool, -1);
+    sem_wait(&started);
+    assert_int_equal(pool_load(pool, "greedy").running, 3);
     for (int i = 0; i < 10; i++)
         sem_post(&gate);
     pool_destroy(pool);
