@@ -42,7 +42,7 @@ static double read_size(const Field *object, const char *name, double fallback) 
                 : fallback;
 }
 
-static bool read_knots(Field points, Arena *arena, Shape *shape) {
+static bool read_knots(Field points, Arena *arena, PathShape *shape) {
     size_t count =
         field_given(points) ? field_array(points, 3, MAX_KNOTS) : COUNT_OF(paper_waypoints);
     if (!count)
@@ -72,10 +72,11 @@ static PlanarPose read_origin(const Field *object) {
 }
 
 bool read_shape(const Field *object, Arena *arena, Trajectory *trajectory) {
-    ShapeKind kind = (ShapeKind)field_choice(field_at(object, "shape"), shape_names, SHAPE_KINDS);
+    PathShapeKind kind =
+        (PathShapeKind)field_choice(field_at(object, "shape"), shape_names, SHAPE_KINDS);
     if (!call_ok(object->call) || !field_object(*object, forms[kind].fields))
         return false;
-    Shape shape = {.kind = kind, .origin = read_origin(object)};
+    PathShape shape = {.kind = kind, .origin = read_origin(object)};
     shape.period =
         field_number_or(field_at(object, "period"), forms[kind].period, least_period, most_time);
     /* A second size that is left out keeps the paper's proportions. */

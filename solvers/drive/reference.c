@@ -87,7 +87,7 @@ static void look_ahead(const ReferenceGenerator *generator, const Situation *sit
 /* Sideways from a reference that is near, or else from the nearest point of a lap. */
 static double shape_deviation(const ReferenceGenerator *generator, const Situation *situation,
                               PlanarPose wanted) {
-    const Shape *shape = &situation->trajectory->shape;
+    const PathShape *shape = &situation->trajectory->shape;
     Vector2 offset = pose_offset(wanted, situation->origin);
     double least = vector2_length(offset);
     if (least < situation_reach(situation, behind_time))
@@ -102,7 +102,7 @@ static double shape_deviation(const ReferenceGenerator *generator, const Situati
 
 /* A shape waits for a robot that is stopped, and then runs fast until it is on time again. */
 static void follow_shape(ReferenceGenerator *generator, Situation *situation, Outlook *outlook) {
-    const Shape *shape = &situation->trajectory->shape;
+    const PathShape *shape = &situation->trajectory->shape;
     double late = generator->late + situation->elapsed - generator->share * situation->driven;
     late = outlook->joined || late < 1e-3 ? 0 : clamp(late, 0, fmax(situation->time, 0));
     generator->late = (float)(shape->kind == SHAPE_S_CURVE ? late : fmod(late, shape->period));

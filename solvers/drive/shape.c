@@ -14,7 +14,7 @@ void shape_fit_spline(Moving *knots, size_t count) {
     }
 }
 
-static Moving spline_at(const Shape *shape, double laps) {
+static Moving spline_at(const PathShape *shape, double laps) {
     double legs = (laps - floor(laps)) * (double)shape->knot_count;
     size_t leg = (size_t)clamp(legs, 0, (double)shape->knot_count - 1);
     size_t next = leg + 1 < shape->knot_count ? leg + 1 : 0;
@@ -22,7 +22,7 @@ static Moving spline_at(const Shape *shape, double laps) {
 }
 
 /* `phase` is the cosine and sine of 2 pi laps. Only the direction of the velocity is meant. */
-static Moving formula_at(const Shape *shape, double laps, Vector2 phase) {
+static Moving formula_at(const PathShape *shape, double laps, Vector2 phase) {
     double c = phase.x, s = phase.y, c2 = c * c - s * s, s2 = 2 * s * c;
     switch (shape->kind) {
     case SHAPE_CIRCLE:
@@ -40,7 +40,7 @@ static Moving formula_at(const Shape *shape, double laps, Vector2 phase) {
     }
 }
 
-static Vector2 place_in_frame(const Shape *shape, Vector2 axis, Vector2 vector) {
+static Vector2 place_in_frame(const PathShape *shape, Vector2 axis, Vector2 vector) {
     return vector2_turned((Vector2){vector.x * shape->scale.x, vector.y * shape->scale.y}, axis);
 }
 
@@ -55,7 +55,8 @@ static double angle_from(Vector2 from, Vector2 to) {
                 t4 * ((1.0 / 5 - t2 * (1.0 / 7)) + t4 * (1.0 / 9 - t2 * (1.0 / 11))));
 }
 
-void shape_sample(const Shape *shape, double time, double step, size_t count, PlanarPose *poses) {
+void shape_sample(const PathShape *shape, double time, double step, size_t count,
+                  PlanarPose *poses) {
     double frequency = 1 / shape->period, theta = 0;
     Vector2 axis = direction_of(shape->origin.theta), heading = {1, 0}, phase = {1, 0};
     Vector2 advance = direction_of(2 * M_PI * frequency * step);

@@ -10,19 +10,20 @@ typedef enum {
     SHAPE_S_CURVE,
     SHAPE_WAYPOINTS, /* a closed cubic spline that gives each leg the same time */
     SHAPE_KINDS
-} ShapeKind;
+} PathShapeKind;
 
 typedef struct {
-    ShapeKind kind;
+    PathShapeKind kind;
     double period;     /* s */
     Vector2 scale;     /* of the unit formula along x and y; a negative y mirrors it */
     PlanarPose origin; /* where the formula's origin and x axis lie */
     const Moving *knots;
     size_t knot_count;
-} Shape;
+} PathShape;
 
 /* Fills in the velocities, per leg, of the closed spline through the knots' places. */
 void shape_fit_spline(Moving *knots, size_t count);
 
 /* The poses at `time`, `time + step`, ... Before time 0 a shape waits at its start. */
-void shape_sample(const Shape *shape, double time, double step, size_t count, PlanarPose *poses);
+void shape_sample(const PathShape *shape, double time, double step, size_t count,
+                  PlanarPose *poses);

@@ -27,7 +27,7 @@ static uint64_t absorb_pose(uint64_t fingerprint, PlanarPose pose) {
                             pose.theta);
 }
 
-Trajectory trajectory_of_shape(const Shape *shape, double duration) {
+Trajectory trajectory_of_shape(const PathShape *shape, double duration) {
     uint64_t fingerprint = absorb_pose(fingerprint_with(shape->kind, shape->period), shape->origin);
     fingerprint = fingerprint_with(fingerprint_with(fingerprint, shape->scale.x), shape->scale.y);
     for (size_t i = 0; i < shape->knot_count; i++)

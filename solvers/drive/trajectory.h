@@ -21,7 +21,7 @@ typedef struct {
     const Vector2 *given; /* the points' places */
     size_t given_points;
 
-    Shape shape;
+    PathShape shape;
     /* For a robot that only drives forwards, and for one that may reverse. Timed points have a path
      * too, for a robot that falls behind them. */
     Schedule schedules[2];
@@ -34,7 +34,7 @@ typedef struct {
 uint64_t fingerprint_with(uint64_t fingerprint, double value);
 
 /* The trajectory borrows the shape's knots. */
-Trajectory trajectory_of_shape(const Shape *shape, double duration);
+Trajectory trajectory_of_shape(const PathShape *shape, double duration);
 
 typedef struct {
     Waypoint *points; /* at least one; overwritten */

@@ -28,7 +28,7 @@ typedef struct {
 } Evening;
 
 /* From the point before, in levers and radians; 0 unless both are solved. */
-static double tip_step(const IkProblem *problem, const Waypoint *point) {
+static double tip_step(const IkProblem *problem, const ArmWaypoint *point) {
     if (point[-1].status != IK_SOLVED || point->status != IK_SOLVED)
         return 0;
     const Frame *from = &point[-1].target.pose, *to = &point->target.pose;
@@ -38,7 +38,7 @@ static double tip_step(const IkProblem *problem, const Waypoint *point) {
     return vector3_distance(from->origin, to->origin) / ik_lever(problem) + turn;
 }
 
-static double joint_step(const IkProblem *problem, const Waypoint *point) {
+static double joint_step(const IkProblem *problem, const ArmWaypoint *point) {
     double most = 0;
     for (size_t j = 0; j < problem->arm->chain.joint_count; j++)
         most = fmax(most, fabs(point->fit.joints[j] - point[-1].fit.joints[j]) /
@@ -47,7 +47,7 @@ static double joint_step(const IkProblem *problem, const Waypoint *point) {
 }
 
 /* 0 where the tip hardly moves. */
-static double pace_at(const IkProblem *problem, const Waypoint *point) {
+static double pace_at(const IkProblem *problem, const ArmWaypoint *point) {
     double step = tip_step(problem, point);
     return step > 1e-5 ? joint_step(problem, point) / step : 0;
 }
@@ -56,7 +56,7 @@ static int ascending(const void *a, const void *b) {
     return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
 }
 
-Pace evening_pace(const IkProblem *problem, const Waypoint *points, size_t count) {
+Pace evening_pace(const IkProblem *problem, const ArmWaypoint *points, size_t count) {
     float paces[EVENING_MAX_POINTS];
     size_t steps = 0;
     for (size_t i = 1; i < count; i++) {
@@ -75,7 +75,7 @@ static double move_cost(const Evening *evening, size_t j, double move, double ti
 }
 
 /* Infinite if a step is over the limit. */
-static double stretch_cost(const Evening *evening, const Waypoint *points, size_t last,
+static double stretch_cost(const Evening *evening, const ArmWaypoint *points, size_t last,
                            bool of_trial) {
     double cost = 0, slope = 0;
     for (size_t i = 1; i <= last; i++) {
@@ -97,7 +97,8 @@ static double share_of_bend(size_t i, size_t last) {
 
 /* The unit joint move, for the stretch's middle, that lowers the cost fastest. False if none does.
  */
-static bool find_bend(const Evening *evening, const Waypoint *points, size_t last, double *bend) {
+static bool find_bend(const Evening *evening, const ArmWaypoint *points, size_t last,
+                      double *bend) {
     const IkProblem *problem = &evening->batch->problem;
     size_t n = evening->joint_count;
     memset(bend, 0, n * sizeof *bend);
@@ -124,7 +125,7 @@ static bool find_bend(const Evening *evening, const Waypoint *points, size_t las
 }
 
 /* Sets each point's trial. False if one is not solved. */
-static bool try_bend(const Evening *evening, Waypoint *points, size_t last, const double *bend,
+static bool try_bend(const Evening *evening, ArmWaypoint *points, size_t last, const double *bend,
                      double size) {
     const IkProblem *problem = &evening->batch->problem;
     points[0].trial = points[0].fit;
@@ -134,7 +135,7 @@ static bool try_bend(const Evening *evening, Waypoint *points, size_t last, cons
         Descent descents[BATCH];
         Frame views[BATCH];
         for (size_t k = 0; k < count; k++) {
-            const Waypoint *point = &points[first + k];
+            const ArmWaypoint *point = &points[first + k];
             double share = size * share_of_bend(first + k, last);
             for (size_t j = 0; j < evening->joint_count; j++)
                 descents[k].fit.joints[j] = point->fit.joints[j] + share * bend[j];
@@ -143,7 +144,7 @@ static bool try_bend(const Evening *evening, Waypoint *points, size_t last, cons
         }
         descents_run(problem, descents, count);
         for (size_t k = 0; k < count; k++) {
-            Waypoint *point = &points[first + k];
+            ArmWaypoint *point = &points[first + k];
             point->trial = descents[k].fit;
             ik_nearest_turns(problem, point->fit.joints, point->trial.joints);
             if (!point->trial.solved)
@@ -153,7 +154,7 @@ static bool try_bend(const Evening *evening, Waypoint *points, size_t last, cons
     return true;
 }
 
-static bool trial_is_free(const Evening *evening, Waypoint *points, size_t last) {
+static bool trial_is_free(const Evening *evening, ArmWaypoint *points, size_t last) {
     for (size_t first = 1; first < last; first += FLOAT_LANES) {
         IkFit *fits[FLOAT_LANES];
         size_t count = last - first < FLOAT_LANES ? last - first : FLOAT_LANES;
@@ -167,7 +168,7 @@ static bool trial_is_free(const Evening *evening, Waypoint *points, size_t last)
     return true;
 }
 
-static bool bend_stretch(const Evening *evening, Waypoint *points, size_t last, double size) {
+static bool bend_stretch(const Evening *evening, ArmWaypoint *points, size_t last, double size) {
     double bend[CHAIN_MAX_JOINTS], cost = stretch_cost(evening, points, last, false);
     if (!find_bend(evening, points, last, bend))
         return false;
@@ -183,7 +184,7 @@ static bool bend_stretch(const Evening *evening, Waypoint *points, size_t last, 
     return false;
 }
 
-static void flatten(const Evening *evening, Waypoint *points, size_t last, const Task *task) {
+static void flatten(const Evening *evening, ArmWaypoint *points, size_t last, const Task *task) {
     bool gained = true;
     for (int sweep = 0; gained && sweep < SWEEPS; sweep++) {
         gained = false;
@@ -196,7 +197,7 @@ static void flatten(const Evening *evening, Waypoint *points, size_t last, const
 }
 
 /* The point at which the travel from `index` runs out, or the solved points do. */
-static size_t reach_from(const IkProblem *problem, const Waypoint *points, size_t index,
+static size_t reach_from(const IkProblem *problem, const ArmWaypoint *points, size_t index,
                          size_t end) {
     for (double travel = 0; index != end && !points[index].is_pinned && travel < spike_reach;) {
         size_t next = end > index ? index + 1 : index - 1;
@@ -208,7 +209,7 @@ static size_t reach_from(const IkProblem *problem, const Waypoint *points, size_
     return index;
 }
 
-void evening_run(const IkBatch *batch, const Steering *steering, Waypoint *points, size_t count,
+void evening_run(const IkBatch *batch, const Steering *steering, ArmWaypoint *points, size_t count,
                  const Task *task) {
     const IkProblem *problem = &batch->problem;
     Evening evening = {batch, steering, problem->arm->chain.joint_count};

@@ -39,11 +39,11 @@ typedef struct {
     double widest_step;
     IkTarget first;
     Steering steering;
-    Waypoint *window;
+    ArmWaypoint *window;
     size_t steps_to_trace;
 } Path;
 
-static Waypoint *waypoint_at(const Path *path, size_t index) {
+static ArmWaypoint *waypoint_at(const Path *path, size_t index) {
     return &path->window[index % HELD];
 }
 
@@ -84,7 +84,7 @@ static bool trace_step(Path *path, size_t index, const double *later, const doub
     if (!path->steps_to_trace || task_cancelled(path->task))
         return false;
     path->steps_to_trace--;
-    Waypoint *point = waypoint_at(path, index);
+    ArmWaypoint *point = waypoint_at(path, index);
     double start[CHAIN_MAX_JOINTS];
     for (size_t j = 0; j < path->joint_count; j++) {
         double most = pull * path->batch->max_joint_steps[j];
@@ -98,7 +98,7 @@ static bool trace_step(Path *path, size_t index, const double *later, const doub
 
 static bool adopt_trace(const Path *path, size_t first, size_t end) {
     for (size_t index = first; index < end; index++) {
-        Waypoint *point = waypoint_at(path, index);
+        ArmWaypoint *point = waypoint_at(path, index);
         if (point->status == IK_SOLVED)
             point->fit = point->trial;
     }
@@ -111,7 +111,7 @@ static bool trace_back(Path *path, size_t end, const double **later, double pull
     size_t oldest = end < PATH_WINDOW ? 0 : end - PATH_WINDOW + 1;
     const double *latest = *later;
     for (size_t index = end; index-- > oldest;) {
-        const Waypoint *point = waypoint_at(path, index);
+        const ArmWaypoint *point = waypoint_at(path, index);
         if (point->status != IK_SOLVED)
             continue;
         if (!trace_step(path, index, *later, latest, pull))
@@ -188,7 +188,7 @@ static bool avoid_jump(Path *path, const IkQuery *query, IkFit *fit) {
     return false;
 }
 
-static IkStatus solve_next(Path *path, const IkQuery *query, Waypoint *point) {
+static IkStatus solve_next(Path *path, const IkQuery *query, ArmWaypoint *point) {
     const IkBatch *batch = path->batch;
     IkFit *fit = &point->fit;
     double steered[CHAIN_MAX_JOINTS];
@@ -212,9 +212,9 @@ static bool are_one_target(const IkTarget *a, const IkTarget *b) {
 }
 
 /* Solves one target into its waypoint. `last` is the last solved joints, or NULL. */
-static Waypoint *advance(Path *path, size_t index, const double *last, bool may_trace) {
+static ArmWaypoint *advance(Path *path, size_t index, const double *last, bool may_trace) {
     IkQuery query = query_at(path, index, last);
-    Waypoint *point = waypoint_at(path, index);
+    ArmWaypoint *point = waypoint_at(path, index);
     point->target = query.target;
     point->is_pinned = are_one_target(&query.target, &path->first);
     point->status = solve_next(path, &query, point);
@@ -234,7 +234,7 @@ typedef struct {
 static size_t run_from(Path *path, const double *start, size_t count) {
     size_t reached = 0;
     for (; reached < count && !task_cancelled(path->task); reached++) {
-        const Waypoint *point = advance(path, reached, start, false);
+        const ArmWaypoint *point = advance(path, reached, start, false);
         if (point->status != IK_SOLVED)
             break;
         start = point->fit.joints;
@@ -244,7 +244,7 @@ static size_t run_from(Path *path, const double *start, size_t count) {
 
 /* Where the path begins to repeat its first targets, among `count` that are solved; or 0. */
 static size_t second_lap(const Path *path, size_t count) {
-    const Waypoint *points = path->window;
+    const ArmWaypoint *points = path->window;
     for (size_t i = 3; i + 1 < count; i++)
         if (points[i].is_pinned && are_one_target(&points[1].target, &points[i + 1].target) &&
             !points[i / 2].is_pinned)
@@ -318,11 +318,11 @@ static size_t choose_start(Path *path) {
 static void write_chunk(Path *path, size_t first) {
     const IkBatch *batch = path->batch;
     size_t count = batch->count - first < CHUNK ? batch->count - first : CHUNK;
-    Waypoint *points = waypoint_at(path, first);
+    ArmWaypoint *points = waypoint_at(path, first);
     if (batch->method.kind == IK_AUTO)
         evening_run(batch, &path->steering, points, count, path->task);
     for (size_t i = 0; i < count; i++) {
-        const Waypoint *point = &points[i];
+        const ArmWaypoint *point = &points[i];
         IkAnswer answer = {point->status, &point->fit, NULL, point->outside_region, false};
         answer.near_singularity = point->status == IK_SOLVED &&
                                   steering_is_near_singularity(&path->steering, point->fit.joints,
@@ -349,7 +349,7 @@ static bool follow(Path *path) {
             written += CHUNK;
         }
         path->steps_to_trace += TRACED_PER_TARGET;
-        const Waypoint *point = advance(path, index, last, may_trace);
+        const ArmWaypoint *point = advance(path, index, last, may_trace);
         if (point->status == IK_SOLVED || point->status == IK_JUMP)
             may_trace = point->status == IK_SOLVED && is_auto;
         if (point->status == IK_SOLVED)
@@ -367,7 +367,7 @@ bool path_solve(const IkBatch *batch, const Task *task) {
                  .first = batch->read(batch->context, 0),
                  .near = batch->problem,
                  .joint_count = batch->problem.arm->chain.joint_count,
-                 .window = budget_malloc(held * sizeof(Waypoint))};
+                 .window = budget_malloc(held * sizeof(ArmWaypoint))};
     for (size_t j = 0; j < path.joint_count; j++)
         path.widest_step = fmax(path.widest_step, batch->max_joint_steps[j]);
     steering_init(&path.steering, &batch->problem);

@@ -8,7 +8,7 @@ enum {
 };
 
 static const struct {
-    ShapeKind shape;
+    PathShapeKind shape;
     double gain, noise;
     double paper; /* cm: its best controller's, of RK4 and Hermite-Simpson */
 } experiments[] = {

@@ -50,7 +50,7 @@ void rig_follow(Rig *rig, const double *points, size_t count, size_t width, cons
     rig->width = width;
 }
 
-void rig_follow_shape(Rig *rig, ShapeKind kind, double size) {
+void rig_follow_shape(Rig *rig, PathShapeKind kind, double size) {
     static const Vector2 scales[] = {{0.3, 0.3}, {0.5, 0.25}, {0.7, 0.7}, {1.5, 0.3}, {1, 1}};
     static const double periods[] = {20, 30, 30, 20, 30}, runs[] = {20, 20, 30, 20, 30};
     static const Vector2 places[] = {{0, 0},     {0.3, 0.1},  {0.6, 0.4},
@@ -59,8 +59,8 @@ void rig_follow_shape(Rig *rig, ShapeKind kind, double size) {
     for (size_t i = 0; i < COUNT_OF(places); i++)
         knots[i] = (Moving){.place = places[i]};
     shape_fit_spline(knots, COUNT_OF(places));
-    Shape shape = {kind,      periods[kind], vector2_scale(scales[kind], size),
-                   {0, 0, 0}, knots,         COUNT_OF(places)};
+    PathShape shape = {kind,      periods[kind], vector2_scale(scales[kind], size),
+                       {0, 0, 0}, knots,         COUNT_OF(places)};
     rig->trajectory = trajectory_of_shape(&shape, runs[kind]);
     rig->point_count = 0;
     shape_sample(&shape, rig->time, 0, 1, &rig->pose);

@@ -65,7 +65,7 @@ void rig_follow(Rig *rig, const double *points, size_t count, size_t width, cons
     rig_follow(rig, (points)[0], COUNT_OF(points), COUNT_OF((points)[0]), NULL)
 
 /* One of the paper's five, `size` times as large. The robot is put on its start. */
-void rig_follow_shape(Rig *rig, ShapeKind kind, double size);
+void rig_follow_shape(Rig *rig, PathShapeKind kind, double size);
 
 /* One call, and the time until the next. */
 void rig_step(Rig *rig);

@@ -3,7 +3,7 @@
 #include "solvers/drive/speed_profile.h"
 #include "tests/drive/rig.h"
 
-static Vector2 paper_formula(ShapeKind kind, double t) {
+static Vector2 paper_formula(PathShapeKind kind, double t) {
     double a = 2 * M_PI * t / (kind == SHAPE_CIRCLE || kind == SHAPE_S_CURVE ? 20 : 30);
     double below = 1 + square(sin(a));
     const Vector2 places[] = {{0.3 * cos(a), 0.3 * sin(a)},
@@ -16,7 +16,7 @@ static Vector2 paper_formula(ShapeKind kind, double t) {
 static void shapes_match_their_formulas(void **state) {
     Rig *rig = *state;
     PlanarPose poses[501];
-    for (ShapeKind kind = 0; kind < SHAPE_WAYPOINTS; kind++) {
+    for (PathShapeKind kind = 0; kind < SHAPE_WAYPOINTS; kind++) {
         rig_follow_shape(rig, kind, 1);
         shape_sample(&rig->trajectory.shape, -0.25, 0.1, COUNT_OF(poses), poses);
         for (size_t k = 0; k < COUNT_OF(poses); k++) {
