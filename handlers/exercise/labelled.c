@@ -60,14 +60,14 @@ static bool has_role(const Labelled *data, size_t column) {
 static bool check_spellings(Call *call, const Table *table, size_t column, const Groups *groups) {
     for (size_t i = 0; i < groups->count; i++)
         for (size_t other = i + 1; other < groups->count; other++) {
-            if (!table_names_match(groups->names[i], groups->names[other]))
+            if (!table_labels_match(groups->names[i], groups->names[other]))
                 continue;
             size_t row = 0;
             while (groups->of_row[row] != i)
                 row++;
             return table_fail(call, table, row, column,
                               "'%.80s' is spelt '%.80s' elsewhere; spell them alike, or make them "
-                              "differ in more than case and spaces",
+                              "differ in more than case, spaces and a closing period",
                               groups->names[i], groups->names[other]);
         }
     return true;
@@ -249,34 +249,32 @@ static void warn_of_unnamed_subjects(Call *call, const Labelled *data, const Exe
     buffer_free(&names);
 }
 
-/* Raw samples come in x, y and z, change smoothly, and are not named for statistics. */
+/* Raw samples are not named for statistics. They change smoothly, or else, as EMG does not, they
+ * come in x, y and z or bear a sensor's name. */
 static void check_vectors(Call *call, const Labelled *data, size_t count) {
     static const char *const statistics[] = {
         "mean", "avg", "std", "sd",     "var",  "min",  "max",    "range",  "rms",
         "mad",  "iqr", "fft", "median", "corr", "skew", "energy", "stddev", "deviation"};
-    size_t smooth_rows = 0, summaries = 0, triads = 0;
+    size_t smooth_rows = 0, summaries = 0, sensors = 0;
+    if (count > MAX_CHANNELS)
+        return;
     for (size_t i = 0; i < data->series_count; i++)
         if (recording_is_smooth(&data->series[i].recording, count))
             smooth_rows += data->series[i].recording.count;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         summaries += channel_name_has_word(data->channels[i], statistics, COUNT_OF(statistics));
-    if (count <= MAX_CHANNELS) {
-        const char *names[MAX_CHANNELS];
-        triads =
-            channels_arrange(memcpy(names, data->channels, count * sizeof *names), count).triads;
+        sensors += name_is_made_of(span_of_text(data->channels[i]),
+                                   "emg semg ch channel sensor adc acc accel gyr gyro", NULL);
     }
-    const bool smooth = 2 * smooth_rows > table_rows(data->table), in_axes = 6 * triads >= count;
-    const char *advice =
-        "give the sampling rate, in Hz, as rate, or name the clock in time_column; "
-        "if each row is a ready-made feature vector, give vectors: true";
-    if (!summaries && smooth && in_axes)
-        call_fail(call, STATUS_INVALID, "the table has no clock, but its rows are raw samples; %s",
-                  advice);
-    else if (!summaries && (smooth || in_axes))
-        call_warn(
-            call,
-            "the table has no clock, so each row is taken as a feature vector. For raw samples, %s",
-            advice);
+    const char *names[MAX_CHANNELS];
+    const size_t triads =
+        channels_arrange(memcpy(names, data->channels, count * sizeof *names), count).triads;
+    if (4 * summaries < count &&
+        (2 * smooth_rows > table_rows(data->table) || 6 * triads >= count || 2 * sensors >= count))
+        call_fail(call, STATUS_INVALID,
+                  "the table has no clock, but its rows look like raw samples; give the sampling "
+                  "rate, in Hz, as rate, or name the clock in time_column; if each row is a "
+                  "ready-made feature vector, give vectors: true");
 }
 
 /* Reads the channels, and makes whole samples of the rows. */
@@ -290,6 +288,11 @@ static void read_samples(Call *call, const ExerciseModel *model, Labelled *data,
         places[i] = table_find(table, model->channels[i]);
         columns[i] = (all.times ? table_readings : table_numbers)(call, table, places[i],
                                                                   -MAX_SAMPLE, MAX_SAMPLE);
+    }
+    if (call_ok(call) && sets_are_files(data) && all.times) {
+        for (size_t row = 0; row < table_rows(table); row++)
+            keys[row] /= data->sets.count; /* which leaves the subject and the label */
+        files_check(call, table, all.times, keys, places[0]);
     }
     if (call_ok(call) && sets_are_files(data) &&
         groups_of_files(call, table, places, count, &data->sets))

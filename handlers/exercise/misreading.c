@@ -12,6 +12,8 @@ enum {
     LONGEST_TURN = 16    /* rows */
 };
 
+static const double least_dated_s = 1e9; /* since 1970 */
+
 static const char parting_advice[] =
     "name the column that tells them apart in subject_column or set_column";
 
@@ -128,6 +130,74 @@ bool recording_check_turns(Call *call, const Table *table, const Recording *reco
                              "are people, %s; if they are sensors, give each its own columns",
                              table_name(table, column), parting_advice);
     return true;
+}
+
+typedef struct {
+    size_t file, owner;
+    double start, end;
+} Stretch;
+
+static int compare_stretches(const void *left, const void *right) {
+    const Stretch *a = left, *b = right;
+    if (a->owner != b->owner)
+        return a->owner < b->owner ? -1 : 1;
+    return a->start != b->start ? (a->start > b->start) - (a->start < b->start)
+                                : compare_sizes(&a->file, &b->file);
+}
+
+static bool refuse_files(Call *call, const Table *table, size_t a, size_t b, size_t channel,
+                         const char *sign) {
+    return call_fail(call, STATUS_INVALID,
+                     "the files '%.120s' and '%.120s' %s, and both have '%.60s'. If they are two "
+                     "sensors, give their columns different names; if two people, give "
+                     "subject_column; if two sets, give set_column: file",
+                     table_file_path(table, a), table_file_path(table, b), sign,
+                     table_name(table, channel));
+}
+
+/* One person cannot do two sets at once. Only a clock that tells the date shows that. */
+static bool check_overlap(Call *call, const Table *table, const double *times, const size_t *owners,
+                          size_t channel, Stretch *stretches) {
+    size_t count = 0;
+    for (size_t file = 0; file < table_file_count(table); file++) {
+        size_t first = table_file_start(table, file), end = table_file_start(table, file + 1);
+        while (first < end && isnan(times[first]))
+            first++;
+        while (first < end && isnan(times[end - 1]))
+            end--;
+        if (first < end && times[first] > least_dated_s && table_file_has(table, file, channel))
+            stretches[count++] = (Stretch){file, owners[first], times[first], times[end - 1]};
+    }
+    qsort(stretches, count, sizeof *stretches, compare_stretches);
+    for (size_t i = 1; i < count; i++) {
+        const Stretch *a = &stretches[i - 1], *b = &stretches[i];
+        if (a->owner == b->owner && fmin(a->end, b->end) - b->start > (a->end - a->start) / 2)
+            return refuse_files(call, table, a->file, b->file, channel, "cover the same time");
+    }
+    return true;
+}
+
+static size_t find_sensor_file(const Table *table, size_t channel, const char *own,
+                               const char *other) {
+    for (size_t file = 0; file < table_file_count(table); file++) {
+        Span path = span_of_text(table_file_path(table, file));
+        if (table_file_has(table, file, channel) && name_is_made_of(path, own, NULL) &&
+            !name_is_made_of(path, other, NULL))
+            return file;
+    }
+    return SIZE_MAX;
+}
+
+bool files_check(Call *call, const Table *table, const double *times, const size_t *owners,
+                 size_t channel) {
+    static const char accelerometer[] = "acc accel accelerometer acceleration",
+                      gyroscope[] = "gyr gyro gyroscope";
+    const size_t a = find_sensor_file(table, channel, accelerometer, gyroscope),
+                 b = find_sensor_file(table, channel, gyroscope, accelerometer);
+    if (a != SIZE_MAX && b != SIZE_MAX)
+        return refuse_files(call, table, a, b, channel, "are named for different sensors");
+    Stretch *stretches = call_alloc(call, table_file_count(table), sizeof *stretches);
+    return stretches && check_overlap(call, table, times, owners, channel, stretches);
 }
 
 /* Von Neumann's ratio of squared steps to variance, which is 2 for rows in no order. */

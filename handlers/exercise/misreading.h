@@ -14,3 +14,8 @@ bool recording_check_turns(Call *call, const Table *table, const Recording *reco
 
 /* Whether most channels change little from one row to the next, as raw samples do. */
 bool recording_is_smooth(const Recording *recording, size_t channels);
+
+/* Refuses an archive whose files would count as sets, though they seem to be sensors that share the
+ * name of a channel (a column). Rows whose `owners` differ are never of one set. */
+bool files_check(Call *call, const Table *table, const double *times, const size_t *owners,
+                 size_t channel);

@@ -246,6 +246,9 @@ bool samples_read(Call *call, const SampleSource *given, const ExerciseModel *mo
         read_labels(call, &source, samples);
     if (timed)
         times = timing_times(call, timing, table, times, &samples->subjects, &samples->sets, rows);
+    if (times && table && table_file_count(table) > 1 &&
+        !field_given(field_at(&call->root, "set_column")))
+        files_check(call, table, times, samples->subjects.of_row, places[0]);
     samples->all = rows_sort(call, samples->keys, times, rows);
     samples->all.columns = columns;
     if (!timed || !call_ok(call))

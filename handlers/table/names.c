@@ -31,6 +31,17 @@ bool table_names_match(const char *a, const char *b) {
     return spans_match(span_of_text(a), span_of_text(b));
 }
 
+static Span without_closing_marks(const char *text) {
+    Span label = cell_trim(span_of_text(text));
+    while (span_size(label) > 1 && strchr(".,:;", label.end[-1]))
+        label.end--;
+    return label;
+}
+
+bool table_labels_match(const char *a, const char *b) {
+    return spans_match(without_closing_marks(a), without_closing_marks(b));
+}
+
 /* An exact spelling wins, so that `V` (volts) and `v` (speed) can stand side by side. */
 size_t table_find(const Table *table, const char *name) {
     for (size_t i = 0; i < table->column_count; i++)

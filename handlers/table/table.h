@@ -68,6 +68,8 @@ const Table *table_renamed(Field names, const Table *table);
 /* Equal but for letter case, and for spaces around or in place of underscores. */
 bool table_names_match(const char *a, const char *b);
 bool spans_match(Span a, Span b);
+/* Likewise, and but for a stray period, comma, colon or semicolon at the end. */
+bool table_labels_match(const char *a, const char *b);
 /* Whether the name has one of the main words, and no others but the side words. Each list has
  * spaces between its words; NULL allows any side word. */
 bool name_is_made_of(Span name, const char *main_words, const char *side_words);

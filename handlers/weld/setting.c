@@ -6,7 +6,7 @@ size_t weld_find_category(const char *const *names, size_t count, const char *te
     double wanted, number;
     bool is_number = cell_number(span_of_text(text), &wanted, &(unsigned){0});
     size_t k = 0;
-    while (k < count && !table_names_match(names[k], text) &&
+    while (k < count && !table_labels_match(names[k], text) &&
            !(is_number && cell_number(span_of_text(names[k]), &number, &(unsigned){0}) &&
              number == wanted))
         k++;

@@ -184,15 +184,32 @@ static void two_rates_read_alike_in_one_file_or_two(void **state) {
         post_zip(*state, CLASSIFY,
                  (const char *[]){"a.csv", acc.data, "b.csv", acc.data, "g.csv", gyr.data, NULL}),
         422, "do not pair up");
-    gyr.size = 0;
-    append_export(&gyr, (Export){plain.header, .start = 1.7e9, .per_second = 1});
-    assert_contains(
-        post_zip(*state, CLASSIFY, (const char *[]){"a.csv", gyr.data, "b.csv", gyr.data, NULL})
-            ->body.data,
-        "cover the same time");
     json_decref(in_one);
     buffer_free(&acc);
     buffer_free(&gyr);
+}
+
+static void sensors_with_one_set_of_names_are_not_taken_for_sets(void **state) {
+    Buffer early = {0}, late = {0}, undated = {0};
+    append_export(&early, (Export){plain.header, .start = 1.7e9, .per_second = 1});
+    append_export(&late, (Export){plain.header, .start = 1.7e9 + 60, .per_second = 1});
+    append_export(&undated, plain);
+    const char *dated[] = {"a/1.csv", early.data, "a/2.csv", late.data,
+                           "b/3.csv", early.data, NULL};
+    expect_problem(post_zip(*state, CLASSIFY, dated), 422,
+                   "'a/1.csv' and 'b/3.csv' cover the same");
+    expect_ok(post_zip(*state, CLASSIFY "&set_column=file", dated));
+    expect_ok(post_zip(*state, TRAIN "&label_column=folder", dated));
+    dated[2] = "b/2.csv";
+    dated[4] = "a/3.csv";
+    expect_problem(post_zip(*state, TRAIN "&label_column=folder", dated), 422, "cover the same");
+    expect_problem(post_zip(*state, CLASSIFY,
+                            (const char *[]){"Accelerometer.csv", undated.data, "Gyroscope.csv",
+                                             undated.data, NULL}),
+                   422, "named for different sensors");
+    buffer_free(&early);
+    buffer_free(&late);
+    buffer_free(&undated);
 }
 
 static void lost_samples_are_gaps(void **state) {
@@ -248,6 +265,26 @@ static void raw_samples_are_not_taken_for_vectors(void **state) {
     assert_near(
         number_at(expect_ok(post_lab(*state, TRAIN "&vectors=true", header, 0)), "windows.used"),
         2 * PEOPLE * ROWS, 0);
+    expect_problem(post_lab(*state, TRAIN, "a,b,c,d,e,pulse_avg,subject,label", 0), 422, "as rate");
+    expect_ok(post_lab(*state, TRAIN, "a_mean,a_sd,b_mean,b_sd,c,d,subject,label", 0));
+    static const char *const unsmooth[] = {"EMG1,EMG2,EMG3", "ax,ay,az"};
+    for (size_t i = 0; i < COUNT_OF(unsmooth); i++) {
+        Random noise = random_stream(1, i);
+        Buffer text = {0};
+        buffer_printf(&text, "%s,label", unsmooth[i]);
+        for (int row = 0; row < ROWS; row++) {
+            for (int channel = 0; channel < 3; channel++)
+                buffer_printf(&text, "%c%.3f", channel ? ',' : '\n', random_normal(&noise));
+            buffer_printf(&text, ",%s", moves[2 * row / ROWS]);
+        }
+        expect_problem(post_text(*state, TRAIN, &text), 422, "as rate");
+    }
+}
+
+static void a_stray_period_makes_no_label(void **state) {
+    expect_problem(http_send_csv(*state, "POST", TRAIN,
+                                 "time,x,label\n0,1,lift\n1,2,lift.\n2,1,lift\n3,1,twist\n"),
+                   422, "'lift' is spelt 'lift.'");
 }
 
 static void several_people_are_not_taken_for_one(void **state) {
@@ -286,9 +323,11 @@ int main(void) {
         cmocka_unit_test(a_live_stream_goes_on_at_a_rate_and_past_a_wrap),
         cmocka_unit_test(other_names_are_mapped),
         cmocka_unit_test(two_rates_read_alike_in_one_file_or_two),
+        cmocka_unit_test(sensors_with_one_set_of_names_are_not_taken_for_sets),
         cmocka_unit_test(lost_samples_are_gaps),
         cmocka_unit_test(each_file_of_an_archive_is_a_set),
         cmocka_unit_test(raw_samples_are_not_taken_for_vectors),
+        cmocka_unit_test(a_stray_period_makes_no_label),
         cmocka_unit_test(several_people_are_not_taken_for_one),
         cmocka_unit_test(tracks_take_units_gaps_and_single_points)};
     return cmocka_run_group_tests(tests, setup, teardown);

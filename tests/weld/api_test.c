@@ -234,7 +234,7 @@ static void text_is_a_category(void **state) {
     assert_true(json_is_false(json_at(reply, "predictions.0.extrapolated")));
     assert_true(json_is_true(json_at(reply, "predictions.1.extrapolated")));
     reply = expect_ok(http_send_csv(*state, "POST", "/v1/weld/predict?model=gases",
-                                    "gas,feed,speed\nAr,4.5,27\n"));
+                                    "gas,feed,speed\nAr.,4.5,27\n"));
     assert_near(number_at(reply, "predictions.0.width"), width, 0);
     expect_problem(http_send_csv(*state, "POST", "/v1/weld/predict?model=gases",
                                  "gas,feed,speed\nHe,4.5,27\n"),
@@ -293,6 +293,28 @@ static void summary_rows_are_no_beads(void **state) {
     }
 }
 
+static void summary_rows_are_known_by_their_numbers(void **state) {
+    static const struct {
+        const char *more;
+        double beads;
+    } cases[] = {{"Mittelwert,4.0,3.0\n", 5},
+                 {",4,2.96\n", 5},
+                 {"Summe,20,14.8\nMoyenne,4,2.96\nEcart,1.58,0.56\nKleinste,2,2.2\n", 5},
+                 {"Ecart,1.58,0.56\nMoyenne,4,2.96\nMax,6,3.6\n", 5},
+                 {"f,4,2.98\n", 6},
+                 {"f,6,3.6\n", 6}};
+    for (size_t i = 0; i <= COUNT_OF(cases); i++) {
+        char table[200] = "no,x,depth\n1,2,2.2\n2,3,2.6\nSumme,5,4.8\n3,4,3.1\n4,5,3.3\n5,6,3.6\n";
+        if (i < COUNT_OF(cases))
+            snprintf(table, sizeof table, "id,x,depth\n%s%s",
+                     "a,2,2.2\nb,3,2.6\nc,4,3.1\nd,5,3.3\ne,6,3.6\n", cases[i].more);
+        json_t *reply = expect_ok(http_send_csv(
+            *state, "POST",
+            "/v1/weld/train?name=sums&inputs=%5B%22x%22%5D&outputs=%5B%22depth%22%5D", table));
+        assert_near(number_at(reply, "rows"), i < COUNT_OF(cases) ? cases[i].beads : 5, 0);
+    }
+}
+
 static void a_size_is_never_below_zero(void **state) {
     static const char *const cases[][2] = {
         {"auto", "0.01"}, {"auto", "0"}, {"mk_svr", "0.01"}, {"svr", "0"}};
@@ -338,6 +360,7 @@ int main(void) {
         cmocka_unit_test(text_is_a_category),
         cmocka_unit_test(a_code_is_recommended_whole),
         cmocka_unit_test(summary_rows_are_no_beads),
+        cmocka_unit_test(summary_rows_are_known_by_their_numbers),
         cmocka_unit_test(a_size_is_never_below_zero),
         cmocka_unit_test(a_format_1_model_keeps_its_answers)};
     return cmocka_run_group_tests(tests, daemon_setup, daemon_teardown);
