@@ -72,7 +72,7 @@ Ticks corpus_fitting_window(const Series *series, size_t count, Ticks usual) {
     if (window_fits(series, count, usual, usual))
         return usual;
     /* With a fifth to spare, a clip gives several windows, and a quicker wearer's gives one. */
-    for (Ticks step = usual / 10, length = usual - 2 * step; length >= step; length -= step)
+    for (Ticks step = usual / 50, length = usual * 4 / 5; length >= step; length -= step)
         if (window_fits(series, count, usual, length + length / 4))
             return length;
     return usual;
