@@ -78,6 +78,14 @@ static bool read_triangles(const MeshOrder *order, const char *bytes, Buffer *tr
     return triangles->size || refuse(output, order, "has no triangles");
 }
 
+/* Far more surface than any part of its size has. Covering it would take minutes. */
+static bool is_tangled(const Triangle *triangles, size_t count, double size) {
+    double area = 0;
+    for (const Triangle *triangle = triangles; triangle < triangles + count; triangle++)
+        area += vector3_length(triangle_normal(triangle)) / 2;
+    return area > 40 * size * size;
+}
+
 static bool write_result(const MeshOrder *order, const Buffer *triangles, Buffer *output) {
     const Triangle *first = (const Triangle *)triangles->data;
     size_t count = triangles->size / sizeof *first;
@@ -89,6 +97,8 @@ static bool write_result(const MeshOrder *order, const Buffer *triangles, Buffer
         buffer_append(output, first, triangles->size);
         return true;
     }
+    if (is_tangled(first, count, result.size))
+        return refuse(output, order, "is a tangle of overlapping faces; it may be damaged");
     SphereCover cover = sphere_cover(first, count);
     if (!cover.balls)
         return refuse(output, order, "is too large for the memory");

@@ -37,6 +37,11 @@ static Vector3 corner_of(const Triangle *triangle, size_t corner) {
     return float3_widen(triangle->corners[corner]);
 }
 
+Vector3 triangle_normal(const Triangle *triangle) {
+    return vector3_cross(vector3_subtract(corner_of(triangle, 1), corner_of(triangle, 0)),
+                         vector3_subtract(corner_of(triangle, 2), corner_of(triangle, 0)));
+}
+
 BoundingBox triangles_bounds(const Triangle *triangles, size_t count) {
     Extent extent = EXTENT_EMPTY;
     for (size_t i = 0; i < count; i++)

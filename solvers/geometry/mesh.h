@@ -39,6 +39,8 @@ void extent_add(Extent *extent, Vector3 centre, Vector3 half);
 /* Rounded outwards. */
 BoundingBox extent_box(const Extent *extent);
 
+/* As long as twice its area. */
+Vector3 triangle_normal(const Triangle *triangle);
 BoundingBox triangles_bounds(const Triangle *triangles, size_t count);
 
 /* Copies at least one triangle into the arena. NULL when memory runs out. */

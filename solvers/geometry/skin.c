@@ -70,8 +70,7 @@ const Mesh *mesh_skin(Arena *arena, const Mesh *mesh, double detail) {
         const Float3 *given = mesh->triangles[i].corners;
         Vector3 corners[3] = {float3_widen(given[0]), float3_widen(given[1]),
                               float3_widen(given[2])};
-        Vector3 normal = vector3_cross(vector3_subtract(corners[1], corners[0]),
-                                       vector3_subtract(corners[2], corners[0]));
+        Vector3 normal = triangle_normal(&mesh->triangles[i]);
         peeling.lift = vector3_scale(normal, detail / 4 / (vector3_length(normal) + 1e-100));
         peel(&peeling, corners);
     }

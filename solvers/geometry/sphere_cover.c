@@ -179,9 +179,7 @@ static void cover_mesh(Cover *cover) {
         const Float3 *given = cover->mesh->triangles[i].corners;
         Vector3 corners[3] = {float3_widen(given[0]), float3_widen(given[1]),
                               float3_widen(given[2])};
-        cover_piece(cover, corners,
-                    vector3_cross(vector3_subtract(corners[1], corners[0]),
-                                  vector3_subtract(corners[2], corners[0])));
+        cover_piece(cover, corners, triangle_normal(&cover->mesh->triangles[i]));
     }
 }
 
@@ -207,7 +205,7 @@ static void restart(Cover *cover) {
 static void fit(Cover *cover) {
     double size = 2 * vector3_length(float3_widen(cover->mesh->nodes->box.half));
     double offset = vector3_length(float3_widen(cover->mesh->nodes->box.centre));
-    for (cover->excess = fmax(COVER_EXCESS, size / 2000 + offset / 1e5);; cover->excess *= 1.5) {
+    for (cover->excess = fmax(COVER_EXCESS, size / 2000 + offset / 1e5);; cover->excess *= 2) {
         cover->count = 0;
         for (int pass = 0; pass < 2 && !(pass && cover->overflowed); pass++) {
             restart(cover);

@@ -248,12 +248,7 @@ VECTORISED void closed_form_solve(const IkProblem *problem, const Frame *target,
 
     found->count = solver.count;
     found->singular = solver.singular;
-    double angles[CLOSED_FORM_MAX_CANDIDATES * CLOSED_FORM_JOINTS];
-    const Vector2 *turns = (const Vector2 *)solver.found;
-    for (size_t i = 0; i < solver.count * CLOSED_FORM_JOINTS; i++)
-        angles[i] = angle_of(turns[i]);
     for (size_t i = 0; i < solver.count; i++)
         for (size_t j = 0; j < CLOSED_FORM_JOINTS; j++)
-            found->joints[i][j] =
-                (angles[i * CLOSED_FORM_JOINTS + j] - axes[j].angle) * axes[j].rate;
+            found->joints[i][j] = (angle_of(solver.found[i][j]) - axes[j].angle) * axes[j].rate;
 }

@@ -74,8 +74,8 @@ static double start_distance(const IkProblem *problem, const double *reference,
             value += 2 * M_PI * rint((aim - value) * (M_1_PI / 2));
             value += 2 * M_PI * ((value < bounds.lower) - (value > bounds.upper));
         }
-        sum += (value < bounds.lower) | (value > bounds.upper) ? INFINITY
-                                                               : square(value - reference[j]);
+        bool outside = (value < bounds.lower) | (value > bounds.upper);
+        sum += outside ? INFINITY : square(value - reference[j]);
     }
     return sqrt(sum);
 }

@@ -363,7 +363,7 @@ VECTORISED static unsigned run_check(const CollisionChecker *checker, const Post
     place_segments(&check, postures->joints);
     Floats rounding = check.margin;
     check.margin += extra ? *extra : floats_of(0);
-    if (check.moves)
+    if (postures->half_move)
         find_velocities(&check, postures);
 
     if (checker->attached.part_count)
