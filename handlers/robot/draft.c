@@ -166,6 +166,12 @@ static void warn_if_home_collides(Call *call, const Arm *arm) {
                   collision.second);
 }
 
+/* The parts that a base lacks may well be its lowest. */
+static double usual_floor(const RobotDraft *draft) {
+    double height = body_base_height(&draft->robot->arm.body);
+    return draft->lacks_parts ? fmin(height, 0) : height;
+}
+
 bool robot_finish(const Field *upload, RobotDraft *draft) {
     Call *call = draft->call;
     Arm *arm = &draft->robot->arm;
@@ -178,7 +184,7 @@ bool robot_finish(const Field *upload, RobotDraft *draft) {
     bool sets_floor = json_object_get(upload->json, "floor");
     arm->body.floor = sets_floor ? field_number_or(field_at(upload, "floor"), -INFINITY,
                                                    -KINEMATIC_LIMIT, KINEMATIC_LIMIT)
-                                 : body_base_height(&arm->body);
+                                 : usual_floor(draft);
     if (!draft->has_home)
         home_choose(&arm->chain, &arm->reach, &arm->body);
     if (!sets_floor && !home_is_above(&arm->chain, &arm->body, arm->body.floor)) {

@@ -17,14 +17,25 @@ static bool refuse(Buffer *output, const MeshOrder *order, const char *reason) {
     return false;
 }
 
+/* Some exporters pad a binary STL file, which Assimp then takes for a text one. */
+static size_t size_to_parse(const MeshOrder *order, const char *bytes, const char *format) {
+    const size_t header_size = 84, facet_size = 50;
+    uint32_t facets = 0;
+    if (strcmp(format, "stl") != 0 || order->size < header_size)
+        return order->size;
+    memcpy(&facets, bytes + header_size - sizeof facets, sizeof facets);
+    bool is_binary = (order->size - header_size) / facet_size == facets;
+    return is_binary ? header_size + facets * facet_size : order->size;
+}
+
 /* As ROS does, it keeps a COLLADA file's unit and ignores which axis is up. */
 static const struct aiScene *parse(const MeshOrder *order, const char *bytes, const char *format) {
     struct aiPropertyStore *options = aiCreatePropertyStore();
     aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, 1);
     aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
     const struct aiScene *scene = aiImportFileFromMemoryWithProperties(
-        bytes, (unsigned)order->size, aiProcess_Triangulate | aiProcess_PreTransformVertices,
-        format, options);
+        bytes, (unsigned)size_to_parse(order, bytes, format),
+        aiProcess_Triangulate | aiProcess_PreTransformVertices, format, options);
     aiReleasePropertyStore(options);
     return scene;
 }

@@ -63,6 +63,7 @@ static double full_cost(const HomeSearch *search, const double *joints, double e
 static void nudge(const HomeSearch *search, Random *random, size_t j, double most, double *joints) {
     Range limits = search->chain->joints[j].limits;
     double moved = joints[j] + rint(random_between(random, -most, most)) * search->steps[j];
+    moved = fabs(moved) < 1e-12 ? 0 : moved;
     joints[j] = moved >= limits.lower && moved <= limits.upper ? moved : joints[j];
 }
 
