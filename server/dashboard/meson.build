@@ -14,8 +14,8 @@ embedded += files(
   'pictures/arm.js', 'pictures/bead.js', 'pictures/cell.js', 'pictures/classification.js',
   'pictures/drive.js', 'pictures/exercise.js', 'pictures/following.js', 'pictures/frames.js',
   'pictures/index.js', 'pictures/kinematics.js', 'pictures/motion.js', 'pictures/plane.js',
-  'pictures/raster.js', 'pictures/rotation.js', 'pictures/solids.js', 'pictures/study.js',
-  'pictures/tracking.js', 'pictures/weld.js', 'pictures/weld_map.js',
+  'pictures/raster.js', 'pictures/rotation.js', 'pictures/signals.js', 'pictures/solids.js',
+  'pictures/study.js', 'pictures/tracking.js', 'pictures/weld.js', 'pictures/weld_map.js',
   'styles/controls.css', 'styles/frame.css', 'styles/results.css',
 )
 

@@ -56,6 +56,37 @@ pageTest("a recording is drawn with its windows, however it was saved", async ({
 });
 
 pageTest(
+  "signals lie under their windows whatever the clock, or are not drawn",
+  async ({ page, open }) => {
+    const [header, ...lines] = exampleTable("synthetic_curls").trim().split("\n");
+    const timed = (name, clock) =>
+      [
+        header.replace("time", name),
+        ...lines.map((line) => line.replace(/^[^,]*/, (time) => clock(Math.round(1000 * time)))),
+      ].join("\n");
+    await open("exercise");
+    const timesShown = async () =>
+      (await chartOf(page, SIGNALS)).series[0]?.points.map(({ x }) => x.toFixed(3));
+    const clean = await timesShown();
+    await drop(
+      page,
+      "epoch.csv",
+      timed("timestamp", (ms) => 1700000000000 + ms),
+    );
+    await shownRun(page);
+    assert.deepEqual(await timesShown(), clean);
+    await drop(
+      page,
+      "wrapping.csv",
+      timed("time_ms", (ms) => (60000 + ms) % 65536),
+    );
+    await shownRun(page);
+    assert.equal(await timesShown(), undefined);
+    await page.getByText("No signals are drawn").waitFor();
+  },
+);
+
+pageTest(
   "a recording without the model's channels is refused beside its field",
   async ({ page, open }) => {
     await open("exercise");
@@ -115,7 +146,7 @@ pageTest(
     const own = (list) => list.filter(({ subject }) => subject === "synthetic_2");
     assert.equal(await figureOf(page, "Repetitions"), String(own(repetitions).length));
     assert.equal(
-      await page.getByRole("row", { name: label }).getByRole("cell").last().textContent(),
+      await page.getByRole("row", { name: label }).first().getByRole("cell").last().textContent(),
       String(own(windows).filter((window) => window.label === label).length),
     );
     assert.equal(await page.locator("main img").count(), 0);

@@ -25,7 +25,7 @@ const startBrowser = () =>
         args: ["--disable-gpu", "--disable-quic"],
       });
 
-/** A stock Firefox cannot be told to emulate these. */
+/** Firefox ESR cannot be told to emulate these. Playwright from 1.65 on tells it even so. */
 const NO_MEDIA_EMULATION = {
   colorScheme: null,
   reducedMotion: null,
@@ -188,6 +188,8 @@ export function useDashboard(environment) {
       try {
         await body({ page, open, url, daemon });
       } finally {
+        // A screenshot brings a style of its own, which the policy refuses.
+        page.removeAllListeners("console");
         if (process.env.SCREENSHOTS)
           await page.screenshot({
             path: join(process.env.SCREENSHOTS, `${name.replace(/\W+/g, "-")}.png`),

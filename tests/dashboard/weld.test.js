@@ -61,7 +61,7 @@ pageTest(
     );
     await page.getByLabel("Wanted width, as a number").fill("30");
     await page.getByText("No setting in the measured region gives this bead.").waitFor();
-    const voltage = page.getByRole("spinbutton", { name: "Voltage" });
+    const voltage = page.getByRole("spinbutton", { name: "Voltage V", exact: true });
     await voltage.fill("90");
     assert.match(await errorBeside(voltage), /^Voltage /);
   },
@@ -156,5 +156,34 @@ pageTest(
     await page.getByLabel("Version").selectOption("1");
     await settled(page);
     assert.equal(await figureOf(page, "Width"), first);
+  },
+);
+
+pageTest(
+  "a category is chosen by its text, and recommended in the machine's steps",
+  async ({ page, open }) => {
+    const rows = Array.from({ length: 24 }, (_, i) => [
+      ["Ar", "CO2"][i % 2],
+      100 + 5 * (i >> 1),
+      5 + 0.1 * (i >> 1) + 2 * (i % 2),
+    ]);
+    const query = `name=gases&inputs=["gas","amps"]&outputs=["width_mm"]`;
+    await api("POST", `v1/weld/train?${query}`, ["gas,amps,width_mm", ...rows].join("\n"), {
+      "Content-Type": "text/csv",
+    });
+    await open("weld/predict?model=gases");
+    assert.equal((await shownRun(page)).request.inputs[0].gas, "Ar");
+    await page.getByRole("combobox", { name: "Gas", exact: true }).selectOption("CO2");
+    assert.ok((await shownRun(page)).result.predictions[0].width_mm > 7);
+
+    await follow(page, "Recommend");
+    await page.getByLabel("Wanted width, as a number").fill("7.5");
+    await page.getByText("The machine's steps").click();
+    await page.getByLabel("Amps step").fill("25");
+    await shownRun(page);
+    assert.deepEqual((await page.locator("tbody td").allTextContents()).slice(0, 2), [
+      "CO2",
+      "125",
+    ]);
   },
 );

@@ -1,6 +1,13 @@
 /** Exercise form: classify a recording, train. */
 import { example } from "../parts/api.js";
-import { across, checklistField, choiceField, folded, numberField } from "../parts/fields.js";
+import {
+  across,
+  checklistField,
+  choiceField,
+  folded,
+  jsonField,
+  numberField,
+} from "../parts/fields.js";
 import { tabbedPage } from "../parts/page.js";
 import { modelField, resourceField, tableField } from "../parts/resources.js";
 import { emptyState } from "../parts/results.js";
@@ -9,10 +16,18 @@ import { workbench } from "../parts/workbench.js";
 import { classificationPicture } from "../pictures/classification.js";
 import { exerciseTrainingPicture } from "../pictures/exercise.js";
 
+const clockFields = () => [
+  across(
+    choiceField("time_unit", "Unit of time", { placeholder: "as it says" }),
+    numberField("rate", "Rate", { unit: "Hz", placeholder: "by the clock" }),
+  ),
+  choiceField("date_order", "Order of dates", { placeholder: "as they show" }),
+];
+
 const classify = workbench(async () => {
   const request = await example("exercise-classify.dataset");
   const table = await tableField("Recording", request.dataset);
-  const columns = ["time", "subject"].map(columnField);
+  const columns = ["time", "subject", "set", "label"].map(columnField);
   return {
     operation: "exercise/classify",
     action: "Classify",
@@ -27,7 +42,12 @@ const classify = workbench(async () => {
         prompt: "Drop the wearer's correct repetitions here, to store and use them",
         files: "stored",
       }),
-      folded("Columns", ...columns),
+      folded(
+        "Columns",
+        ...columns,
+        ...clockFields(),
+        jsonField("columns", "Renamed columns", { unit: "JSON", rows: 2 }),
+      ),
     ],
     dependents: [offerColumns(table, { any: columns })],
     picture: classificationPicture,
@@ -55,10 +75,10 @@ const train = workbench(async () => {
       table,
       across(choiceField("method", "Method"), choiceField("wearer", "Wearer")),
       across(
-        numberField("window", "Window", { unit: "s" }),
-        numberField("hop", "Hop", { unit: "s" }),
+        numberField("window", "Window", { unit: "s", placeholder: "chosen" }),
+        numberField("hop", "Hop", { unit: "s", placeholder: "chosen" }),
       ),
-      folded("Columns", ...columns, channels),
+      folded("Columns", ...columns, ...clockFields(), channels),
       folded("Rest between sets", idle, numberField("idle.below", "Idle level")),
     ],
     dependents: [

@@ -32,6 +32,7 @@ import {
   modelFields,
   settingField,
   speedFields,
+  stepField,
   wantedField,
 } from "./weld_fields.js";
 
@@ -68,6 +69,7 @@ const recommend = workbench(async () => {
     ...outputs.map((output) => wantedField("target", output)),
     group(paragraph("hint", "What is left empty is free."), []),
     ...inputs.map(constraintField),
+    folded("The machine's steps", ...inputs.filter(({ categories }) => !categories).map(stepField)),
   ]);
   return {
     operation: "weld/recommend",

@@ -75,6 +75,12 @@ export function constraintField(input) {
   return field;
 }
 
+/** @param {Range} input */
+export function stepField({ name }) {
+  const { label, unit } = quantity(name);
+  return numberField(["steps", name], `${label} step`, { unit, placeholder: "any" });
+}
+
 /** Which setting is the travel speed, unless one has the built-in model's name for it. @param {Range[]} inputs */
 export function speedFields(inputs) {
   if (inputs.some(({ name }) => name === "travel_speed_cm_min")) return [];

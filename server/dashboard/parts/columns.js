@@ -21,27 +21,38 @@ function* rowsOf(text, separator) {
   }
 }
 
-/** @param {Blob} file @param {string} known a name in its header, which may follow a title
+/** @param {Blob} file @param {(name: string) => boolean} isKnown of some name in its header, which may follow a title
  * @param {string} [type] its Content-Type @returns {Promise<Columns>} none, of a file that is too large or no CSV */
-export async function readColumns(file, known, type = file.type) {
+export async function readColumns(file, isKnown, type = file.type) {
   if (file.size > MOST_BYTES || /zip|tar|sheet/.test(type)) return [];
   const bytes = new Uint8Array(await file.arrayBuffer());
   const charset = BYTE_ORDER_MARKS[bytes[0] ?? 0] ?? /charset="?([\w-]+)/i.exec(type)?.[1];
   const text = `${new TextDecoder(charset).decode(bytes)}\n`.replace(/\r\n?/g, "\n");
   for (const separator of ",;\t") {
     const rows = [...rowsOf(text, separator)];
-    const header = rows.findIndex(
-      (row) => row.length > 1 && row.some((name) => plainName(name) === plainName(known)),
-    );
+    const header = rows.findIndex((row) => row.length > 1 && row.some(isKnown));
     const body = rows.slice(header + 1);
     if (rows[header]) return rows[header].map((name, i) => [name, body.map((row) => row[i] ?? "")]);
   }
   return [];
 }
 
-/** @param {Columns} columns @param {string} name */
-export const columnNamed = (columns, name) =>
-  columns.find(([other]) => plainName(other) === plainName(name))?.[1] ?? [];
+/** As the server matches names, and with or without a unit, as in `x_m` or `x (m)`.
+ * @param {string} wanted @returns {(name: string) => boolean} */
+export const isNamed = (wanted) => (name) =>
+  [name, name.replace(/(_m| ?[([].*)$/, "")].some((form) => plainName(form) === plainName(wanted));
+
+/** @param {Columns} columns @param {string} wanted */
+export const columnNamed = (columns, wanted) =>
+  columns.find(([name]) => isNamed(wanted)(name))?.[1] ?? [];
+
+/** The column that holds those names of subjects, sets or tracks, and no others.
+ * @param {Columns} columns @param {Set<string>} names */
+export const columnHolding = (columns, names) =>
+  columns.find(
+    ([, cells]) =>
+      new Set(cells).size === names.size && cells.every((cell) => names.has(`${cell}`)),
+  )?.[1];
 
 /** A number, with a decimal point or comma; for a date or a time of day, its seconds. @param {string | number} cell */
 export function numberOf(cell) {

@@ -1,70 +1,24 @@
 /** The picture of exercise/classify. */
-import { resourcePath, send } from "../parts/api.js";
-import { describe } from "../parts/catalogue.js";
 import { legend, plotBox, plotCard, scalesOf } from "../parts/charts.js";
-import { columnNamed, numberOf, readColumns } from "../parts/columns.js";
 import { box, card, element, figures, fill, paragraph, table } from "../parts/dom.js";
 import { number, percent, span } from "../parts/format.js";
 import { color, seriesColor } from "../parts/theme.js";
+import { recordingOf } from "./signals.js";
 
 /** @import { Chart } from "chart.js" */
-/** @import { Columns } from "../parts/columns.js" */
 /** @import { Outcome } from "../parts/results.js" */
 
-/** @typedef {{subject?: string, start: number, end: number, status: string, label: string | null,
- *   probabilities: Record<string, number> | null, channel?: string, reason?: string}} Window */
+/** Whose it is, where a table has several recordings. @typedef {{subject?: string, set?: string}} Source */
+/** @typedef {Source & {start: number, end: number, status: string, label: string | null,
+ *   probabilities: Record<string, number> | null, worn?: string, channel?: string, reason?: string}} Window */
 /** @typedef {Record<string, {windows: number, seconds?: number, repetitions?: number}>} Totals */
-/** @typedef {{windows: Window[], repetitions: {subject?: string, label: string}[], time_column?: string | null,
- *   time_unit?: string | null, subject_column?: string | null, summary: {labels: Totals, statuses: Totals, repetitions?: number}}} Classification */
+/** @typedef {{labels: Totals, statuses: Totals, repetitions?: number}} Summary */
+/** @typedef {{windows: Window[], repetitions: (Source & {label: string})[], summary: Summary,
+ *   score?: {accuracy: number | null, windows: number, f1: Record<string, number | null>}}} Classification */
 
 /** Such a label comes first, and so is green. */
 const CORRECT = /^(standard|correct)$/i;
 const LABEL_COLORS = [2, 1, 3, 0, 5, 4, 6, 7].map(seriesColor);
-const SIGNAL_COLORS = ["text", "series-0", "series-7"];
-
-/** @type {Record<string, number>} */
-const SECONDS_PER_UNIT = { ms: 1e-3, us: 1e-6, ns: 1e-9 };
-
-/** @typedef {{times: number[], subjects: unknown[], sensors: Map<string, Columns>}} Recording */
-
-/** @param {Outcome<Classification>} outcome @returns {Promise<Recording>} */
-async function recordingOf({ request, result, file, type }) {
-  const clockName =
-    result.time_column ??
-    request.time_column ??
-    (await describe("models", request.model)).model.windows?.time_column ??
-    "time";
-  const stored =
-    request.dataset &&
-    (await (await send(`${resourcePath("datasets", request.dataset)}/source`)).blob());
-  const source = file ?? stored;
-  const columns = source
-    ? await readColumns(source, clockName, type)
-    : Object.entries(request.samples ?? {});
-  const clock = columnNamed(columns, clockName);
-  const subjects = columnNamed(
-    columns,
-    result.subject_column ?? request.subject_column ?? "subject",
-  );
-  const unit = SECONDS_PER_UNIT[result.time_unit ?? ""] ?? 1;
-  return {
-    times: clock.map((cell) => numberOf(cell) * unit),
-    subjects,
-    sensors: sensorsOf(columns.filter(([, cells]) => cells !== clock && cells !== subjects)),
-  };
-}
-
-/** The numeric columns by sensor: `gyro_x`, `gyro_y` and `gyro_z` go together.
- * @param {Columns} columns @returns {Map<string, Columns>} */
-function sensorsOf(columns) {
-  const sensors = new Map();
-  for (const [name, cells] of columns) {
-    if (!cells.slice(0, 100).some((cell) => Number.isFinite(numberOf(cell)))) continue;
-    const sensor = name.replace(/[_. ][xyz](?=$| ?[([])/i, "");
-    sensors.set(sensor, [...(sensors.get(sensor) ?? []), [name, cells]]);
-  }
-  return sensors;
-}
 
 /** Windows overlap, so each is painted about its middle, as far as the next one's start is from its own.
  * @param {Window[]} windows @param {string[]} labels @returns {(chart: Chart) => void} */
@@ -117,50 +71,31 @@ const chooser = (label, choices, onchange) =>
     ...choices.map((choice) => new Option(choice, choice)),
   );
 
-/** @param {Recording} recording @param {string} subject @param {string} sensor */
-function signalsOf({ times, subjects, sensors }, subject, sensor) {
-  const rows = times
-    .flatMap((time, row) =>
-      Number.isFinite(time) && (!subject || String(subjects[row]) === subject) ? { row, time } : [],
-    )
-    .sort((a, b) => a.time - b.time);
-  const first = rows[0]?.time ?? 0;
-  return (sensors.get(sensor) ?? [])
-    .map(([name, cells], i) => ({
-      label: name,
-      color: SIGNAL_COLORS[i] ?? "muted",
-      style: /** @type {const} */ ("thin"),
-      points: rows
-        .map(({ row, time }) => ({ x: time - first, y: numberOf(cells[row] ?? "") }))
-        .filter(({ y }) => Number.isFinite(y)),
-    }))
-    .filter(({ points }) => points.length);
-}
+/** @param {Source} source */
+const nameOf = ({ subject, set }) => [subject, set].filter(Boolean).join(", ");
 
-/** One subject's share of the summary, which covers them all.
- * @param {Classification} result @param {string} subject @returns {Classification["summary"]} */
-function summaryOf({ windows, repetitions, summary }, subject) {
-  if (!subject) return summary;
-  const [own, counted] = [
-    windows.filter((window) => window.subject === subject),
-    repetitions.filter((one) => one.subject === subject),
-  ];
+/** One recording's share of the summary, which covers them all.
+ * @param {Classification} result @param {string} name @returns {Summary} */
+function summaryOf({ windows, repetitions, summary }, name) {
+  if (!name) return summary;
+  const own = windows.filter((window) => nameOf(window) === name);
+  const counted = repetitions.filter((repetition) => nameOf(repetition) === name);
   const length = span(own.map(({ start, end }) => end - start))[0];
   /** @param {Totals} totals @param {"label" | "status"} by @returns {Totals} */
   const share = (totals, by) =>
     Object.fromEntries(
-      Object.entries(totals).map(([name, total]) => {
+      Object.entries(totals).map(([key, total]) => {
         const hop = (total.seconds ?? NaN) / total.windows || 0;
         // A long gap is one entry that stands for many windows.
         const count = own
-          .filter((window) => window[by] === name)
+          .filter((window) => window[by] === key)
           .reduce(
             (sum, { start, end }) => sum + 1 + (hop && Math.round((end - start - length) / hop)),
             0,
           );
         const done =
-          by === "label" ? counted.filter(({ label }) => label === name).length : undefined;
-        return [name, { windows: count, seconds: count * hop, repetitions: done }];
+          by === "label" ? counted.filter(({ label }) => label === key).length : undefined;
+        return [key, { windows: count, seconds: count * hop, repetitions: done }];
       }),
     );
   return {
@@ -170,7 +105,7 @@ function summaryOf({ windows, repetitions, summary }, subject) {
   };
 }
 
-/** @param {Classification["summary"]} summary */
+/** @param {Summary} summary */
 function totalsTable({ labels, statuses }) {
   const refused = Object.entries(statuses).filter(
     ([status, total]) => status !== "ok" && total.windows,
@@ -186,7 +121,7 @@ function totalsTable({ labels, statuses }) {
   );
 }
 
-/** @param {Classification["summary"]} summary */
+/** @param {Summary} summary */
 function summaryFigures({ statuses, repetitions }) {
   const count = Object.values(statuses).reduce((sum, { windows }) => sum + windows, 0);
   return figures([
@@ -208,6 +143,31 @@ function refusalNotice(windows) {
   );
 }
 
+/** @param {Window[]} windows */
+function wornNotice(windows) {
+  const odd = windows.filter(({ worn }) => worn);
+  const how = odd[0]?.worn === "turned" ? "turned round" : "on the other wrist";
+  return (
+    odd.length > 0 &&
+    paragraph(
+      "notice",
+      `In ${odd.length} windows the band seems to be ${how}. The labels allow for it.`,
+    )
+  );
+}
+
+/** @param {Classification} result */
+const scoreCard = ({ score }) =>
+  score &&
+  card(
+    `Against the table's own labels: ${percent(score.accuracy)} right`,
+    paragraph("hint", `${number(score.windows)} windows, of the whole table`),
+    table(
+      ["Label", "F1"],
+      Object.entries(score.f1).map(([label, f1]) => [label, number(f1)]),
+    ),
+  );
+
 /** @param {Outcome<Classification>} outcome */
 async function classificationCards(outcome) {
   const { label, result } = outcome;
@@ -216,27 +176,25 @@ async function classificationCards(outcome) {
   ).sort((a, b) => Number(CORRECT.test(b)) - Number(CORRECT.test(a)));
   const recording = await recordingOf(outcome);
   const [above, signals, below] = [box("stack"), box("stack"), box("stack")];
-  const subject = chooser(
-    "Subject",
-    [...new Set(result.windows.flatMap((window) => window.subject ?? []))],
-    show,
-  );
-  const names = [...recording.sensors.keys()];
+  const subject = chooser("Subject", [...new Set(result.windows.map(nameOf))], show);
+  const names = recording.sensorNames;
   const sensor = chooser("Sensor", names, show);
   sensor.value = names.findLast((name) => /gyro/i.test(name)) ?? sensor.value;
 
   function show() {
-    const windows = result.windows.filter((window) => (window.subject ?? "") === subject.value);
+    const windows = result.windows.filter((window) => nameOf(window) === subject.value);
     const summary = summaryOf(result, subject.value);
-    const series = signalsOf(recording, subject.value, sensor.value);
+    const series = recording.signals(windows, sensor.value);
     const labelled = (windows.at(-1)?.end ?? 1) - (windows[0]?.start ?? 0);
     /** @type {[number, number]} */
     const xRange = [0, Math.max(labelled, series[0]?.points.at(-1)?.x ?? 0)];
     fill(
       above,
-      subject.value && paragraph("muted", `Subject ${subject.value}, one of ${subject.length}`),
+      subject.value &&
+        paragraph("muted", `Shown is ${subject.value}, one of ${subject.length} recordings.`),
       summaryFigures(summary),
       refusalNotice(windows),
+      wornNotice(windows),
     );
     fill(
       signals,
@@ -250,7 +208,10 @@ async function classificationCards(outcome) {
       }),
       series.length
         ? legend(series)
-        : paragraph("hint", "Signals are drawn from a CSV of up to 32 MiB that has a clock."),
+        : paragraph(
+            "hint",
+            "No signals are drawn: that takes a CSV of up to 32 MiB with a plain clock.",
+          ),
     );
     fill(
       below,
@@ -263,6 +224,7 @@ async function classificationCards(outcome) {
     above,
     card(`${label} Signals and labelled windows`, box("across", subject, sensor), signals),
     below,
+    scoreCard(result),
   ];
 }
 

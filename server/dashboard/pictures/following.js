@@ -1,6 +1,6 @@
 /** Pictures of the follow operations. */
 import { barCard, legend, plotBox, pointsOf, thinned } from "../parts/charts.js";
-import { columnNamed, numberOf, readColumns } from "../parts/columns.js";
+import { columnNamed, isNamed, numberOf, readColumns } from "../parts/columns.js";
 import { badge, box, card, paragraph, table } from "../parts/dom.js";
 import { number, percent, span } from "../parts/format.js";
 import { seriesColor } from "../parts/theme.js";
@@ -24,7 +24,7 @@ const isLost = ({ status }) => status === "lost";
 /** @param {Outcome} outcome @returns {Promise<(person: Person, index: number) => Point[]>} */
 async function sightingsOf({ request, file, type }) {
   if (!file) return (_, i) => pointsOf(request.tracks[i].x, request.tracks[i].y);
-  const columns = await readColumns(file, "x", type);
+  const columns = await readColumns(file, isNamed("x"), type);
   const names = columnNamed(columns, "track");
   const tracks = new Map();
   pointsOf(
@@ -49,7 +49,7 @@ async function peopleOf(outcome, run) {
       ...person,
       label: `${outcome.label} Person ${person.track ?? index + 1}`,
       color: isLost(person) ? "edge" : seriesColor(outcome.label ? run : i),
-      seen: thinned(sightings(person, index)),
+      seen: thinned(sightings(person, index).filter(({ x, y }) => Number.isFinite(x + y))),
     }));
 }
 
