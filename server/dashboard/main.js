@@ -55,7 +55,8 @@ async function navigate() {
   const hadFocus = main.contains(document.activeElement);
   main.replaceChildren(...content);
   main.ariaBusy = null;
-  if (hadFocus) main.focus();
+  scrollTo(0, 0);
+  if (hadFocus) main.focus({ preventScroll: true });
 }
 
 startTheme(required("#theme"));
@@ -71,6 +72,8 @@ required("#forget").onclick = () => {
   sessionStorage.clear();
   location.reload();
 };
+// A file that misses its drop zone would replace the page, and with it every chosen file.
+document.ondragover = document.ondrop = (event) => !event.dataTransfer?.types.includes("Files");
 addEventListener("hashchange", navigate);
 addEventListener("rolechange", revisit);
 startHeartbeat();

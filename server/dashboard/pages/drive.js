@@ -21,14 +21,22 @@ import { mapOf, obstaclesOf } from "../pictures/tracking.js";
 
 const PERSON_RADIUS = 0.2;
 
-/** Time is the server's, since a robot's own clock may be what has failed.
- * @param {StepRun[]} runs @returns {Steps} */
+/** The robot's own clock may be what has failed. @param {StepRun[]} runs */
+const hasSoundClock = (runs) =>
+  runs.every(
+    ({ step }, i) =>
+      step.status !== "stale" && (step.t ?? NaN) >= (runs[i - 1]?.step.t ?? -Infinity),
+  );
+
+/** @param {StepRun[]} runs @returns {Steps} */
 function columnsOf(runs) {
-  const start = Date.parse(runs[0]?.created_at ?? "");
+  const times = hasSoundClock(runs)
+    ? runs.map(({ step }) => step.t ?? 0)
+    : runs.map((run) => Date.parse(run.created_at) / 1000);
   /** @param {(step: StepRun["step"]) => number | undefined} valueOf */
   const column = (valueOf) => runs.map(({ step }) => valueOf(step) ?? NaN);
   return {
-    t: runs.map((run) => (Date.parse(run.created_at) - start) / 1000),
+    t: times.map((time) => time - (times[0] ?? 0)),
     x: column(({ state }) => state?.[0]),
     y: column(({ state }) => state?.[1]),
     theta: column(({ state }) => state?.[2]),
@@ -88,13 +96,16 @@ function stepCard({ id, operation, request, result, error, created_at: created }
   );
 }
 
-/** The path that it was to follow, where that is given by points or by name. @param {Json} request */
+/** The path that it was to follow, unless that is a shape given inline. @param {Json} request */
 async function pathOf({ trajectory }) {
-  const points =
-    typeof trajectory === "string"
-      ? (await describe("trajectories", trajectory)).outline
-      : trajectory?.points;
-  return thinned(planePoints(Array.isArray(points) ? points : []));
+  // A stored path may have been deleted since.
+  const stored =
+    typeof trajectory === "string" &&
+    (await describe("trajectories", trajectory).catch(() => ({}))).outline;
+  const poses = trajectory?.poses
+    ?.map((/** @type {Json} */ item) => (item.pose ?? item).position)
+    .map((/** @type {Json} */ { x, y }) => [x, y]);
+  return thinned(planePoints(stored || (trajectory?.points ?? poses ?? [])));
 }
 
 /** Loads one step at a time, and passes over those that the slider has left since.
@@ -110,7 +121,8 @@ function stepLoader(runs, place) {
       const run = await loadRun(runs[index]?.id ?? "");
       if (index !== wanted) return {};
       fill(place, stepCard(run));
-      return run.request && run.result ? sightOf(run.request) : {};
+      if (!run.request || !run.result) return {};
+      return { ...sightOf(run.request), path: await pathOf(pinned(run.request, run)) };
     } catch (error) {
       fill(place, failure(error));
       return {};
@@ -135,24 +147,11 @@ export async function drivePage(id, signal) {
   const model = answered && (await loadRun(answered.id));
   const request = model?.request ? pinned(model.request, model) : {};
   const [notices, details, floor] = [box("stack"), box("stack"), floorView("Drive")];
-  /** A map or a path may have been deleted since. @param {unknown} error */
-  const report = (error) => void notices.append(failure(error));
-  const path = (await pathOf(request).catch(report)) ?? [];
+  const driven = thinned(pointsOf(steps.x, steps.y).filter(({ x }) => !Number.isNaN(x)));
   const seek = floor.show({
-    map: await mapOf(request).catch(report),
-    series: [
-      {
-        label: "Driven",
-        color: "series-0",
-        points: thinned(pointsOf(steps.x, steps.y).filter(({ x }) => !Number.isNaN(x))),
-      },
-      {
-        label: path.length ? "Asked for" : "",
-        color: "muted",
-        style: path.length > 1 ? "dashed" : "marks",
-        points: path,
-      },
-    ],
+    map: await mapOf(request).catch((error) => void fill(notices, failure(error))),
+    series: [{ label: "Driven", color: "series-0", points: driven }],
+    view: [...driven, ...(await pathOf(request))],
     margin: 1,
     steps,
     outline: outlineOf(request.config),
@@ -162,7 +161,7 @@ export async function drivePage(id, signal) {
   return [
     heading(
       "Drive",
-      `${number(runs.length)} steps of ${run.operation} by ${run.owner}, from ${moment(runs[0]?.created_at ?? run.created_at)}`,
+      `${number(runs.length)} steps of ${run.operation} by ${run.owner}, from ${moment(runs[0]?.created_at ?? run.created_at)}. Times are by the ${hasSoundClock(runs) ? "robot" : "server"}'s clock.`,
     ),
     box(
       "stack results",

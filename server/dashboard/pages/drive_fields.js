@@ -1,5 +1,5 @@
 /** The fields of a wheeled robot and its controller. */
-import { across, choiceField, folded, numberField } from "../parts/fields.js";
+import { across, choiceField, folded, numberField, vectorField } from "../parts/fields.js";
 import { whenChanged } from "../parts/form.js";
 import { modelField } from "../parts/resources.js";
 
@@ -18,6 +18,38 @@ export const limitFields = () => [
   across(
     numberField("config.horizon", "Horizon", { unit: "steps" }),
     numberField("config.dt", "Step", { unit: "s" }),
+  ),
+];
+
+/** Those that only a control loop keeps. */
+const furtherLimitFields = () => [
+  across(
+    numberField("config.v_min", "Least speed", { unit: "m/s" }),
+    numberField("config.decel_max", "Braking", { unit: "m/s²" }),
+  ),
+  across(
+    numberField("config.lateral_accel_max", "Sideways", { unit: "m/s²" }),
+    numberField("max_deviation", "Off the path", { unit: "m" }),
+  ),
+  across(
+    numberField("config.wheel_speed_max", "Wheel speed", { unit: "m/s" }),
+    numberField("config.wheel_track", "Wheel track", { unit: "m" }),
+  ),
+];
+
+const baseFields = () => [
+  across(
+    numberField("plant.turn_gain", "Turn factor"),
+    numberField("plant.lag", "Motor lag", { unit: "s" }),
+  ),
+  across(
+    numberField("plant.dead_band", "Dead band", { unit: "m/s" }),
+    numberField("plant.slip", "Slip"),
+  ),
+  vectorField("plant.offset", "Offset of the pose", ["forwards", "left"], { unit: "m" }),
+  across(
+    numberField("plant.jump", "Pose jumps", { unit: "m" }),
+    numberField("plant.jam_time", "Jams at", { unit: "s" }),
   ),
 ];
 
@@ -67,7 +99,8 @@ export async function withRobot(fields) {
         numberField("plant.noise", "Noise", { unit: "m" }),
         numberField("plant.delay", "Delay", { unit: "s" }),
       ),
-      folded("Limits", ...limits),
+      folded("Limits", ...limits, ...furtherLimitFields()),
+      folded("The simulated base", ...baseFields()),
     ],
     dependents: [lendLimits, lendController],
     adjust: (/** @type {Draft} */ draft) => draft.fields.controller && complete(draft),

@@ -148,7 +148,7 @@ const move = workbench(async () => {
   const start = numbersField("start", "Start", { unit: "rad or m" });
   const moves = jsonField("moves", "Moves", {
     unit: "JSON",
-    hint: "Each has to, and may have path (free, line or arc), via and speed.",
+    hint: 'A move has "to", and may have "path" (free, line or arc), "via" and "speed".',
   });
   const lendMove = whenChanged(
     () => robot.identity(),

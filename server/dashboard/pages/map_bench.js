@@ -58,7 +58,7 @@ function mapStage(start, goal) {
 
 export const mapBench = workbench(async () => {
   const map = await resourceField("map", "Map", "maps", {
-    prompt: "Drop a map, or choose one",
+    prompt: "Drop a zip of its YAML and image, or an image alone",
     files: "uploaded",
   });
   const start = vectorField("state", "Start", ["x", "y", "θ"], {

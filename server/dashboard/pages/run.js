@@ -44,11 +44,16 @@ export async function pictureOf(run, other, label = "") {
  * @param {Run} run */
 function commandOf(run) {
   const fields = pinned({ ...queryOf(run), ...run.request }, run);
-  const name = /name="(.*)"/.test(run.content_type) ? run.input?.split(", ")[0] : undefined;
+  // `input` lists the file's name, if it has one, before the resources other than models.
+  const others = run.resources.filter((pin) => !pin.startsWith("models/")).length;
+  const name = run.input
+    ?.split(", ")
+    .slice(0, -others || undefined)
+    .join(", ");
   const body = hasJsonBody(run)
     ? {}
     : {
-        file: new File([], name ?? `request-${run.id}`),
+        file: new File([], name || `request-${run.id}`),
         type: run.content_type.replace(/; name=".*"/, ""),
       };
   const command = (run.request || body.file) && curlCommand(run.operation, { fields, ...body });

@@ -2,7 +2,6 @@
 import { download, getJson, resourcePath, send, submit } from "../parts/api.js";
 import { describe, forgetDescriptions, listResources } from "../parts/catalogue.js";
 import { box, card, codeBlock, fill, paragraph, reportingButton, table } from "../parts/dom.js";
-import { frame } from "../parts/entry.js";
 import { ChosenFile, dropZone, storedNotes, uploadPanel } from "../parts/files.js";
 import { byteSize, moment, prettyJson, quantity } from "../parts/format.js";
 import { storedLink, useLink } from "../parts/links.js";
@@ -82,7 +81,7 @@ function uploadCard(collection, stored) {
       fill(place, ...storedNotes(reply));
       stored();
     });
-    fill(place, chosen.isText && frame("Encoding", chosen.encoding), panel);
+    fill(place, chosen.readingField(), panel);
   });
   return card(
     `Add to the ${collection}`,

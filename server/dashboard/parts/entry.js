@@ -148,6 +148,9 @@ export class Entry {
   /** Catches up with the server. */
   async refresh() {}
 
+  /** Drops whatever it has saved outside its form. */
+  forget() {}
+
   #controls() {
     return [...this.element.querySelectorAll(CONTROLS)].filter(
       (control) => !control.closest(".upload") || this.element.closest(".upload"),

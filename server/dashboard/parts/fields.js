@@ -1,7 +1,7 @@
 /** The kinds of field. Each is bound to a path in the request, and explained by the reference. */
 import { box, disclosure, element, fill } from "./dom.js";
 import { Entry } from "./entry.js";
-import { prettyJson, rounded } from "./format.js";
+import { decimalsFor, prettyJson, rounded } from "./format.js";
 import { choicesOf, defaultOf } from "./schema.js";
 import { parseNumbers } from "./typed.js";
 
@@ -66,7 +66,7 @@ export function numbersField(path, label, wording = {}) {
 /** The box beside the slider takes values outside its range too.
  * @param {string[]} path @param {string} label @param {{min: number, max: number}} range @param {Wording} wording */
 export function sliderField(path, label, { min, max }, wording) {
-  const decimals = Math.max(0, 2 - Math.round(Math.log10(max - min || 1)));
+  const decimals = decimalsFor({ min, max });
   const slider = element("input", {
     type: "range",
     min: `${min}`,

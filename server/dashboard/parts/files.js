@@ -1,6 +1,7 @@
 /** Taking a user's file, and storing it. */
 import { Problem, resourcePath, submit } from "./api.js";
 import { actionButton, box, button, element, fill, messageOf, paragraph } from "./dom.js";
+import { frame } from "./entry.js";
 import { elementsOf, folded, group, textField } from "./fields.js";
 import { RequestForm } from "./form.js";
 import { quantity } from "./format.js";
@@ -33,12 +34,13 @@ const ENCODINGS = [
   "euc-kr",
 ];
 
-/** A file, with the choice of its encoding if it is a table. */
+/** A file, with the choice of its encoding or its sheet if it is a table. */
 export class ChosenFile {
   static #count = 0;
   #serial = ++ChosenFile.#count;
   #mediaType;
-  encoding = element("select", {}, ...ENCODINGS.map((name) => new Option(name, name)));
+  #sheet = element("input", { placeholder: "the first" });
+  #encoding = element("select", {}, ...ENCODINGS.map((name) => new Option(name, name)));
 
   /** @param {File} file @param {string} [collection] that it is meant for */
   constructor(file, collection) {
@@ -48,19 +50,22 @@ export class ChosenFile {
       (collection === "robots" ? "application/xml" : "text/csv");
   }
 
-  get isText() {
-    return this.#mediaType === "text/csv";
+  /** The field that says how to read it. */
+  readingField() {
+    if (this.#mediaType.endsWith("sheet")) return frame("Sheet", this.#sheet);
+    return this.#mediaType === "text/csv" && frame("Encoding", this.#encoding);
   }
 
   /** Its Content-Type. */
   get type() {
     return (
-      this.#mediaType + (this.encoding.selectedIndex > 0 ? `; charset=${this.encoding.value}` : "")
+      this.#mediaType +
+      (this.#encoding.selectedIndex > 0 ? `; charset=${this.#encoding.value}` : "")
     );
   }
 
   get identity() {
-    return `file ${this.#serial} ${this.type}`;
+    return `file ${this.#serial} ${this.type} ${this.#sheet.value}`;
   }
 
   /** As a resource's name. */
@@ -74,9 +79,10 @@ export class ChosenFile {
     );
   }
 
-  /** @returns {Draft} */
-  get draft() {
-    return { fields: {}, file: this.file, type: this.type };
+  /** A request with this file as its body. @param {Json} fields @returns {Draft} */
+  draftWith(fields) {
+    const sheet = this.#sheet.value.trim();
+    return { fields: { ...fields, ...(sheet && { sheet }) }, file: this.file, type: this.type };
   }
 }
 
@@ -123,13 +129,19 @@ async function tipsOf(file) {
 }
 
 /** @type {Record<string, string>} */
-const OPTION_LABELS = { base: "Base link", tip: "Tip link", urdf: "URDF file", srdf: "SRDF file" };
+const OPTION_LABELS = {
+  base: "Base link",
+  tip: "Tip link",
+  urdf: "URDF file",
+  srdf: "SRDF file",
+  yaml: "YAML file",
+};
 const OPEN_OPTIONS = ["base", "tip", "resolution", "origin"];
 
 /** The options of an upload, with those that few files need folded away. @param {Json} schema */
 function optionFields(schema) {
   const entries = Object.keys(schema.properties)
-    .filter((name) => !["shared", "dry_run"].includes(name))
+    .filter((name) => !["shared", "dry_run", "sheet"].includes(name))
     .map((name) => textField(name, OPTION_LABELS[name] ?? quantity(name).label));
   const rare = entries.filter(({ path }) => !OPEN_OPTIONS.includes(path));
   /** @type {Field[]} */
@@ -158,7 +170,7 @@ export function uploadPanel(collection, content, done) {
       const { name: wanted, ...query } = form.draft().fields;
       if (!wanted) throw new Problem("Give it a name.", "name");
       const draft =
-        typeof content === "function" ? { fields: content() } : { ...content.draft, fields: query };
+        typeof content === "function" ? { fields: content() } : content.draftWith(query);
       done(await submit("PUT", resourcePath(collection, wanted), draft));
     } catch (error) {
       const blamed = form.blame(error);

@@ -90,6 +90,7 @@ export class RequestForm {
   }
 
   forget() {
+    for (const entry of this.entries) entry.forget();
     sessionStorage.removeItem(this.#storageKey);
   }
 

@@ -2,7 +2,7 @@
 
 /** @param {number | null | undefined} value @param {number} [digits] significant */
 export function number(value, digits = 3) {
-  if (typeof value !== "number") return "–";
+  if (typeof value !== "number" || Number.isNaN(value)) return "–";
   if (Math.abs(value) >= 10 ** digits) return Math.round(value).toLocaleString("en");
   return value && Math.abs(value) < 1e-4
     ? value.toExponential(1)
@@ -11,6 +11,10 @@ export function number(value, digits = 3) {
 
 /** @param {number} value @param {number} decimals */
 export const rounded = (value, decimals) => Number(value.toFixed(decimals));
+
+/** The decimals that split a range into some hundred steps. @param {{min: number, max: number}} range */
+export const decimalsFor = ({ min, max }) =>
+  Math.max(0, 2 - Math.round(Math.log10(max - min || 1)));
 
 /** @param {number | null | undefined} share */
 export const percent = (share) => (typeof share === "number" ? `${number(100 * share)}%` : "–");

@@ -11,6 +11,7 @@ const COLLECTIONS = {
   model: "models",
   dataset: "datasets",
   test_dataset: "datasets",
+  targets: "datasets",
   calibration: "datasets",
   trajectory: "trajectories",
   trajectories: "trajectories",

@@ -2,7 +2,7 @@
 import { Problem, resourcePath, send, submit } from "./api.js";
 import { describe, listResources } from "./catalogue.js";
 import { box, element, fill, messageOf } from "./dom.js";
-import { Entry, frame } from "./entry.js";
+import { Entry } from "./entry.js";
 import { ChosenFile, dropZone, storedNotes, uploadPanel } from "./files.js";
 
 /** @import { Draft, Json } from "./api.js" */
@@ -96,7 +96,7 @@ export class ResourceEntry extends Entry {
     const { file } = this;
     try {
       if (file) {
-        const draft = { ...file.draft, fields: { dry_run: true } };
+        const draft = file.draftWith({ dry_run: true });
         return await submit("PUT", resourcePath(this.#collection, file.stem), draft);
       }
       return this.name ? await describe(this.#collection, this.identity()) : undefined;
@@ -194,7 +194,7 @@ export class ResourceEntry extends Entry {
     this.#place.hidden = false;
     fill(
       this.#place,
-      chosen.isText && frame("Encoding", chosen.encoding),
+      chosen.readingField(),
       !unlisted && uploadPanel(this.#collection, chosen, (stored) => this.#adopt(stored)),
     );
     this.announce();
@@ -207,7 +207,9 @@ export class ResourceEntry extends Entry {
     for (let count = 1; ; count++) {
       const path = resourcePath(this.#collection, count > 1 ? `${file.stem}-${count}` : file.stem);
       try {
-        return await this.#choose(await submit("PUT", path, file.draft, { "If-None-Match": "*" }));
+        return await this.#choose(
+          await submit("PUT", path, file.draftWith({}), { "If-None-Match": "*" }),
+        );
       } catch (error) {
         const isTaken = error instanceof Problem && [409, 412].includes(error.status);
         if (!isTaken) throw new Problem(messageOf(error), this.path);
@@ -237,7 +239,7 @@ export class ResourceEntry extends Entry {
     else if (!file) throw new Error(`Choose ${value.file} again: a reload keeps no files.`);
     else if (this.#options.files !== "sent") throw new Error(`Press Upload to use ${value.file}.`);
     else if (this.#inline) super.put(draft, JSON.parse(this.#inline));
-    else Object.assign(draft, { file: file.file, type: file.type });
+    else Object.assign(draft, file.draftWith(draft.fields));
   }
 
   /** A fault in a file names its line or column, and no field. @override @param {string} field */
@@ -264,6 +266,7 @@ export async function modelField(kind) {
   });
   const relist = entry.refresh.bind(entry);
   entry.element.addEventListener("input", () => sessionStorage.setItem(key, entry.kept() ?? ""));
+  entry.forget = () => sessionStorage.removeItem(key);
   entry.refresh = async () => {
     await relist();
     const shared = sessionStorage.getItem(key) || undefined;

@@ -46,7 +46,11 @@ export function startHeartbeat() {
         dispatchEvent(new Event("heartbeat"));
       }
     } catch (error) {
-      if (error instanceof Problem && error.status === 401) refused = token;
+      if (error instanceof Problem && error.status === 401) {
+        refused = token;
+        me.user = "";
+        fill(required("#identity"), "No valid token");
+      }
     }
     setTimeout(beat, HEARTBEAT_MS);
   }

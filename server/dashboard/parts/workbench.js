@@ -82,6 +82,7 @@ class Workbench {
     const fields = [...bench.fields, folded("More", remainder)];
     const reset = button("Reset", () => {
       if (!confirm("Put the example back in place of your values?")) return;
+      clearTimeout(this.#timer);
       this.#form.forget();
       slot.rebuild();
     });

@@ -11,7 +11,7 @@ import { cornersOf, placed, planePainter } from "./plane.js";
 
 /** Columns, with a row for each step.
  * @typedef {Record<"t" | "x" | "y" | "theta" | "v" | "omega", number[]> & {status?: string[]}} Steps */
-/** What the robot had before it at one step. @typedef {{hits?: Point[], obstacles?: Disc[], people?: Disc[]}} Sight */
+/** What the robot had before it at one step. @typedef {{hits?: Point[], obstacles?: Disc[], people?: Disc[], path?: Point[]}} Sight */
 /**
  * @typedef {object} Floor
  * @property {Series[]} series
@@ -105,6 +105,7 @@ export function floorView(title, { description = title, onPoint, tools } = {}) {
     const painter = planePainter(chart);
     for (const disc of sight.obstacles ?? []) painter.disc(disc, "text");
     for (const disc of sight.people ?? []) painter.disc(disc, "series-3");
+    painter.path(sight.path ?? [], "series-1");
     painter.dots(sight.hits ?? [], "series-7");
     if (!floor.steps) return;
     const pose = poseAt(floor.steps, step);
@@ -136,6 +137,7 @@ export function floorView(title, { description = title, onPoint, tools } = {}) {
 
   function showKey() {
     const seen = [
+      { label: sight.path?.length ? "Asked for" : "", color: "series-1" },
       { label: sight.hits && "Laser", color: "series-7" },
       { label: sight.people && "People", color: "series-3" },
       { label: sight.obstacles?.length ? "Obstacles" : "", color: "text" },

@@ -145,12 +145,14 @@ const solutionsOf = ({ result: { results } }) =>
     })),
   );
 
-/** @param {Outcome} outcome @returns {Frame[]} */
-const targetsOf = ({ request: { targets = [], frame } }) =>
-  /** @type {Pose[]} */ (targets).slice(0, MOST_POSTURES).map((pose, i) => {
-    const { position, axes } = composed(frameOf(frame), frameOf(pose));
-    return { position, axes: anglesOf(pose) && i < MOST_TRIADS ? axes : [] };
-  });
+/** None, of those that came as a table. @param {Outcome} outcome @returns {Frame[]} */
+const targetsOf = ({ request: { targets, frame } }) =>
+  /** @type {Pose[]} */ (Array.isArray(targets) ? targets : [])
+    .slice(0, MOST_POSTURES)
+    .map((pose, i) => {
+      const { position, axes } = composed(frameOf(frame), frameOf(pose));
+      return { position, axes: anglesOf(pose) && i < MOST_TRIADS ? axes : [] };
+    });
 
 /** @param {Outcomes<{results: Answer[]}>} outcomes */
 export const armPicture = async (outcomes) => [

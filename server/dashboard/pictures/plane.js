@@ -114,6 +114,15 @@ export function planePainter(chart) {
       ctx.arc(...pixel(disc), disc.radius * pixelsPerMetre, 0, 2 * Math.PI);
       finish(name, 0.11, 0.45);
     },
+    /** A dashed line, with a ring at its end. @param {Point[]} points @param {string} name */
+    path(points, name) {
+      ctx.beginPath();
+      for (const point of points) ctx.lineTo(...pixel(point));
+      ctx.setLineDash([5, 4]);
+      finish(name, 0, 1);
+      ctx.setLineDash([]);
+      for (const end of points.slice(-1)) this.disc({ ...end, radius: 5 / pixelsPerMetre }, name);
+    },
     /** @param {Point[]} points @param {string} name */
     dots(points, name) {
       ctx.fillStyle = color(name);

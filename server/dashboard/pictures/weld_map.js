@@ -2,7 +2,7 @@
 import { compute } from "../parts/api.js";
 import { plotBox } from "../parts/charts.js";
 import { box, card, element, failure, fill, paragraph } from "../parts/dom.js";
-import { columnTitle, number, quantity, span } from "../parts/format.js";
+import { columnTitle, decimalsFor, number, quantity, rounded, span } from "../parts/format.js";
 
 /** @import { Point } from "../parts/charts.js" */
 /** @import { BeadModel, Prediction, Range } from "./weld.js" */
@@ -140,8 +140,8 @@ export function weldMaps(onClick) {
         return fill(maps, paragraph("notice", "A map needs two different inputs."));
       const cards = await mapCards(model, outputs, setting, [x, y], (point) =>
         onClick({
-          [x.name]: Number(point.x.toPrecision(3)),
-          [y.name]: Number(point.y.toPrecision(3)),
+          [x.name]: rounded(point.x, decimalsFor(x)),
+          [y.name]: rounded(point.y, decimalsFor(y)),
         }),
       );
       if (chosen().every((input, axis) => input === [x, y][axis])) fill(maps, ...cards);
