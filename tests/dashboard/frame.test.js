@@ -9,7 +9,9 @@ pageTest("each job's curl command gives the page's answer", async ({ page, open 
   for (const job of JOBS) {
     await open(job);
     const { result } = await shownRun(page);
-    const answer = runInShell(await copied(page.getByRole("button", { name: "Copy" }).last()));
+    const answer = await runInShell(
+      await copied(page.getByRole("button", { name: "Copy" }).last()),
+    );
     assert.deepEqual(
       { ...answer, run_id: result.run_id, compute_us: result.compute_us },
       result,
@@ -25,7 +27,7 @@ pageTest("users' text stays text in a command and in an error", async ({ page, o
   await page.getByLabel("Other fields").fill(JSON.stringify({ time_column: name }));
   await settled(page);
   assert.ok((await page.locator(".error:visible").textContent()).includes(name));
-  assert.ok(runInShell(await page.locator(".curl").textContent()).detail.includes(name));
+  assert.ok((await runInShell(await page.locator(".curl").textContent())).detail.includes(name));
 });
 
 pageTest("an error stands beside its field until it is mended", async ({ page, open }) => {

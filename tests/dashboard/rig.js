@@ -1,10 +1,11 @@
 /** A real daemon and a headless browser, for one file of tests. TEST_BROWSER chooses chromium or
  * firefox, and with TEST_PREFIX the browser reaches the daemon through a proxy, under that path. */
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { exec, execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
+import { promisify } from "node:util";
 import { chromium, firefox } from "playwright-core";
 import { startDaemon, startProxy } from "./servers.js";
 
@@ -32,6 +33,16 @@ const NO_MEDIA_EMULATION = {
   forcedColors: null,
   contrast: null,
 };
+
+/** In Firefox, Playwright fills a number box by adding to what it holds, so empty it first. */
+function mendFilling(page) {
+  const locators = Object.getPrototypeOf(page.locator("body"));
+  const fill = (locators.plainFill ??= locators.fill);
+  locators.fill = async function (text) {
+    await this.evaluate((control) => control.type === "number" && (control.value = ""));
+    return fill.call(this, text);
+  };
+}
 
 /** Waits until the page is there and its result is drawn. */
 export async function settled(page) {
@@ -130,10 +141,10 @@ export async function downloaded(button) {
   return page.evaluate(() => window.saved);
 }
 
-export const runInShell = (command, cwd = new URL("../..", import.meta.url)) =>
-  JSON.parse(
-    execFileSync("sh", ["-c", command], { cwd, env: { PATH: process.env.PATH }, stdio: "pipe" }),
-  );
+export async function runInShell(command, cwd = new URL("../..", import.meta.url)) {
+  const { stdout } = await promisify(exec)(command, { cwd, env: { PATH: process.env.PATH } });
+  return JSON.parse(stdout);
+}
 
 export function useDashboard(environment) {
   let daemon, proxy, browser;
@@ -169,6 +180,7 @@ export function useDashboard(environment) {
         Math.random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
       });
       const page = await context.newPage();
+      if (isFirefox) mendFilling(page);
       const faults = [];
       page.on("dialog", (dialog) => dialog.accept());
       page.on("pageerror", (error) => faults.push(error.stack));
@@ -189,14 +201,14 @@ export function useDashboard(environment) {
         await body({ page, open, url, daemon });
       } finally {
         // A screenshot brings a style of its own, which the policy refuses.
-        page.removeAllListeners("console");
+        const seen = [...faults];
         if (process.env.SCREENSHOTS)
           await page.screenshot({
             path: join(process.env.SCREENSHOTS, `${name.replace(/\W+/g, "-")}.png`),
             fullPage: true,
           });
         await context.close();
-        assert.deepEqual(faults, []);
+        assert.deepEqual(seen, []);
       }
     });
 

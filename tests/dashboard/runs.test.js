@@ -157,7 +157,10 @@ pageTest(
     await upload("second", 2);
     await open(`runs/${id}`);
     assert.equal(await page.getByRole("columnheader").last().textContent(), "first");
-    assert.deepEqual(runInShell(await page.locator(".curl").textContent()).results, results);
+    assert.deepEqual(
+      (await runInShell(await page.locator(".curl").textContent())).results,
+      results,
+    );
   },
 );
 

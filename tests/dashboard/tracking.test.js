@@ -135,7 +135,7 @@ pageTest("a file is also chosen with the browser's dialog", async ({ page, open 
   const { id, result } = await shownRun(page);
   await open(`runs/${id}`);
   assert.equal(
-    runInShell(await page.locator(".curl").textContent(), folder).mean_error,
+    (await runInShell(await page.locator(".curl").textContent(), folder)).mean_error,
     result.mean_error,
   );
   rmSync(folder, { recursive: true });
