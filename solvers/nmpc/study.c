@@ -47,9 +47,8 @@ static double compare(const SimulationSummary *runs, const SimulationSummary *ba
     return varies ? wilcoxon_p_value(differences, seeds, SAME_ERROR) : NAN;
 }
 
-static StudyRow summarise(const SimulationSummary *runs, const SimulationSummary *baseline,
-                          size_t seeds) {
-    StudyRow row = {.p_value = baseline && baseline != runs ? compare(runs, baseline, seeds) : NAN};
+static StudyRow summarise(const SimulationSummary *runs, size_t seeds) {
+    StudyRow row = {.p_value = NAN};
     /* Taken from the first run, so that equal runs have exactly its mean and no deviation. */
     double offsets[STUDY_MAX_SEEDS];
     for (size_t s = 0; s < seeds; s++) {
@@ -111,9 +110,11 @@ bool study_run(const Study *study, const Task *task, StudyRow *rows, StudyPlace 
     for (size_t i = 0; ok && i < row_count * seeds; i++)
         ok = batch.runs[i].steps > 0;
     for (size_t row = 0; ok && row < row_count; row++) {
-        const SimulationSummary *baseline =
-            rk4 < controllers ? batch.runs + (row - row % controllers + rk4) * seeds : NULL;
-        rows[row] = summarise(batch.runs + row * seeds, baseline, seeds);
+        const SimulationSummary *runs = batch.runs + row * seeds;
+        size_t column = row % controllers;
+        rows[row] = summarise(runs, seeds);
+        if (rk4 < controllers && column != rk4)
+            rows[row].p_value = compare(runs, batch.runs + (row - column + rk4) * seeds, seeds);
     }
     if (ok)
         rank(&batch, rows, ranking);
