@@ -39,7 +39,7 @@ function mendFilling(page) {
   const locators = Object.getPrototypeOf(page.locator("body"));
   const fill = (locators.plainFill ??= locators.fill);
   locators.fill = async function (text) {
-    await this.evaluate((control) => control.type === "number" && (control.value = ""));
+    if (text) await this.evaluate((control) => control.type === "number" && (control.value = ""));
     return fill.call(this, text);
   };
 }
