@@ -1,5 +1,6 @@
 /* POST /v1/nmpc/study: controllers compared over experiments and seeds. */
 #include "solvers/nmpc/study.h"
+#include "handlers/navigation/surroundings.h"
 #include "handlers/nmpc/controllers.h"
 #include "handlers/nmpc/experiment.h"
 #include "handlers/operations.h"
@@ -125,6 +126,8 @@ static void *prepare(Call *call) {
                      .seeds = job->seeds};
     study->controller_count = read_controllers(request, job->controllers);
     study->seed_count = read_seeds(request, job->seeds);
+    /* A study has no obstacles, but takes a loop's whole config, with its body. */
+    read_surroundings(request, false, 0);
     if (!study->controller_count)
         return NULL;
     /* The controllers' configs differ only in their default weights. */
