@@ -2,6 +2,7 @@
 
 #include <microhttpd.h>
 
+const char busy_detail[] = "the server is busy or stopping; try again";
 const char disk_full_detail[] = "the server's disk is nearly full or cannot be written, so nothing "
                                 "was stored; free some space, or delete old runs";
 

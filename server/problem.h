@@ -10,7 +10,7 @@ void write_problem(Buffer *out, const Problem *problem);
 /* The `warnings` member, if a call collected any. */
 void write_warnings(Buffer *out, const Buffer *warnings);
 
-extern const char disk_full_detail[];
+extern const char busy_detail[], disk_full_detail[];
 
 /* The 507 for a write that found no room or failed. Always false. */
 bool call_disk_full(Call *call);

@@ -27,8 +27,7 @@ typedef struct {
     char *folder;
     int folder_lock;
     Database *writer;
-    int64_t last_known_id,
-        first_id; /* the last that the database held, and the first of this start */
+    int64_t last_known_id, first_id; /* the database's last, and this start's first */
     atomic_bool flush_failed;
     pthread_mutex_t lock;
     Database *idle_readers[STORE_MAX_READERS];

@@ -168,6 +168,13 @@ void resource_release(ResourceIndex *index, Resource *resource) {
     pthread_mutex_unlock(&index->lock);
 }
 
+ResourceInfo resource_look_up(ResourceIndex *index, const ResourceType *type, const char *name,
+                              int64_t version) {
+    ResourceInfo info = {0};
+    resource_release(index, resource_acquire(index, type, name, version, &info));
+    return info;
+}
+
 const ResourceInfo *resource_identity(const Resource *resource) {
     return &resource->info;
 }

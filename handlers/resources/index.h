@@ -68,6 +68,9 @@ bool resource_index_add(ResourceIndex *index, const ResourceInfo *info, void *va
 Resource *resource_acquire(ResourceIndex *index, const ResourceType *type, const char *name,
                            int64_t version, ResourceInfo *info);
 void resource_release(ResourceIndex *index, Resource *resource);
+/* Only the copy of the entry, whose version is 0 if there is none. */
+ResourceInfo resource_look_up(ResourceIndex *index, const ResourceType *type, const char *name,
+                              int64_t version);
 
 /* Its `shared` and `deleted` may not be read, since they can change. */
 const ResourceInfo *resource_identity(const Resource *resource);

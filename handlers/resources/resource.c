@@ -72,11 +72,8 @@ bool call_holds_deleted(const Call *call) {
     bool found = false;
     for (size_t i = 0; i < call->resource_count; i++) {
         const ResourceInfo *held = resource_identity(call->resources[i]);
-        ResourceInfo now;
-        resource_release(
-            call->caller.resources,
-            resource_acquire(call->caller.resources, held->type, held->name, held->version, &now));
-        found |= now.deleted;
+        found |=
+            resource_look_up(call->caller.resources, held->type, held->name, held->version).deleted;
     }
     return found;
 }
@@ -204,10 +201,8 @@ const void *call_resource(Field field, const ResourceType *type, const char *fal
 
 bool resource_check_writable(Call *call, const ResourceType *type, const char *name,
                              const char *kind) {
-    ResourceInfo info;
-    Resource *latest = resource_acquire(call->caller.resources, type, name, 0, &info);
-    resource_release(call->caller.resources, latest);
-    if (!latest || !call_ok(call))
+    ResourceInfo info = resource_look_up(call->caller.resources, type, name, 0);
+    if (!info.version || !call_ok(call))
         return call_ok(call);
     if (info.builtin || !(call->caller.writes_all || strcmp(info.owner, call->caller.user) == 0))
         call_fail(call, STATUS_CONFLICT, "the %s name '%s' %s", type->noun, name,

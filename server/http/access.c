@@ -94,10 +94,10 @@ bool access_open(Access *access, const Settings *settings, bool loopback, bool g
     access->watch = inotify_add_watch(access->changes, data, IN_MOVE | IN_DELETE | IN_CLOSE_WRITE);
     refresh(access);
     if (access->closed && !access->tokens.count && !*settings->token)
-        log_event("this directory needs a token, and none is in force: set ROBOSOLVE_TOKEN or run "
-                  "robosolve token create. "
-                  "To open it to every local user, delete %s and start again",
-                  access->path);
+        log_event(
+            "this directory needs a token, and none is in force: set ROBOSOLVE_TOKEN or run "
+            "robosolve token create. To open it to every local user, delete %s and start again",
+            access->path);
     access->reader_started =
         access->watch >= 0 && pthread_create(&access->reader, NULL, keep_reading, access) == 0;
     return access->reader_started ||

@@ -212,8 +212,7 @@ static void make_room(Connection *connection, size_t size) {
     if (size > limit)
         respond_problem(exchange, STATUS_TOO_LARGE,
                         "the body is larger than the limit of %zu bytes (--max-body, or half of "
-                        "--memory); send it in "
-                        "parts",
+                        "--memory); send it in parts",
                         limit);
     else if (size > JSON_BODY_LIMIT && body_type_of(exchange->content_type) == BODY_JSON)
         respond_problem(
@@ -392,7 +391,6 @@ static bool has_hung_up(const Connection *connection) {
 }
 
 void connections_tick(Connections *set) {
-
     for (Connection *connection = set->all; connection; connection = connection->next) {
         if (connection->phase == WORKING) {
             int64_t began_us =

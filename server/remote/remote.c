@@ -8,7 +8,6 @@
 #include <stdlib.h>
 
 enum {
-
     TICK_US = 250000,
     PROBE_INTERVAL_US = 1000000,
     OFFER_US = 2000000,
@@ -31,7 +30,6 @@ static void notice(void *context, Run *stopped) {
 /* The next four are entered and left with the lock held, and let go of it in between. */
 
 static void take_back(Remote *remote, Ticket *ticket, bool worker_failed) {
-
     Run *run = leases_take(remote, ticket);
     pthread_mutex_unlock(&remote->lock);
     run_requeue(run, worker_failed);

@@ -65,7 +65,9 @@ static void write_gauge(Buffer *out, const char *name, const char *help, int64_t
     buffer_printf(out, "robosolve_%s %" PRId64 "\n", name, value);
 }
 
-static void metrics_write(Service *service, Buffer *out) {
+bool serve_metrics(Exchange *exchange) {
+    Service *service = exchange->service;
+    Buffer body = {0}, *out = &body;
     const Runs *runs = &service->runs;
     declare(out, "runs_total", "counter", "Runs that have ended.");
     for (size_t i = 0; i < OPERATION_COUNT; i++)
@@ -94,10 +96,5 @@ static void metrics_write(Service *service, Buffer *out) {
                 (int64_t)runs->backlog_bytes);
     write_gauge(out, "step_log_bytes", "What control steps take on the disk.",
                 service->store->steps.bytes);
-}
-
-bool serve_metrics(Exchange *exchange) {
-    Buffer body = {0};
-    metrics_write(exchange->service, &body);
     return respond(exchange, STATUS_OK, "text/plain; version=0.0.4; charset=utf-8", &body);
 }

@@ -64,8 +64,7 @@ bool route_list_resources(Exchange *exchange, Call *call) {
     const Field *query = call_fields(call, type->read_kind ? "kind" : "");
     Listing listing = {
         .exchange = exchange, .call = call, .kind = field_text_or(field_at(query, "kind"), "")};
-    budget_set_thread(0,
-                      false); /* robots need the index, so it must not wait for memory meanwhile */
+    budget_set_thread(0, false); /* no waiting for memory while robots wait for the index */
     write_array(&call->reply, type->collection);
     resource_index_each(call->caller.resources, type, NULL, list_version, &listing);
     flush_name(&listing);
@@ -117,59 +116,49 @@ static void store_upload(Exchange *exchange, Call *upload, Expectation expected)
     respond(exchange, STATUS_CREATED, JSON_TYPE, &body);
 }
 
-static Request upload_request(const Exchange *exchange) {
-    return (Request){buffer_text(&exchange->body), exchange->body.size, exchange->content_type,
-                     buffer_text(&exchange->query)};
+/* Gives the description of the upload, and stores nothing. */
+static void try_upload(const ResourceType *type, Call *upload, Buffer *out) {
+    json_object_del(upload->root.json, "dry_run");
+    void *value = type->load(upload);
+    if (!value) {
+        call_out_of_memory(upload);
+        return;
+    }
+    type->describe(value, out);
+    write_warnings(out, &upload->warnings);
+    type->destroy(value);
 }
 
-/* Answers with the description of the upload, and stores nothing. */
-static void try_upload(Exchange *exchange, Call *call) {
+/* What can be refused before the upload is parsed. */
+static Expectation check_destination(Exchange *exchange, Call *call) {
     const ResourceType *type = exchange->collection;
-    Request request = upload_request(exchange);
-    Call upload;
-    void *value = NULL;
-    if (call_open(&upload, &request, type->bodies, &call->caller)) {
-        json_object_del(upload.root.json, "dry_run");
-        value = type->load(&upload);
-    }
-    if (value) {
-        type->describe(value, &call->reply);
-        write_warnings(&call->reply, &upload.warnings);
-        type->destroy(value);
-    } else {
-        call_out_of_memory(&upload);
-    }
-    call->problem = upload.problem;
-    call_close(&upload);
-}
-
-bool route_put_resource(Exchange *exchange, Call *call) {
-    const ResourceType *type = exchange->collection;
-    /* `false` is refused, since an upload's query is stored with it and read again. */
-    Field dry_run = field_at(&call->root, "dry_run");
-    if (field_given(dry_run)) {
-        if (field_bool_or(dry_run, false))
-            try_upload(exchange, call);
-        else
-            field_fail(dry_run, "can only be true; leave it out to store the upload");
-        return true;
-    }
     if (!resource_name_is_valid(exchange->subject))
         call_fail(call, STATUS_INVALID, "the name of a %s must be %s", type->noun,
                   resource_name_rule);
-    ResourceInfo latest = {0};
-    resource_release(call->caller.resources,
-                     resource_acquire(call->caller.resources, type, exchange->subject, 0, &latest));
+    ResourceInfo latest = resource_look_up(call->caller.resources, type, exchange->subject, 0);
     resource_check_writable(call, type, exchange->subject, NULL);
     Expectation expected = expect(exchange, call, &latest);
+    if (!disk_has_room(&exchange->service->store->disk, exchange->body.size))
+        call_disk_full(call);
+    return expected;
+}
+
+bool route_put_resource(Exchange *exchange, Call *call) {
+    /* `false` is refused, since an upload's query is stored with it and read again. */
+    Field dry_run = field_at(&call->root, "dry_run");
+    bool stores = !field_given(dry_run);
+    if (!field_bool_or(dry_run, true))
+        field_fail(dry_run, "can only be true; leave it out to store the upload");
+    Expectation expected = stores ? check_destination(exchange, call) : (Expectation){0};
     if (!call_ok(call))
         return true;
-    if (!disk_has_room(&exchange->service->store->disk, exchange->body.size))
-        return !call_disk_full(call);
-    Request request = upload_request(exchange);
+    Request request = {buffer_text(&exchange->body), exchange->body.size, exchange->content_type,
+                       buffer_text(&exchange->query)};
     Call upload;
-    if (call_open(&upload, &request, type->bodies, &call->caller))
+    if (call_open(&upload, &request, exchange->collection->bodies, &call->caller) && stores)
         store_upload(exchange, &upload, expected);
+    else if (call_ok(&upload))
+        try_upload(exchange->collection, &upload, &call->reply);
     call->problem = upload.problem;
     call_close(&upload);
     return true;
@@ -180,11 +169,10 @@ static bool find_named(Exchange *exchange, Call *call, ResourceInfo *info, int64
     const ResourceType *type = exchange->collection;
     char name[NAME_SIZE];
     call_fields(call, "");
-    Resource *resource = resource_parse_reference(exchange->subject, name, version)
-                             ? resource_acquire(call->caller.resources, type, name, *version, info)
-                             : NULL;
-    resource_release(call->caller.resources, resource);
-    if (resource && !info->deleted && resource_is_visible(info, &call->caller))
+    bool is_name = resource_parse_reference(exchange->subject, name, version);
+    *info = is_name ? resource_look_up(call->caller.resources, type, name, *version)
+                    : (ResourceInfo){0};
+    if (info->version && !info->deleted && resource_is_visible(info, &call->caller))
         return call_ok(call);
     call_fail(call, STATUS_NOT_FOUND, "there is no %s '%s'; GET /v1/%s lists them", type->noun,
               exchange->subject, type->collection);

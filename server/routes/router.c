@@ -13,10 +13,6 @@ enum {
     ANY_TOKEN = READERS | 1 << ROLE_WORKER,
 };
 
-enum {
-    WAITING_REQUESTS_LIMIT = 4096
-}; /* of one user in one class */
-
 static const JobClass light_routes = {4}, heavy_routes = {2};
 
 const Route routes[] = {
@@ -204,8 +200,8 @@ bool router_push(Exchange *exchange, void (*run)(Job *job), bool heavy) {
     exchange->job.run = run;
     return !pool_push(exchange->service->runs.requests, &exchange->job,
                       heavy ? &heavy_routes : &light_routes, exchange->who.user,
-                      WAITING_REQUESTS_LIMIT) &&
-           respond_problem(exchange, STATUS_BUSY, "the server is busy or stopping; try again");
+                      POOL_MOST_WAITING) &&
+           respond_problem(exchange, STATUS_BUSY, "%s", busy_detail);
 }
 
 bool router_serve(Exchange *exchange) {

@@ -5,7 +5,6 @@
 
 bool serve_operation(Exchange *exchange);
 bool serve_health(Exchange *exchange);
-
 bool serve_metrics(Exchange *exchange);
 bool serve_reference(Exchange *exchange);
 bool serve_dashboard(Exchange *exchange);

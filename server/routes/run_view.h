@@ -10,8 +10,7 @@ void run_settle(Service *service, const RunRecord *record);
 /* The members of a run in a list. */
 void run_write_summary(Service *service, Buffer *out, const RunRecord *record);
 
-/* The member `step`: what a drive is drawn and traced from. Nothing, unless it is a control step.
- */
+/* The member `step`: what a drive is drawn and traced from. Only a control step has one. */
 void run_write_step(Store *store, Buffer *out, const RunRecord *record);
 
 /* All its members, into the call's reply, with the bodies that are small JSON. */

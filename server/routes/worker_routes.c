@@ -194,8 +194,8 @@ static void take_outcome(Job *job) {
 }
 
 static bool serve_later(Exchange *exchange, void (*run)(Job *job)) {
-    Remote *remote = exchange->service->remote;
-    return remote ? router_push(exchange, run, false) : refuse_without_broker(exchange);
+    return exchange->service->remote ? router_push(exchange, run, false)
+                                     : refuse_without_broker(exchange);
 }
 
 bool serve_claim(Exchange *exchange) {

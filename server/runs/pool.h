@@ -11,6 +11,8 @@
 
 #include <stdint.h>
 
+#define POOL_MOST_WAITING 4096 /* the usual limit on a queue */
+
 typedef struct {
     size_t width; /* how many of one user's may run at once */
 } JobClass;

@@ -58,9 +58,7 @@ static void number_draft(ResourceStore *resources, Draft *draft, const char *use
 
 static bool may_change(ResourceStore *resources, Call *call, const ResourceInfo *named,
                        const char *kind, Expectation expected) {
-    ResourceInfo latest = {0};
-    resource_release(resources->index,
-                     resource_acquire(resources->index, named->type, named->name, 0, &latest));
+    ResourceInfo latest = resource_look_up(resources->index, named->type, named->name, 0);
     return resource_check_writable(call, named->type, named->name, kind) &&
            (!expected.applies || expected.version == latest.version ||
             call_fail(call, STATUS_PRECONDITION, "the %s '%s' has just changed", named->type->noun,
@@ -127,10 +125,8 @@ static bool install_builtin(ResourceStore *resources, const EmbeddedFile *file) 
     const ResourceType *type = resource_type_find(collection);
     if (!type || resources_has_builtin(resources->store, collection, name, file->digest))
         return true;
-    ResourceInfo latest;
-    Resource *holder = resource_acquire(resources->index, type, name, 0, &latest);
-    resource_release(resources->index, holder);
-    if (holder && !latest.builtin) {
+    ResourceInfo latest = resource_look_up(resources->index, type, name, 0);
+    if (latest.version && !latest.builtin) {
         log_event("the built-in %s '%s' is left out: a user holds that name", type->noun, name);
         return true;
     }

@@ -8,8 +8,7 @@ typedef struct {
     Runs *runs;
     long unreported;
     int64_t report_at_us, warn_at_us;
-    int64_t sampled_us,
-        sampled_bytes; /* the step log's size at the start of the last hour or less */
+    int64_t sampled_us, sampled_bytes; /* the step log's size, up to an hour ago */
     _Atomic int64_t step_seconds_left; /* at that rate; 0 while it does not grow */
 } Retention;
 

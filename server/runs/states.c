@@ -17,7 +17,6 @@ enum {
     CONTROL_BODY = 1024 * 1024, /* a step with a long inline path still must not wait */
     STEP_COMMIT_WAIT_US = 8000, /* with the timer's rounding, under 10 ms */
     SLOW_STEP_US = 2 * QUICK_COST_US,
-    MOST_WAITING = 4096, /* of one user's requests in one class */
     MOST_THREADS = 256,
     MAX_ATTEMPTS = 5,
     SUSPECT_ATTEMPTS = 2,
@@ -91,8 +90,7 @@ static void release_repeats(Run *run) {
     }
 }
 
-/* The run is gone before its client hears of it, so that the client's next request cannot meet it.
- */
+/* The run is gone before its client hears, so that the client's next request cannot meet it. */
 static void retire(Run *run, RunStatus status, RunClient client, RunAnswer answer) {
     execution_drop_job(&run->execution);
     run_unregister(run, status);
@@ -103,6 +101,12 @@ static void retire(Run *run, RunStatus status, RunClient client, RunAnswer answe
 
 static void turn_away(Run *run, Status status, const char *detail) {
     retire(run, RUN_FAILED, take_client(run), journal_refusal(status, detail));
+}
+
+static void push(Run *run, Pool *pool, const JobClass *class, void (*step)(Job *job)) {
+    run->job.run = step;
+    if (!pool_push(pool, &run->job, class, run->record.owner, POOL_MOST_WAITING))
+        turn_away(run, STATUS_BUSY, busy_detail);
 }
 
 /* `obstacle` is why it has no row, or NULL. */
@@ -471,9 +475,7 @@ static void receive(Job *job) {
         run_at_once(job);
     } else if (is_step(run)) { /* it must neither hold up other robots nor wait behind trainings */
         run_register(run);
-        job->run = run_at_once;
-        if (!pool_push(runs->requests, job, &costly_steps, run->record.owner, MOST_WAITING))
-            turn_away(run, STATUS_BUSY, "the server is busy or stopping; try again");
+        push(run, runs->requests, &costly_steps, run_at_once);
     } else {
         enqueue(run);
     }
@@ -482,10 +484,7 @@ static void receive(Job *job) {
 static void dispatch(Run *run) {
     size_t size = run->record.request.size;
     Pool *pool = is_step(run) && size <= CONTROL_BODY ? run->runs->control : run->runs->requests;
-    const JobClass *class = size <= SMALL_BODY ? &small_requests : &large_requests;
-    run->job.run = receive;
-    if (!pool_push(pool, &run->job, class, run->record.owner, MOST_WAITING))
-        turn_away(run, STATUS_BUSY, "the server is busy or stopping; try again");
+    push(run, pool, size <= SMALL_BODY ? &small_requests : &large_requests, receive);
 }
 
 void runs_submit(Runs *runs, const Operation *operation, RunRecord *record, RunClient client) {
