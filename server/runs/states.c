@@ -365,14 +365,14 @@ static void attempt(Run *run) {
  * up the attempts of the others. */
 static void run_queued(Job *job) {
     Run *run = (Run *)job;
-    pthread_mutex_t *turn = run->record.attempts >= SUSPECT_ATTEMPTS ? &run->runs->suspects : NULL;
-    bool has_turn = !turn;
-    while (!has_turn && !stop_of(run) && !(has_turn = pthread_mutex_trylock(turn) == 0))
+    bool is_suspect = run->record.attempts >= SUSPECT_ATTEMPTS, has_turn = false;
+    while (is_suspect && !stop_of(run) &&
+           !(has_turn = !pthread_mutex_trylock(&run->runs->suspects)))
         usleep(SUSPECT_POLL_US);
-    if (has_turn && !stop_of(run))
+    if (!stop_of(run))
         attempt(run);
-    if (has_turn && turn)
-        pthread_mutex_unlock(turn);
+    if (has_turn)
+        pthread_mutex_unlock(&run->runs->suspects);
     run_end(run);
 }
 
