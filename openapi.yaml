@@ -4037,6 +4037,7 @@ components:
               min: {type: number}
               max: {type: number}
               step: {type: number, description: '1, for an input that was only ever 0 or 1.'}
+              unit: {type: string, description: From the table's row of units. A table in another is refused.}
               categories: {type: array, items: {type: string}, description: In place of `min` and `max`.}
         held_fixed:
           $ref: '#/components/schemas/WeldSetting'

@@ -83,6 +83,10 @@ TableUnit table_unit(const Table *table, size_t column) {
     return own->unit ? unit_named(span_of_text(own->unit)) : unit_take(&name);
 }
 
+Span table_unit_below(const Table *table, size_t column) {
+    return table->columns[column].unit ? table_unit(table, column).text : span_of_text("");
+}
+
 size_t table_find_quantity(const Table *table, const char *name) {
     size_t found = table_find(table, name), count = 0;
     if (found != TABLE_NO_COLUMN)

@@ -25,6 +25,8 @@ TableUnit unit_named(Span text);
 TableUnit unit_take(Span *name);
 
 TableUnit table_unit(const Table *table, size_t column);
+/* What the row of units alone says; empty without one. */
+Span table_unit_below(const Table *table, size_t column);
 
 /* As table_find; failing that, the only column whose name differs just in its unit. */
 size_t table_find_quantity(const Table *table, const char *name);

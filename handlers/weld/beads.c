@@ -1,5 +1,6 @@
 #include "handlers/weld/beads.h"
 
+#include "handlers/table/units.h"
 #include "handlers/weld/setting.h"
 
 #include <stdlib.h>
@@ -72,7 +73,11 @@ static void collect_categories(Call *call, const Table *table, size_t column, bo
     levels[input] = (uint8_t)count;
 }
 
-static void survey_quantity(Call *call, const Table *table, size_t column, double *step) {
+static void survey_quantity(Call *call, const Table *table, size_t column, NamedModel *named,
+                            size_t input) {
+    const Span unit = table_unit_below(table, column);
+    if (span_size(unit) <= WELD_MAX_UNIT)
+        memcpy(named->units[input], unit.begin, span_size(unit));
     if (!table_has_only_readings(table, column)) {
         size_t row = 0;
         while (cell_is_missing(table_cell(table, row, column)) ||
@@ -86,7 +91,7 @@ static void survey_quantity(Call *call, const Table *table, size_t column, doubl
         zeros += values[row] == 0;
         ones += values[row] == 1;
     }
-    *step = zeros && ones && zeros + ones == table_rows(table);
+    named->steps[input] = zeros && ones && zeros + ones == table_rows(table);
 }
 
 const Table *beads_survey(Call *call, const Table *table, size_t most, NamedModel *named) {
@@ -104,7 +109,7 @@ const Table *beads_survey(Call *call, const Table *table, size_t most, NamedMode
         if (listed || !(table_is_numeric(table, column) || table_has_only_readings(table, column)))
             collect_categories(call, table, column, listed, named, i);
         else
-            survey_quantity(call, table, column, &named->steps[i]);
+            survey_quantity(call, table, column, named, i);
     }
     return call_ok(call) ? table : NULL;
 }

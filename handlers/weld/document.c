@@ -48,6 +48,8 @@ void weld_write_inputs(Buffer *out, const NamedModel *named) {
             write_categories(out, named, i);
         else
             write_span(out, named->inputs.names[i], ranges->low[i], ranges->high[i]);
+        if (*named->units[i])
+            write_text(out, "unit", named->units[i]);
         if (named->steps[i])
             write_number(out, "step", named->steps[i]);
         write_object_end(out);
@@ -155,12 +157,15 @@ static void read_span(const Field *object, double *low, double *high) {
 static void read_input(Field input, size_t index, NamedModel *named) {
     Ranges *ranges = &named->model.region.ranges;
     Field categories = field_at(&input, "categories");
-    field_object(input, field_given(categories) ? "name categories" : "name min max step");
+    field_object(input, field_given(categories) ? "name categories" : "name min max unit step");
     names_add(&named->inputs, &named->outputs, field_at(&input, "name"));
     if (!field_given(categories)) {
         read_span(&input, &ranges->low[index], &ranges->high[index]);
         named->steps[index] =
             field_number_or(field_at(&input, "step"), 0, WELD_LEAST_STEP, WELD_VALUE_LIMIT);
+        const char *unit = field_text_or(field_at(&input, "unit"), "");
+        if (snprintf(named->units[index], sizeof named->units[index], "%s", unit) > WELD_MAX_UNIT)
+            field_fail(field_at(&input, "unit"), "may be at most %d bytes long", WELD_MAX_UNIT);
         return;
     }
     const size_t first = first_category(ranges->levels, index);

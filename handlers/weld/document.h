@@ -5,12 +5,17 @@
 #include "handlers/weld/names.h"
 #include "solvers/weld/train.h"
 
+enum {
+    WELD_MAX_UNIT = 31 /* bytes */
+};
+
 /* What call_model gives for weld_model_kind. */
 typedef struct {
     WeldModel model;
     Names inputs, outputs;
-    const char *categories[WELD_MAX_CATEGORIES]; /* each input's in turn */
-    double steps[WELD_MAX_INPUTS];               /* 1 for a switch of 0 or 1; otherwise 0 */
+    const char *categories[WELD_MAX_CATEGORIES];    /* each input's in turn */
+    double steps[WELD_MAX_INPUTS];                  /* 1 for a switch of 0 or 1; otherwise 0 */
+    char units[WELD_MAX_INPUTS][WELD_MAX_UNIT + 1]; /* from the training's row of units, or "" */
 } NamedModel;
 
 static inline const char *const *weld_categories(const NamedModel *named, size_t input) {

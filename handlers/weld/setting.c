@@ -1,5 +1,7 @@
 #include "handlers/weld/setting.h"
 
+#include "handlers/table/units.h"
+
 #include <stdio.h>
 
 size_t weld_find_category(const char *const *names, size_t count, const char *text) {
@@ -38,9 +40,20 @@ double weld_read_input(Field field, const NamedModel *named, size_t input) {
     return 0;
 }
 
+static void check_unit(Call *call, const Table *table, size_t column, const char *trained) {
+    const Span given = table_unit_below(table, column);
+    if (*trained && span_size(given) && !spans_match(given, span_of_text(trained)))
+        call_fail(call, STATUS_INVALID,
+                  "column '%.80s' is in %.*s, but the model was trained in %s; convert it, or "
+                  "spell the unit alike",
+                  table_name(table, column), (int)span_size(given), given.begin, trained);
+}
+
 const double *weld_read_column(Call *call, const Table *table, size_t column,
                                const NamedModel *named, size_t input) {
     const size_t count = named->model.region.ranges.levels[input];
+    if (call_ok(call))
+        check_unit(call, table, column, named->units[input]);
     if (!count)
         return table_numbers(call, table, column, -WELD_VALUE_LIMIT, WELD_VALUE_LIMIT);
     const char *const *texts = table_texts(call, table, column);

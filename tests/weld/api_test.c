@@ -315,6 +315,17 @@ static void summary_rows_are_known_by_their_numbers(void **state) {
     }
 }
 
+static void a_table_in_other_units_is_refused(void **state) {
+    const char *predict = "/v1/weld/predict?model=units";
+    expect_ok(http_send_csv(
+        *state, "POST", "/v1/weld/train?name=units&inputs=%5B%22x%22%5D&outputs=%5B%22depth%22%5D",
+        "x,depth\n[cm/min],mm\n2,2.2\n3,2.6\n4,3.1\n5,3.3\n"));
+    expect_ok(http_send_csv(*state, "POST", predict, "x,n\ncm/min,-\n3,1\n"));
+    expect_ok(http_send_csv(*state, "POST", predict, "x\n3\n"));
+    expect_problem(http_send_csv(*state, "POST", predict, "x,n\nin/min,-\n3,1\n"), 422,
+                   "is in in/min, but the model was trained in cm/min");
+}
+
 static void a_size_is_never_below_zero(void **state) {
     static const char *const cases[][2] = {
         {"auto", "0.01"}, {"auto", "0"}, {"mk_svr", "0.01"}, {"svr", "0"}};
@@ -360,6 +371,7 @@ int main(void) {
         cmocka_unit_test(text_is_a_category),
         cmocka_unit_test(a_code_is_recommended_whole),
         cmocka_unit_test(summary_rows_are_no_beads),
+        cmocka_unit_test(a_table_in_other_units_is_refused),
         cmocka_unit_test(summary_rows_are_known_by_their_numbers),
         cmocka_unit_test(a_size_is_never_below_zero),
         cmocka_unit_test(a_format_1_model_keeps_its_answers)};
