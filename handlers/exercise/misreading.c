@@ -1,5 +1,6 @@
 #include "handlers/exercise/misreading.h"
 
+#include "handlers/exercise/timing.h"
 #include "solvers/scalar.h"
 
 #include <stdio.h>
@@ -7,9 +8,10 @@
 #include <sys/param.h>
 
 enum {
-    LEAST_EVIDENCE = 20, /* steps of the clock, before it is judged */
-    TURN_ROWS = 200,     /* that are searched for turns */
-    LONGEST_TURN = 16    /* rows */
+    LEAST_EVIDENCE = 20,       /* steps of the clock, before it is judged */
+    LEAST_HASTY_SAMPLES = 200, /* more than arrive in one burst, and are stamped together */
+    TURN_ROWS = 200,           /* that are searched for turns */
+    LONGEST_TURN = 16          /* rows */
 };
 
 static const double least_dated_s = 1e9; /* since 1970 */
@@ -38,6 +40,19 @@ static bool check_clock(Call *call, const Recording *recording, const Windowing 
                      "(%s, it seems); if it counts samples, give rate",
                      1 / least, seconds_of(windowing->length), MIN_WINDOW_SAMPLES,
                      likely_unit(least));
+}
+
+/* A spreadsheet counts time in days. */
+static bool check_haste(Call *call, const Recording *recording) {
+    if (recording->count < LEAST_HASTY_SAMPLES)
+        return true;
+    const double span =
+        recording_time(recording, recording->count - 1) - recording_time(recording, 0);
+    return span == 0 || (double)recording->count < MOST_RATE * span ||
+           call_fail(call, STATUS_INVALID,
+                     "%zu samples lie within %.3g s, so the clock is not in seconds; if it counts "
+                     "days, save it as times of day, or give the sampling rate, in Hz, as rate",
+                     recording->count, span);
 }
 
 static int compare_sizes(const void *left, const void *right) {
@@ -91,7 +106,8 @@ static bool check_weave(Call *call, const Table *table, const Recording *recordi
 
 bool recording_check(Call *call, const Table *table, const Recording *recording, size_t channels,
                      const Windowing *windowing) {
-    return check_clock(call, recording, windowing) && check_weave(call, table, recording, channels);
+    return check_clock(call, recording, windowing) && check_haste(call, recording) &&
+           check_weave(call, table, recording, channels);
 }
 
 /* A text keeps coming back, and its rows lie nearer to each other than to those between them. */

@@ -2,7 +2,7 @@
 
 #include "handlers/table/units.h"
 
-static const double least_rate = 0.1, most_rate = 1e5;
+static const double least_rate = 0.1;
 
 Timing timing_read(Call *call) {
     static const char *const of_clocks[] = {"time_column", "time_unit", "date_order"};
@@ -10,7 +10,7 @@ Timing timing_read(Call *call) {
     for (size_t i = 0; i < COUNT_OF(of_clocks) && field_given(rate); i++)
         if (field_given(field_at(&call->root, of_clocks[i])))
             field_fail(rate, "stands in for a clock, so it cannot go with %s", of_clocks[i]);
-    return (Timing){clock_form_read(&call->root), field_number_or(rate, 0, least_rate, most_rate)};
+    return (Timing){clock_form_read(&call->root), field_number_or(rate, 0, least_rate, MOST_RATE)};
 }
 
 size_t timing_find_column(Call *call, const Table *table, const char *usual) {

@@ -4,6 +4,8 @@
 #include "handlers/exercise/rows.h"
 #include "handlers/table/clock.h"
 
+#define MOST_RATE 1e5 /* Hz */
+
 typedef struct {
     ClockForm form;
     double rate; /* Hz; 0 unless the request gives it */

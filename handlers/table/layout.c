@@ -92,11 +92,8 @@ static double separator_merit(const Sample *sample, size_t records) {
 
 /* The header is the line above the data that names the most of its columns. Of two such lines it
  * is the first, as above a row of units, unless a blank line parts them. */
-static Layout find_header(const Sample *sample) {
+static Layout find_header(const Sample *sample, size_t above) {
     const Shape *shapes = sample->shapes;
-    size_t above = 0;
-    while (above < sample->count && !is_data(&shapes[above]))
-        above++;
     int width = above < sample->count ? 0 : INT_MAX, best = INT_MIN;
     for (size_t i = above; i < sample->count; i++)
         width = MAX(width, shapes[i].cells);
@@ -117,6 +114,21 @@ static Layout find_header(const Sample *sample) {
     return layout;
 }
 
+/* Export details with several numbers, such as "Rate,50,Range,8", look like data. They are passed
+ * over if no line above them is wide enough for a header, and a line of names follows. */
+static size_t find_data(const Sample *sample) {
+    const Shape *shapes = sample->shapes;
+    size_t first = 0;
+    int widest = 0;
+    for (; first < sample->count && !is_data(&shapes[first]); first++)
+        widest = MAX(widest, shapes[first].cells);
+    for (size_t i = first + 1; i < sample->count && !shapes[i - 1].starts_with_number; i++)
+        if (is_data(&shapes[i]) && !shapes[i - 1].numbers && shapes[i].extent > widest &&
+            shapes[i - 1].cells >= shapes[i].extent)
+            return i;
+    return first;
+}
+
 Layout layout_detect(Span text, char known) {
     text.end = text.begin + MIN(span_size(text), SAMPLE_SIZE);
     Sample best, other;
@@ -131,5 +143,5 @@ Layout layout_detect(Span text, char known) {
         if (merit > 0 && merit >= separator_merit(&best, records))
             best = other;
     }
-    return find_header(&best);
+    return find_header(&best, find_data(&best));
 }

@@ -9,6 +9,11 @@
 #include <string.h>
 #include <sys/param.h>
 
+enum {
+    LEAST_FORMAT_ROWS = 8, /* that show how a column's numbers are written */
+    MOST_FORMAT_ROWS = 50
+};
+
 typedef struct {
     Call *call;
     Arena *arena;
@@ -233,8 +238,31 @@ static bool take_units(Parser *parser) {
     return call_ok(parser->call);
 }
 
+static size_t count_decimals(Span number) {
+    const char *at = number.end;
+    while (at > number.begin && is_digit(at[-1]))
+        at--;
+    return at > number.begin && (at[-1] == '.' || at[-1] == ',') ? (size_t)(number.end - at) : 0;
+}
+
+/* The rows above all have more decimals than the last. A closing zero among them shows that their
+ * writer does not drop any. */
+static bool lacks_decimals(const Table *table, size_t column) {
+    const size_t last = table->row_count - 1;
+    const size_t usual = count_decimals(table_cell(table, last - 1, column));
+    bool padded = false;
+    for (size_t row = last - MIN(last, MOST_FORMAT_ROWS); row < last; row++) {
+        Span cell = table_cell(table, row, column);
+        if (!usual || count_decimals(cell) != usual)
+            return false;
+        padded |= cell.end[-1] == '0';
+    }
+    return padded && last >= LEAST_FORMAT_ROWS &&
+           count_decimals(table_cell(table, last, column)) < usual;
+}
+
 /* The last row has fewer cells than the one above. Or it has no line end, and its last cell is no
- * number below a number, or only the start of the text above it. */
+ * number below a number, or only the start of a number or of the text above it. */
 static bool ends_midway(const Table *table, bool unended) {
     if (table->row_count < 3)
         return false;
@@ -252,7 +280,7 @@ static bool ends_midway(const Table *table, bool unended) {
         return false;
     const double *values = table->columns[count - 1].values + table->row_count - 2;
     if (!isnan(values[0]) || !isnan(values[1]))
-        return isnan(values[1]);
+        return isnan(values[1]) || lacks_decimals(table, count - 1);
     return span_size(cut) < span_size(whole) && memcmp(cut.begin, whole.begin, span_size(cut)) == 0;
 }
 

@@ -121,12 +121,15 @@ static void clocks_work_as_they_are_or_with_the_option_named(void **state) {
         {"time," CHANNELS "\nms,g,g,g,dps,dps,dps", .per_second = 1e3},
         {"Time (us),Acc X (g),Acc Y (g),Acc Z (g),gyr_x,gyr_y,gyr_z", .start = 4.29e9,
          .per_second = 1e6, .period = 0x1p32},
+        {"Logger 2\nRate,25,Range,8\ntime," CHANNELS, .per_second = 1},
         {"millis," CHANNELS, .start = 60000, .per_second = 1e3, .period = 0x1p16}};
     for (size_t i = 0; i < COUNT_OF(forms); i++)
         assert_as_clean(post(*state, CLASSIFY, forms[i]), 1e-3);
     Export ticks = {"SampleTime," CHANNELS, .per_second = 1e6}, bare = {.header = CHANNELS};
     expect_problem(post(*state, CLASSIFY, ticks), 422, "time_unit (us");
     assert_as_clean(post(*state, CLASSIFY "&time_unit=us", ticks), 1e-3);
+    Export days = {plain.header, .start = 45443.5, .per_second = 1.0 / 86400};
+    expect_problem(post(*state, CLASSIFY, days), 422, "if it counts days");
     expect_problem(post(*state, CLASSIFY, bare), 422, "as rate");
     assert_as_clean(post(*state, CLASSIFY "&rate=25", bare), 1e-3);
 }
@@ -317,6 +320,23 @@ static void tracks_take_units_gaps_and_single_points(void **state) {
     assert_contains(((Daemon *)*state)->reply.body.data, "left out: '8'");
 }
 
+static void a_number_cut_short_is_no_sighting(void **state) {
+    static const struct {
+        const char *last;
+        bool is_cut;
+    } cases[] = {{"1", true}, {"12.", true}, {"12.50", false}, {"12.5\n", false}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Buffer text = {0};
+        buffer_append_text(&text, "t,x,y\n");
+        for (int row = 0; row < 20; row++)
+            buffer_printf(&text, "%.1f,%.2f,12.50\n", 0.1 * row, 0.1 * row);
+        buffer_printf(&text, "2.0,2.00,%s", cases[i].last);
+        const Reply *reply = post_text(*state, "/v1/follow/predict", &text);
+        assert_near(number_at(expect_ok(reply), "results.0.speed"), 1, 0.05);
+        assert_int_equal(strstr(reply->body.data, "cut short") != NULL, cases[i].is_cut);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(clocks_work_as_they_are_or_with_the_option_named),
@@ -329,6 +349,7 @@ int main(void) {
         cmocka_unit_test(raw_samples_are_not_taken_for_vectors),
         cmocka_unit_test(a_stray_period_makes_no_label),
         cmocka_unit_test(several_people_are_not_taken_for_one),
+        cmocka_unit_test(a_number_cut_short_is_no_sighting),
         cmocka_unit_test(tracks_take_units_gaps_and_single_points)};
     return cmocka_run_group_tests(tests, setup, teardown);
 }
