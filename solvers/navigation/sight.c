@@ -108,6 +108,9 @@ Visibility sight_of(const Sight *sight, Vector2 point) {
 }
 
 bool sight_supersedes(const Sight *sight, Vector2 point) {
+    /* Most of a long drive's points are out of range, and need no bearing. */
+    if (vector2_squared(vector2_subtract(point, sight->sensor)) > square(sight->scan->range_max))
+        return false;
     Bearing bearing;
     if (!find_bearing(sight, point, &bearing) || bearing.distance < sight->scan->range_min)
         return false;
