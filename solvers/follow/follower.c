@@ -45,11 +45,12 @@ static void advance_clock(Follower *follower, FollowStep *step) {
     history_wait(&follower->history, fmin(elapsed, FOLLOW_MAX_DELAY));
     if (!follower->started || expired)
         assume_motion(follower, input->velocity, delay);
+    /* Times since 1970 are rounded to 0.2 us, so a little less than `elapsed` may have passed. */
+    double ramp = 0.9999 * (expired ? period_of(follower) : elapsed);
+    step->ramp = follower->started ? fmin(ramp, FOLLOW_LOST_AFTER) : SHORTEST_PERIOD;
     if (elapsed > 0)
         follower->period = (float)clamp(0.7 * follower->period + 0.3 * elapsed,
                                         fmin(elapsed, FOLLOW_LOST_AFTER), FOLLOW_LOST_AFTER);
-    /* Times since 1970 are rounded to 0.2 us, so a little less than `elapsed` may have passed. */
-    step->ramp = follower->started ? fmin(0.9999 * elapsed, FOLLOW_LOST_AFTER) : SHORTEST_PERIOD;
     bool delayed = delay > 0 && elapsed > 0;
     step->watched = (WatchdogInput){
         .limits = &step->settings->config.limits,

@@ -117,6 +117,16 @@ static void it_starts_from_a_measured_velocity(void **state) {
     }
 }
 
+static void after_a_command_has_run_out_it_sets_off_from_rest(void **state) {
+    (void)state;
+    Vector2 person;
+    Chase chase = cruising(&person);
+    chase.t += 0.8;
+    person.x += 0.8;
+    chase_step(&chase, &person);
+    assert_between(chase.output.command.v, 0.01, 1.2 * chase.period + 1e-6);
+}
+
 static void wheel_and_lateral_limits_hold_on_a_winding_walk(void **state) {
     (void)state;
     Chase chase = chase_start_real(0.1, 0.02, 1);
@@ -142,6 +152,7 @@ int main(void) {
         cmocka_unit_test(a_frozen_clock_is_stale_until_it_moves_on),
         cmocka_unit_test(a_pause_and_a_lower_speed_limit_brake_within_the_limit),
         cmocka_unit_test(it_starts_from_a_measured_velocity),
+        cmocka_unit_test(after_a_command_has_run_out_it_sets_off_from_rest),
         cmocka_unit_test(wheel_and_lateral_limits_hold_on_a_winding_walk),
     };
     return call_library_init() ? cmocka_run_group_tests(tests, NULL, NULL) : 1;
