@@ -40,6 +40,7 @@ bool dead_band_learn(DeadBand *band, const Watchdog *watchdog, const WatchdogInp
     Noise noise = noise_assumed(&watchdog->noise, input->noise);
     const NmpcLimits *limits = input->limits;
     double distance = vector2_length((Vector2){watchdog->moved[0], watchdog->moved[1]});
+    lag += watchdog_pose_is_old(watchdog) ? watchdog->feed.age : 0;
     bool stands = is_ignored(watchdog->driving, distance, noise.position, lag);
     bool faces = is_ignored(watchdog->turning, fabsf(watchdog->moved[2]), noise.heading, lag);
     if (stands && is_straight(input->acting))

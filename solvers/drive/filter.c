@@ -263,6 +263,13 @@ static bool explain(PoseFilter *filter, Covariance p, const Movement *movement, 
     return true;
 }
 
+void filter_coast(PoseFilter *filter, const Movement *movement) {
+    Covariance p;
+    unpack(filter, p);
+    predict(filter, p, movement);
+    pack(filter, p);
+}
+
 void filter_update(PoseFilter *filter, const Movement *movement, PlanarPose measured, Noise noise) {
     Covariance p;
     double change[FILTER_STATES];

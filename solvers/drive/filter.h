@@ -40,6 +40,9 @@ void filter_start(PoseFilter *filter, PlanarPose measured, Noise noise);
 /* For a robot that is known to be moving already, by this command. */
 void filter_set_moving(PoseFilter *filter, Control command);
 
+/* Dead reckoning, for a call that brings no new measurement. */
+void filter_coast(PoseFilter *filter, const Movement *movement);
+
 /* A measurement that cannot be explained, as after relocalisation, replaces the pose. */
 void filter_update(PoseFilter *filter, const Movement *movement, PlanarPose measured, Noise noise);
 

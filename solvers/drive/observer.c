@@ -81,6 +81,8 @@ Observation observer_update(LoopState *state, const Drive *drive, const LoopInpu
     Noise noise = noise_assumed(&state->watchdog.noise, drive->noise);
     if (!state->calls || seen.status == DRIVE_BLOCKED)
         filter_start(&state->filter, input->measured, noise);
+    else if (watchdog_pose_is_old(&state->watchdog))
+        filter_coast(&state->filter, &movement);
     else
         filter_update(&state->filter, &movement, input->measured, noise);
     if (input->velocity &&

@@ -6,8 +6,10 @@ static const double patience = 0.75;   /* s; longer than a motor takes to start 
 static const double usual_lag = 0.17;  /* s */
 static const double longest_stale = 1; /* s of braking */
 
-/* Shares of what was asked: less than the first is no movement, and the second is a robot's least.
- */
+/* s. What the robot was told while its client was away is in doubt, and counts for no longer. */
+static const double longest_absence = 0.25;
+
+/* Shares of what was asked: under the first is no movement, and the second is a robot's least. */
 static const double creep = 0.05, weakest = 0.4;
 
 /* m. A pose that far beside the turning centre may stay put while the robot circles it. */
@@ -45,24 +47,25 @@ static void forget_standstills(Watchdog *watchdog) {
     watchdog->moved[0] = watchdog->moved[1] = watchdog->moved[2] = 0;
 }
 
-static bool is_stuck(Watchdog *watchdog, const WatchdogInput *input, Vector2 move, double turn) {
+static bool is_stuck(Watchdog *watchdog, const WatchdogInput *input, double elapsed, Vector2 move,
+                     double turn) {
     Noise noise = noise_assumed(&watchdog->noise, input->noise);
     float *moved = watchdog->moved;
     Vector2 shift = {moved[0] + move.x, moved[1] + move.y};
     double distance = vector2_length(shift), angle = moved[2] + turn;
     double v = input->acting.v;
     v = copysign(fmax(0, fabs(v) - largest_offset * fabs(input->acting.omega)), v);
-    bool stands = goes_on(&watchdog->driving, v, input->elapsed, distance, noise.position);
+    bool stands = goes_on(&watchdog->driving, v, elapsed, distance, noise.position);
     /* A robot that drives may well be steered and go straight, as when its wheels are unequal. */
     bool drives = !stands && fabs(v) > least_distance / patience;
-    bool faces = goes_on(&watchdog->turning, drives ? 0 : input->acting.omega, input->elapsed,
-                         fabs(angle), noise.heading);
+    bool faces = goes_on(&watchdog->turning, drives ? 0 : input->acting.omega, elapsed, fabs(angle),
+                         noise.heading);
     moved[0] = stands ? (float)shift.x : 0;
     moved[1] = stands ? (float)shift.y : 0;
     moved[2] = faces ? (float)angle : 0;
 
     /* A sensor that repeats itself has no noise to hide behind. */
-    if (distance == 0 && angle == 0)
+    if ((distance == 0 && angle == 0) || watchdog->feed.age > patience - 1e-3)
         noise = (Noise){0, 0};
     const NmpcLimits *limits = input->limits;
     double distance_needed =
@@ -74,21 +77,47 @@ static bool is_stuck(Watchdog *watchdog, const WatchdogInput *input, Vector2 mov
                        telling_turn * noise.heading);
 }
 
-static void watch_pose(Watchdog *watchdog, const WatchdogInput *input) {
-    /* What the robot did while its client was away is not known. */
-    if (input->elapsed > fmax(0.5, 3 * input->period)) {
-        forget_standstills(watchdog);
-        return;
+/* The shorter of two gaps, so that a robot's rest does not pass for a slow sensor. */
+bool watchdog_pose_is_old(const Watchdog *watchdog) {
+    const PoseFeed *feed = &watchdog->feed;
+    return feed->age > 0 && feed->age < 1.25F * fminf(feed->gaps[0], feed->gaps[1]);
+}
+
+static void time_feed(PoseFeed *feed, double elapsed, bool changed) {
+    float age = (float)fmin(feed->age + elapsed, 2 * patience);
+    if (changed && age < patience) {
+        feed->gaps[1] = feed->gaps[0] > 0 ? feed->gaps[0] : age;
+        feed->gaps[0] = age;
     }
-    PlanarPose last = watchdog->measured;
-    PlanarPose expected = {input->acting.v * input->elapsed, 0,
-                           input->acting.omega * input->elapsed};
-    Vector2 move = pose_offset(last, input->measured);
-    Vector2 heading = direction_of(last.theta + expected.theta / 2);
-    double turn = pose_turn(last, input->measured);
+    feed->age = changed ? 0 : age;
+}
+
+static void measure_noise(Watchdog *watchdog, const WatchdogInput *input, Vector2 move,
+                          double turn) {
+    float *asked = watchdog->feed.asked;
+    PlanarPose expected = {asked[0] + input->acting.v * input->elapsed, 0,
+                           asked[1] + input->acting.omega * input->elapsed};
+    bool old = watchdog_pose_is_old(watchdog);
+    asked[0] = old ? (float)expected.x : 0;
+    asked[1] = old ? (float)expected.theta : 0;
+    if (old)
+        return;
+    Vector2 heading = direction_of(watchdog->measured.theta + expected.theta / 2);
     noise_observe(&watchdog->noise, expected,
                   (PlanarPose){vector2_dot(heading, move), vector2_cross(heading, move), turn});
-    watchdog->blocked |= is_stuck(watchdog, input, move, turn);
+}
+
+static void watch_pose(Watchdog *watchdog, const WatchdogInput *input) {
+    Vector2 move = pose_offset(watchdog->measured, input->measured);
+    double turn = pose_turn(watchdog->measured, input->measured);
+    time_feed(&watchdog->feed, input->elapsed, move.x != 0 || move.y != 0 || turn != 0);
+    bool was_away = input->elapsed > fmax(0.5, 3 * input->period);
+    if (was_away)
+        watchdog->feed.asked[0] = watchdog->feed.asked[1] = 0;
+    else
+        measure_noise(watchdog, input, move, turn);
+    watchdog->blocked |=
+        is_stuck(watchdog, input, was_away ? longest_absence : input->elapsed, move, turn);
 }
 
 DriveStatus watchdog_update(Watchdog *watchdog, const WatchdogInput *input) {
@@ -139,6 +168,9 @@ void watchdog_lay_out(Codec *codec, Watchdog *watchdog) {
     codec_doubles(codec, &watchdog->measured.x, 1, -largest, largest);
     codec_doubles(codec, &watchdog->measured.y, 1, -largest, largest);
     codec_doubles(codec, &watchdog->measured.theta, 1, -largest, largest);
+    codec_floats(codec, &watchdog->feed.age, 1, 0, 2 * patience);
+    codec_floats(codec, watchdog->feed.gaps, 2, 0, patience);
+    codec_floats(codec, watchdog->feed.asked, 2, -largest, largest);
     noise_lay_out(codec, &watchdog->noise);
     codec_floats(codec, watchdog->moved, 3, -largest, largest);
     Standstill *standstills[] = {&watchdog->driving, &watchdog->turning};

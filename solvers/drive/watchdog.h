@@ -20,9 +20,17 @@ typedef struct {
     float waited; /* s */
 } Standstill;
 
+/* A client may call more often than its sensor measures, and send each pose several times. */
+typedef struct {
+    float age;      /* s since the pose last changed */
+    float gaps[2];  /* s between its last changes; 0 until known */
+    float asked[2]; /* m and rad commanded while it was out of date */
+} PoseFeed;
+
 /* Start from zero. */
 typedef struct {
     PlanarPose measured; /* the last */
+    PoseFeed feed;
     NoiseEstimate noise;
     float moved[3]; /* x, y and theta in the two standstills */
     Standstill driving, turning;
@@ -44,6 +52,9 @@ typedef struct {
 
 /* DRIVE_BLOCKED, DRIVE_STALE, DRIVE_PAUSED or, if the robot may move, DRIVE_TRACKING. */
 DriveStatus watchdog_update(Watchdog *watchdog, const WatchdogInput *input);
+
+/* After an update: the pose was a repeat and the next is not overdue, so it says nothing new. */
+bool watchdog_pose_is_old(const Watchdog *watchdog);
 
 /* After an update, for an input that could only be judged then: it has been stale for so long. */
 DriveStatus watchdog_add_stale(Watchdog *watchdog, double seconds);

@@ -157,7 +157,7 @@ static void a_known_delay_costs_nothing(void **state) {
         rig_assert_parks(rig, 27);
         assert_between(rig->max_error, 0, 0.002);
         assert_between(rig->overshoot, 0, 0.001);
-        assert_in_range(rig->most_bytes, 1, 850);
+        assert_in_range(rig->most_bytes, 1, 870);
     }
 }
 

@@ -188,14 +188,16 @@ void rig_step(Rig *rig) {
     memset(&loop.state, 0, sizeof loop.state);
     if (rig->saved_size)
         assert_true(rig_restore(&loop, rig->saved, rig->saved_size));
-    PlanarPose measured = rig->pose;
-    measured.x += rig->noise * random_normal(&rig->random);
-    measured.y += rig->noise * random_normal(&rig->random);
-    measured.theta += rig->noise * random_normal(&rig->random);
+    if (rig->calls % (rig->repeats + 1) == 0) {
+        rig->measured = rig->pose;
+        rig->measured.x += rig->noise * random_normal(&rig->random);
+        rig->measured.y += rig->noise * random_normal(&rig->random);
+        rig->measured.theta += rig->noise * random_normal(&rig->random);
+    }
 
     DriveResult last = rig->result;
     double elapsed = rig->calls ? rig->time - rig->last_call : 0;
-    LoopInput input = {rig->time, elapsed, measured, NULL, rig->pause, rig->resume};
+    LoopInput input = {rig->time, elapsed, rig->measured, NULL, rig->pause, rig->resume};
     rig->result = control_loop_step(&loop, &rig->drive, &input);
     rig->resume = false;
     save(rig, &loop);

@@ -24,6 +24,7 @@ typedef struct {
     Vector2 offset;     /* of the pose from the turning centre */
     bool pause, resume; /* `resume` is sent once */
     double tolerance;   /* of the next trajectory */
+    size_t repeats;     /* calls after each measurement that send it again */
     bool held;
     bool heedless; /* of valid_for */
 
@@ -39,6 +40,7 @@ typedef struct {
     const double *points;
     size_t point_count, width;
     Control speed;
+    PlanarPose measured;
     struct {
         double from, until;
         Control command;

@@ -50,6 +50,44 @@ static void a_held_robot_is_blocked_within_a_second_and_until_resume(void **stat
     }
 }
 
+static void a_frozen_pose_is_blocked_within_a_second_however_noisy_it_was(void **state) {
+    Rig *rig = *state;
+    for (uint64_t seed = 0; seed < 24; seed++) {
+        rig_reset(rig, seed);
+        rig->noise = 0.02;
+        rig_follow_path(rig, aisle);
+        rig_run(rig, 3 + 0.1 * (double)seed);
+        rig->repeats = 1000;
+        assert_between(expect_halt(rig, DRIVE_BLOCKED), 0, 1);
+    }
+}
+
+static void a_held_robot_is_blocked_though_every_call_is_late(void **state) {
+    Rig *rig = *state;
+    rig->period = 0.7;
+    rig_follow_path(rig, aisle);
+    rig_run(rig, 7);
+    assert_int_equal(rig->blocked_calls, 0);
+    rig->held = true;
+    assert_between(expect_halt(rig, DRIVE_BLOCKED), 0.7, 5);
+}
+
+static void a_slow_pose_that_is_sent_again_is_no_standstill(void **state) {
+    Rig *rig = *state;
+    for (uint64_t seed = 0; seed < 16; seed++) {
+        rig_reset(rig, seed);
+        if (seed & 1)
+            make_quick(rig);
+        rig->period = 0.05;
+        rig->repeats = seed & 2 ? 9 : 3;
+        rig->noise = seed & 4 ? 0.002 : 0;
+        rig_follow_path(rig, corners);
+        assert_true(rig_arrive(rig, 30));
+        assert_between(rig_goal_distance(rig), 0, 0.012);
+        assert_between(rig->max_error, 0, 0.03);
+    }
+}
+
 static void slow_wheels_and_a_noisy_sensor_raise_no_alarm(void **state) {
     Rig *rig = *state;
     for (uint64_t seed = 0; seed < 40; seed++) {
@@ -204,6 +242,9 @@ static void wheel_and_lateral_limits_cost_no_accuracy(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         rig_test(a_held_robot_is_blocked_within_a_second_and_until_resume),
+        rig_test(a_frozen_pose_is_blocked_within_a_second_however_noisy_it_was),
+        rig_test(a_held_robot_is_blocked_though_every_call_is_late),
+        rig_test(a_slow_pose_that_is_sent_again_is_no_standstill),
         rig_test(slow_wheels_and_a_noisy_sensor_raise_no_alarm),
         rig_test(a_frozen_clock_stops_the_robot_until_it_runs),
         rig_test(far_from_its_path_the_robot_stays_put),
