@@ -9,6 +9,8 @@ enum {
     TUM_NUMBERS = 1 + POSE_NUMBERS
 };
 
+static const double steepest_ramp = 0.25, largest_bump = 0.1; /* m for each metre, and m */
+
 typedef struct {
     Span rest, line;
     size_t number; /* of `line`, from 1 */
@@ -76,6 +78,16 @@ static bool is_tum(Lines lines) {
     return false;
 }
 
+/* A camera's frame has z ahead and y down, and its x and y alone are no path on the floor. */
+static bool check_upright(Call *call, const double low[3], const double high[3]) {
+    double x = high[0] - low[0], y = high[1] - low[1], z = high[2] - low[2];
+    return z <= fmax(y, fmax(steepest_ramp * x, largest_bump)) ||
+           call_fail(call, STATUS_INVALID,
+                     "z must be up, but the poses span %.3g m in z and only %.3g m in y, as in a "
+                     "camera's frame",
+                     z, y);
+}
+
 static bool read_tum(Call *call, Lines lines, PointList *list) {
     size_t count = 0;
     for (Lines counted = lines; next_line(&counted);)
@@ -83,7 +95,7 @@ static bool read_tum(Call *call, Lines lines, PointList *list) {
     if (!point_list_reserve(call, list, count))
         return false;
     list->timed = list->speed == 0;
-    double start = 0, numbers[TUM_NUMBERS];
+    double start = 0, numbers[TUM_NUMBERS], low[3] = {0}, high[3] = {0};
     while (next_line(&lines)) {
         if (*lines.line.begin == '#')
             continue;
@@ -92,13 +104,17 @@ static bool read_tum(Call *call, Lines lines, PointList *list) {
                              "line %zu: a TUM file has 8 numbers in each: t x y z qx qy qz qw",
                              lines.number);
         start = list->count ? start : numbers[0];
+        for (int i = 0; i < 3; i++) {
+            low[i] = list->count ? fmin(low[i], numbers[1 + i]) : numbers[1 + i];
+            high[i] = list->count ? fmax(high[i], numbers[1 + i]) : numbers[1 + i];
+        }
         if (!point_list_add(list,
                             (Waypoint){pose_of(numbers + 1), list->timed ? numbers[0] - start : 0}))
             return call_fail(call, STATUS_INVALID,
                              "line %zu: the time must be later than the one before it",
                              lines.number);
     }
-    return true;
+    return check_upright(call, low, high);
 }
 
 static size_t cell_count(Span line) {

@@ -74,6 +74,7 @@ static void damaged_files_name_the_cause(void **state) {
     static const char *const files[][2] = {
         {"1 0 0 0 0 0 0 1\n2 1 0 0 0\n", "line 2: a TUM file has 8 numbers"},
         {"1 0 0 0 0 0 0 1\n# lost\n1 1 0 0 0 0 0 1\n", "line 3: the time must be later"},
+        {"1 0 0 0 0 0 0 1\n2 1 0.03 6 0 0 0 1\n", "z must be up"},
         {ECHOED_HEADER "7,0,7,map,0,0,,9,9,0,0\n", "cut short"},
         {ECHOED_HEADER, "empty"},
         {ECHOED_HEADER "7,0,7,map,0,0,,nan,9,0,0,0,0,1\n", "line 2, cell 8"},
