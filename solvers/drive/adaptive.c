@@ -64,9 +64,13 @@ static void scale_weights(NmpcWeights *weights, double speed, double error) {
     weights->v_rate *= factor;
 }
 
-/* Whether the reference's turn rate changes faster somewhere than the robot's can. */
-static bool outruns_steering(const Control *feedforward, const NmpcConfig *config) {
+/* Whether the reference's turn rate changes faster somewhere than the robot's can, or just has. */
+static bool outruns_steering(const NmpcProblem *problem) {
+    const NmpcConfig *config = &problem->config;
+    const Control *feedforward = problem->feedforward;
     double most = config->limits.alpha_max * config->dt;
+    if (fabs(problem->previous.omega - feedforward[0].omega) > most / 4)
+        return true;
     for (size_t k = 1; k < config->horizon; k++)
         if (fabs(feedforward[k].omega - feedforward[k - 1].omega) > most)
             return true;
@@ -123,7 +127,7 @@ static bool command(void *context, const ControlRequest *request, ControlAnswer 
                   pose_distance(request->pose, request->reference[0]));
     /* There the plan must depart from the feed-forward, and doing so gently would cut the corner.
      */
-    if (outruns_steering(adaptive->feedforward, &problem.config))
+    if (outruns_steering(&problem))
         problem.config.weights.omega_rate *= cornering_rate_share;
     Control ahead = within_speeds(limits, request->feedforward);
     age_previous(&problem, ahead, request->elapsed);

@@ -239,6 +239,19 @@ static void wheel_and_lateral_limits_cost_no_accuracy(void **state) {
     }
 }
 
+static void speeding_out_of_a_corner_keeps_the_tolerance(void **state) {
+    Rig *rig = *state;
+    for (int turn = 3; turn < 12; turn++) {
+        rig_reset(rig, 1);
+        rig->drive.config.limits =
+            (NmpcLimits){.v_max = 1, .omega_max = 1.5, .accel_max = 1, .alpha_max = 3};
+        const double bend[][2] = {{0, 0}, {2, 0}, {2 + 2 * cos(0.1 * turn), 2 * sin(0.1 * turn)}};
+        rig_follow_path(rig, bend);
+        rig_assert_parks(rig, 10);
+        assert_between(rig->max_error, 0, rig->tolerance);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         rig_test(a_held_robot_is_blocked_within_a_second_and_until_resume),
@@ -250,6 +263,7 @@ int main(void) {
         rig_test(far_from_its_path_the_robot_stays_put),
         rig_test(slowing_down_keeps_to_the_limits_and_the_path),
         rig_test(after_a_long_stop_it_catches_up_along_the_trajectory),
+        rig_test(speeding_out_of_a_corner_keeps_the_tolerance),
         rig_test(no_command_breaks_a_limit),
         rig_test(wheel_and_lateral_limits_cost_no_accuracy),
     };
