@@ -12,6 +12,7 @@ enum {
 
 static const double pass_cost_us = 2000, metre_cost_us = 10000;
 static const double least_speed = 1e-5, most_speed = 10; /* m/s */
+static const double usual_bead_width = 0.01;             /* m */
 
 #define GOAL_OPTIONS "tolerance fixed bounds steps"
 
@@ -170,6 +171,10 @@ static bool apply_bead(Call *call, WeldJob *job) {
         return call_fail(call, STATUS_INVALID,
                          "the predicted height_mm is %g, so no layer would lie on the last",
                          1000 * program->layer_height);
+    size_t width = find_name(&job->named->outputs, "width_mm");
+    program->bead_width = width < job->named->outputs.count
+                              ? fmax(job->bead.prediction.values[width] / 1000, 0)
+                              : usual_bead_width;
     if (job->bead.prediction.extrapolated)
         call_warn(call, "no bead was measured near these settings, so `predicted` is extrapolated");
     return apply_standoff(call, job) &&

@@ -6,6 +6,7 @@
 #include "solvers/motion/route.h"
 #include "solvers/motion/stance.h"
 #include "solvers/motion/trace.h"
+#include "solvers/motion/workpiece.h"
 #include "solvers/scalar.h"
 
 enum {
@@ -30,6 +31,7 @@ typedef struct {
     const WeldProgram *program;
     SeamPass pass;
     SeamHistory *history;
+    const Sweeper *transfer_sweeper;
     size_t transfers_left; /* failed ones, since each takes long */
 } Welder;
 
@@ -131,9 +133,8 @@ static bool plan_pass_with_lead(const Welder *welder, MotionPlanner *own, const 
     return true;
 }
 
-/* The beads are no part of the scene. Over a build, the torch therefore goes straight from one
- * retraction to the next where it can, which keeps it above them. */
-static bool transfer(Welder *welder, const double *goal) {
+/* Over a build, the torch goes straight from one retraction to the next where it can. */
+static bool find_transfer(Welder *welder, const double *goal) {
     MotionPlanner *planner = welder->planner;
     MotionMark mark = planner_mark(planner);
     MotionMove line = {.kind = MOVE_LINE, .joints = goal, .speed = INFINITY};
@@ -144,6 +145,19 @@ static bool transfer(Welder *welder, const double *goal) {
         return blend_waypoints(planner, mark.waypoints - 1, INFINITY);
     welder->transfers_left--;
     return false;
+}
+
+static bool transfer(Welder *welder, const double *goal) {
+    MotionPlanner *planner = welder->planner;
+    Sweeper usual = planner->sweeper;
+    planner->sweeper = *welder->transfer_sweeper;
+    size_t last = planner->waypoint_count - 1;
+    bool found = planner_check_posture(planner, planner_waypoint(planner, last),
+                                       last ? MOTION_PATH_COLLIDES : MOTION_START_COLLIDES) &&
+                 planner_check_posture(planner, goal, MOTION_PATH_COLLIDES) &&
+                 find_transfer(welder, goal);
+    planner->sweeper = usual;
+    return found;
 }
 
 static void remember(Welder *welder, const MotionPlanner *own, Stance stance) {
@@ -223,11 +237,13 @@ static bool weld_layer(Welder *welder) {
     return true;
 }
 
-bool welding_plan(MotionPlanner *planner, const WeldProgram *program) {
-    SeamHistory *histories = budget_calloc(program->seam_count, sizeof *histories);
-    if (!histories)
-        return planner_fail(planner, MOTION_GAVE_UP, planner_waypoint(planner, 0));
+/* `workpiece` is NULL when nothing is checked. */
+static bool weld_layers(MotionPlanner *planner, const WeldProgram *program, SeamHistory *histories,
+                        Workpiece *workpiece) {
+    Sweeper sweeper;
+    sweeper_init(&sweeper, workpiece ? &workpiece->checker : NULL, planner->task);
     size_t moves = program->layers * program->seam_count;
+    size_t first_wall = workpiece ? workpiece->scene.count : 0, wall = first_wall;
     bool planned = true;
     for (size_t move = 0; planned && move < moves; move++) {
         size_t seam = move % program->seam_count, layer = move / program->seam_count;
@@ -235,12 +251,30 @@ bool welding_plan(MotionPlanner *planner, const WeldProgram *program) {
                          .program = program,
                          .pass = {&program->seams[seam], (double)layer * program->layer_height,
                                   .reversed = layer % 2},
-                         .history = &histories[seam]};
+                         .history = &histories[seam],
+                         .transfer_sweeper = &sweeper};
         planner->move = move;
         planned = task_report(planner->task, (double)move / (double)moves)
                       ? weld_layer(&welder)
                       : planner_fail(planner, MOTION_GAVE_UP, planner_waypoint(planner, 0));
+        if (workpiece && program->layers > 1)
+            wall =
+                workpiece_raise(workpiece, seam ? wall : first_wall, &program->seams[seam],
+                                program->bead_width, (double)(layer + 1) * program->layer_height);
     }
+    return planned;
+}
+
+bool welding_plan(MotionPlanner *planner, const WeldProgram *program) {
+    const CollisionChecker *cell = planner->sweeper.checker;
+    SeamHistory *histories = budget_calloc(program->seam_count, sizeof *histories);
+    Workpiece workpiece = {0};
+    bool ready =
+        histories && (!cell || workpiece_init(&workpiece, cell, &planner->setup.problem.tip,
+                                              program->seams, program->seam_count));
+    bool planned = ready ? weld_layers(planner, program, histories, cell ? &workpiece : NULL)
+                         : planner_fail(planner, MOTION_GAVE_UP, planner_waypoint(planner, 0));
+    workpiece_release(&workpiece);
     budget_free(histories);
     return planned;
 }

@@ -11,9 +11,9 @@
 typedef struct {
     const Seam *seams;
     size_t seam_count, layers;
-    double layer_height; /* m */
-    double speed;        /* of the weld point, m/s */
-    double dt;           /* s: the speed also holds for this long before and after each weld */
+    double layer_height, bead_width; /* m */
+    double speed;                    /* of the weld point, m/s */
+    double dt; /* s: the speed also holds for this long before and after each weld */
 } WeldProgram;
 
 /* Moves are numbered layer * seam_count + seam. */

@@ -60,6 +60,21 @@ static int assert_lays(const json_t *reply, const Bead *bead) {
     return strikes;
 }
 
+/* The least gap, between two times, from a box to the axis of a torch that is 0.15 m long. */
+static double torch_clearance(const json_t *reply, double from, double to, RigBox box) {
+    double least = INFINITY;
+    for (size_t i = 0; i < rig_sample_count(reply); i++) {
+        double time = number_at(reply, "trajectory.t.%zu", i);
+        for (int k = 0; time >= from && time <= to && k <= 30; k++) {
+            Vector3 at = vector3_subtract(weld_point(reply, i, 0.005 * k).origin, box.centre);
+            least =
+                fmin(least, fmax(fabs(at.x) - box.size.x / 2,
+                                 fmax(fabs(at.y) - box.size.y / 2, fabs(at.z) - box.size.z / 2)));
+        }
+    }
+    return least;
+}
+
 static Wanted on_ell(Vector3 point) {
     Vector3 first = {0.5, clamp(point.y, 0, 0.03), 0.2},
             second = {clamp(point.x, 0.5, 0.53), 0.03, 0.2};
@@ -187,6 +202,32 @@ static void seams_take_turns_layer_by_layer(void **state) {
     }
 }
 
+/* The first seam stands higher, so the straight way between the others crosses its wall. */
+static void a_transfer_goes_round_what_has_been_built(void **state) {
+    json_t *reply = expect_ok(
+        http_post(*state, WELD,
+                  SIX SETTINGS "'layers':2,'layer_height':0.02,'seams':["
+                               "{'points':[[0.48,0,0.25],[0.52,0,0.25]],'normal':[0,0,1]},"
+                               "{'points':[[0.5,0.11,0.2],[0.5,0.1,0.2]],'normal':[0,0,1]},"
+                               "{'points':[[0.5,-0.1,0.2],[0.5,-0.11,0.2]],'normal':[0,0,1]}],"
+                               "'tool':{'position':[0,0,0.15]}}"));
+    rig_assert_runs(reply, RIG_VELOCITY, 2 * RIG_VELOCITY);
+    assert_true(torch_clearance(reply, number_at(reply, "welds.1.end"),
+                                number_at(reply, "welds.2.start"),
+                                (RigBox){{0.5, 0, 0.26}, {0.04, 0.008, 0.02}}) > 0);
+}
+
+static void a_torch_without_a_body_is_not_dragged_through_the_cell(void **state) {
+    const RigBox fence = {{0.55, 0.2, 0.15}, {0.5, 0.01, 0.3}};
+    json_t *reply = expect_ok(
+        http_post(*state, WELD,
+                  SIX SETTINGS "'scene':%s,'tool':{'position':[0,0,0.15]},'seams':[" STRAIGHT
+                               ",{'points':[[0.5,0.35,0.2],[0.5,0.36,0.2]],'normal':[0,0,1]}]}",
+                  rig_scene(&fence, 1)));
+    rig_assert_runs(reply, RIG_VELOCITY, 2 * RIG_VELOCITY);
+    assert_true(torch_clearance(reply, 0, INFINITY, fence) > 0);
+}
+
 /* The load sticks out to one side, and the post stands where it would pass near the seam's end. */
 static void the_roll_is_chosen_for_the_whole_seam(void **state) {
     const RigBox post = {{0.4, 0.3, 0.3}, {0.1, 0.1, 0.3}};
@@ -269,6 +310,8 @@ int main(void) {
         cmocka_unit_test(the_rounding_of_scanned_points_does_not_put_the_arc_out),
         cmocka_unit_test(layers_rise_by_the_bead_and_wind_nothing_up),
         cmocka_unit_test(seams_take_turns_layer_by_layer),
+        cmocka_unit_test(a_transfer_goes_round_what_has_been_built),
+        cmocka_unit_test(a_torch_without_a_body_is_not_dragged_through_the_cell),
         cmocka_unit_test(the_roll_is_chosen_for_the_whole_seam),
         cmocka_unit_test(what_cannot_be_welded_gives_nothing_to_run),
         cmocka_unit_test(a_model_with_other_names_says_which_is_the_speed),
