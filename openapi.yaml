@@ -3750,8 +3750,9 @@ components:
             fast as the limits allow.
         stop:
           type: boolean
-          default: true
-          description: False rounds the corner between two free moves, without visiting `to`.
+          description: >-
+            False rounds the corner between two free moves, without visiting `to`. True stops there
+            even where a line or arc goes on in the same direction at the same speed.
     MotionPlanRequest:
       allOf:
         - {$ref: '#/components/schemas/ArmCell'}

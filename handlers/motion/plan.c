@@ -62,6 +62,8 @@ static void *prepare(Call *call) {
         if (job->moves[i].passes && (i + 1 == job->count || job->moves[i].kind != MOVE_FREE ||
                                      job->moves[i + 1].kind != MOVE_FREE))
             field_fail(field_at(&move, "stop"), "can be false only between two free moves");
+        if (i + 1 < job->count)
+            job->moves[i + 1].from_rest = field_bool_or(field_at(&move, "stop"), false);
     }
     return call_estimate(call, job,
                          (double)job->count * move_cost_us * fmax(job->motion.setup.effort, 1));

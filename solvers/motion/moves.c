@@ -81,16 +81,13 @@ static bool trace_move(MotionPlanner *planner, const MotionMove *move, bool orie
                        .to = path.length,
                        .problem = &planner->setup.problem,
                        .oriented = oriented,
+                       .from_rest = move->from_rest,
                        .goal = move->joints,
                        .pace = paced ? move->speed * (path.length / path.distance) : INFINITY,
-                       .rule = PACE_CRUISE};
-    if (!paced)
-        trace.rule = PACE_CEILING;
+                       .turning_share = 1 - path.distance / path.length,
+                       .rule = paced ? PACE_CRUISE : PACE_CEILING};
     size_t first = planner->spline.count;
-    if (trace_tool(planner, &trace) && planner_prove_spans(planner, first))
-        return true;
-    planner->failure.distance *= path.distance / path.length;
-    return false;
+    return trace_tool(planner, &trace) && planner_prove_spans(planner, first);
 }
 
 bool move_along(MotionPlanner *planner, const MotionMove *move) {
@@ -102,7 +99,7 @@ bool move_along(MotionPlanner *planner, const MotionMove *move) {
     /* Given only a position, the tool keeps its orientation, unless the arm is too simple to. */
     planner_rewind(planner, mark);
     return !move->joints && !move->to.oriented && planner->joint_count < POSE_AXES &&
-           trace_move(planner, move, false);
+           planner->failure.cause != MOTION_PATH_COLLIDES && trace_move(planner, move, false);
 }
 
 bool moves_plan(MotionPlanner *planner, const MotionMove *moves, size_t count) {

@@ -13,8 +13,9 @@ typedef struct {
     MoveKind kind;
     const double *joints; /* the goal; or NULL, and it is `to` */
     IkTarget to, via;
-    double speed; /* of the tool; infinite for as fast as the limits allow */
-    bool passes;  /* the corner with the next move, which like this one is free, is rounded */
+    double speed;   /* of the tool; infinite for as fast as the limits allow */
+    bool passes;    /* the corner with the next move, which like this one is free, is rounded */
+    bool from_rest; /* even if it goes straight on from the last move */
 } MotionMove;
 
 bool moves_plan(MotionPlanner *planner, const MotionMove *moves, size_t count);

@@ -96,8 +96,8 @@ bool planner_fail_in_span(MotionPlanner *planner, MotionCause cause, size_t inde
     spline_evaluate(span, planner->joint_count, fraction, knot.joints, knot.slope);
     planner_fail(planner, cause, knot.joints);
     planner->failure.move = span->move;
-    planner->failure.distance = span->start + fraction * span->length;
-    planner->failure.pace = span->pace;
+    planner->failure.distance = (span->start + fraction * span->length) * (1 - span->turning_share);
+    planner->failure.pace = span->pace * (1 - span->turning_share);
     return false;
 }
 
@@ -139,6 +139,7 @@ bool planner_time_spans(MotionPlanner *planner, size_t first) {
     if (planner->timing.cells.failed)
         return planner_fail(planner, MOTION_GAVE_UP, planner_waypoint(planner, 0));
     planner_fail_in_span(planner, MOTION_TOO_FAST, shortfall.span, shortfall.fraction);
+    shortfall.pace *= 1 - spline_span(&planner->spline, shortfall.span)->turning_share;
     planner->failure.shortfall = shortfall;
     return false;
 }

@@ -31,7 +31,7 @@ enum {
 typedef struct {
     MotionCause cause;
     size_t move;
-    double distance; /* in s, along a line, an arc or a seam */
+    double distance; /* m, along a line, an arc or a seam */
     Collision collision;
     size_t joint;            /* with MOTION_JOINT_LIMIT */
     PaceShortfall shortfall; /* with MOTION_TOO_FAST */

@@ -16,6 +16,7 @@ typedef enum {
 typedef struct {
     double start, length; /* in s, which each move counts for itself */
     double pace;          /* the most ds/dt, or infinity */
+    double turning_share; /* of s, which stands for the tool's turning and not for its travel */
     PaceRule rule;
     bool rests;      /* at its end */
     size_t move;     /* what a failure names */

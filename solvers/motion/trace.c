@@ -132,13 +132,13 @@ static bool explain_dead_end(MotionPlanner *planner, const ToolTrace *trace, dou
     else if (trace->goal && trace->to - s < 4 * shortest_step)
         cause = MOTION_OTHER_BRANCH;
     planner_fail(planner, cause, joints);
-    planner->failure.distance = s;
+    planner->failure.distance = s * (1 - trace->turning_share);
     planner->failure.joint = joint;
     return false;
 }
 
 static void join_last_span(MotionPlanner *planner, const ToolTrace *trace, SplineKnot *knot) {
-    if (!planner->spline.count)
+    if (!planner->spline.count || trace->from_rest)
         return;
     size_t n = planner->joint_count;
     SplineSpan *last = spline_span(&planner->spline, planner->spline.count - 1);
@@ -185,7 +185,11 @@ bool trace_tool(MotionPlanner *planner, const ToolTrace *trace) {
         bool solved = isfinite(miss);
         if (steps == 1 && trace->goal)
             memcpy(next.joints, trace->goal, n * sizeof *next.joints);
-        SplineSpan like = {.start = s, .length = length, .pace = trace->pace, .rule = trace->rule};
+        SplineSpan like = {.start = s,
+                           .length = length,
+                           .pace = trace->pace,
+                           .turning_share = trace->turning_share,
+                           .rule = trace->rule};
         if (solved && !planner_add_span(planner, &like, &here, &next))
             return false;
         if (solved && span_is_true(planner, trace, miss)) {

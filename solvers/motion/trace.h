@@ -11,11 +11,12 @@ typedef struct {
     Frame (*pose)(const void *path, double s);
     const void *path;
     double from, to;
-    const IkProblem *problem; /* its bounds, and whether the roll is free */
-    bool oriented;            /* otherwise only the position matters */
-    bool continues;           /* it leaves in the direction that the last span arrived in */
-    const double *goal;       /* the joints to end at, or NULL */
-    double pace;
+    const IkProblem *problem;   /* its bounds, and whether the roll is free */
+    bool oriented;              /* otherwise only the position matters */
+    bool continues;             /* it leaves in the direction that the last span arrived in */
+    bool from_rest;             /* the rest before it is kept */
+    const double *goal;         /* the joints to end at, or NULL */
+    double pace, turning_share; /* as a span's */
     PaceRule rule;
 } ToolTrace;
 

@@ -157,6 +157,28 @@ static void a_line_and_a_tangent_arc_are_run_at_one_speed(void **state) {
     }
 }
 
+static void a_stop_that_is_asked_for_is_made_on_a_straight_line(void **state) {
+    json_t *reply = expect_ok(http_post(
+        *state, PLAN,
+        TO_CORNER "{'to':{'position':[0.5,0.1,0.3]},'path':'line','speed':0.1,'stop':true},"
+                  "{'to':{'position':[0.5,0,0.3]},'path':'line','speed':0.1}]}"));
+    rig_assert_runs(reply, RIG_VELOCITY, acceleration);
+    assert_true(speed_after(reply, first_sample_at(reply, (Vector3){0.5, 0.1, 0.3})) < 0.02);
+}
+
+/* The tool rolls by 3 rad in 6 mm, so 2 rad/s allow 4 mm/s. */
+static void the_speed_of_a_line_that_mostly_turns_is_the_tools(void **state) {
+    json_t *reply = expect_ok(http_post(
+        *state, PLAN,
+        "{'robot':'six','start':[0,0.3,1.4,0,1.4415926536,0],'limits':{'acceleration':100},"
+        "'moves':[{'to':{'position':[0.5,0,0.3],'rpy':[0,3.1415926536,0]}},{'to':{'position':"
+        "[0.506,0,0.3],'rpy':[0,3.1415926536,3]},'path':'line','speed':0.01}]}"));
+    rig_assert_fails(reply, "unreachable", "speed", 1);
+    assert_near(number_at(reply, "max_speed"), 0.004, 1e-4);
+    assert_between(number_at(reply, "distance"), 0, 0.006);
+    assert_contains(text_at(reply, "reason"), "0.01 m/s is asked for");
+}
+
 static void a_line_to_joints_ends_at_them(void **state) {
     json_t *reply = expect_ok(http_post(
         *state, PLAN,
@@ -281,6 +303,8 @@ int main(void) {
         cmocka_unit_test(a_corner_is_rounded_only_where_the_arm_need_not_stop),
         cmocka_unit_test(a_free_move_keeps_the_tool_below_its_speed),
         cmocka_unit_test(a_line_and_a_tangent_arc_are_run_at_one_speed),
+        cmocka_unit_test(a_stop_that_is_asked_for_is_made_on_a_straight_line),
+        cmocka_unit_test(the_speed_of_a_line_that_mostly_turns_is_the_tools),
         cmocka_unit_test(a_line_to_joints_ends_at_them),
         cmocka_unit_test(a_failure_says_where_and_why),
         cmocka_unit_test(a_walled_in_goal_is_not_found),
