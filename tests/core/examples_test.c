@@ -53,8 +53,8 @@ static void the_readmes_curl_lines_succeed(void **state) {
             " sed 's/localhost:8080/127.0.0.1:%d/; s/^curl /curl -sSf --noproxy \"*\" /' | sh -e",
             daemon->port),
         0);
-    const char *const answers[] = {"mean_error", "\"solved\"", "width_mm", "probabilities",
-                                   "radius"};
+    const char *const answers[] = {"\"solved\"", "min_clearance", "\"memory\"", "width_mm",
+                                   "probabilities"};
     for (size_t i = 0; i < COUNT_OF(answers); i++)
         assert_contains(output.data, answers[i]);
     buffer_free(&output);
