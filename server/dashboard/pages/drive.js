@@ -20,6 +20,8 @@ import { mapOf, obstaclesOf } from "../pictures/tracking.js";
 /** @import { Sight, Steps } from "../pictures/drive.js" */
 
 const PERSON_RADIUS = 0.2;
+/** Metres round the drive, which take in a person who is followed and the walls nearby. */
+const VIEW_MARGIN = 2.5;
 
 /** The robot's own clock may be what has failed. @param {StepRun[]} runs */
 const hasSoundClock = (runs) =>
@@ -152,7 +154,7 @@ export async function drivePage(id, signal) {
     map: await mapOf(request).catch((error) => void fill(notices, failure(error))),
     series: [{ label: "Driven", color: "series-0", points: driven }],
     view: [...driven, ...(await pathOf(request))],
-    margin: 1,
+    margin: VIEW_MARGIN,
     steps,
     outline: outlineOf(request.config),
     sightAt: stepLoader(runs, details),

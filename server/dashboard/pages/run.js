@@ -103,7 +103,7 @@ async function runDetails(run, status, notices) {
       "plain",
     ),
     run.error && failure(run.error.detail),
-    trainedNotice(run.operation, run.result ?? {}),
+    trainedNotice(run.operation, run.result ?? {}, run.model ?? ""),
     ...warningsOf(run.result ?? {}),
     ...(await pictureOf(run)),
     box(

@@ -24,13 +24,14 @@ export const useLink = (kind, reference, text) =>
 export const storedLink = (collection, reference) =>
   element("a", { href: `#/stored/${collection}/${reference.split("@")[0]}` }, reference);
 
-/** Nothing, unless the result is a training's. @param {string} operation @param {Json} result */
-export const trainedNotice = (operation, { model, version }) =>
+/** Nothing, unless the result is a training's. @param {string} operation @param {Json} result
+ * @param {string} reference to use: the bare name goes on to later trainings, and a version does not */
+export const trainedNotice = (operation, { model, version }, reference) =>
   version &&
   paragraph(
     "notice good",
     "The model is stored as ",
     storedLink("models", model),
     ". ",
-    useLink(operation.replace(/\/.*/, ""), model, "Use this model"),
+    useLink(operation.replace(/\/.*/, ""), reference, "Use this model"),
   );

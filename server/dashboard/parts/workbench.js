@@ -217,7 +217,7 @@ class Workbench {
         turn === this.#latest && (await picture([{ ...draft, label: "", request, result }]));
       if (!content || turn !== this.#latest) return;
       this.#results.show([
-        trainedNotice(operation, result),
+        trainedNotice(operation, result, result.name),
         ...warningsOf(result, this.#form.reworded),
         ...content,
       ]);

@@ -104,7 +104,7 @@ const triad = (project, { position: [x, y, z], axes }, length) =>
     ];
   });
 
-/** An arm without bodies is a stick figure. @param {Projection} project @param {Posture} posture */
+/** An arm that lacks any of its bodies is a stick figure. @param {Projection} project @param {Posture} posture */
 function stickShape(project, { cell, joints, color: name, ghost }) {
   const points = cell.skeleton(joints);
   const parts =

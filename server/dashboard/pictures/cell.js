@@ -8,7 +8,8 @@ import { solidOf } from "./solids.js";
 /** @import { Chain, Vector } from "./frames.js" */
 /** @import { Shape } from "./solids.js" */
 
-/** @typedef {Chain & {joints: {name: string}[], bodies: (Shape & {frame: number})[], floor: number | null}} Robot */
+/** @typedef {Chain & {joints: {name: string}[], bodies: (Shape & {frame: number})[], floor: number | null,
+ *   has_geometry: boolean}} Robot */
 /** @typedef {Awaited<ReturnType<typeof cellOf>>} Cell */
 
 /** @param {Json} request */
@@ -39,7 +40,7 @@ export async function cellOf({ robot: name, scene: given, tool, attached = [] })
         ),
       ];
     },
-    hasBodies: robot.bodies.length > 0,
+    hasBodies: robot.has_geometry,
   };
 }
 
