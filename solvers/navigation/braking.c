@@ -4,6 +4,7 @@
 #include "solvers/drive/limits.h"
 
 enum {
+    EDGE_PARTS = 12,
     MAX_SAMPLES = 2000 /* of one stop; a longer one is not allowed */
 };
 
@@ -22,6 +23,7 @@ static const double least_margin = 0.015, most_speed_margin = 0.02; /* m */
 static const double margin_time = 0.05;                             /* s */
 static const double driving_doubt = 0.015, turning_doubt = 0.1;
 static const double escape_slope = 0.1; /* m that a gap under the margin must gain for each moved */
+static const double touching_gap = 0.005; /* m */
 static const double swinging_room = 0.05; /* m */
 static const double corner_step = 0.025;  /* m that turning moves a corner between two samples */
 static const double swerve_radius = 0.8;  /* s: the radius of a swerve over the highest speed */
@@ -43,8 +45,9 @@ typedef struct {
     PlanarPose pose;
     Vector2 heading;
     Control velocity;
-    double time;   /* s from now */
-    double margin; /* m */
+    double time;               /* s from now */
+    double margins[QUADRANTS]; /* m */
+    double margin;             /* the widest of them */
 } Sample;
 
 static Vector2 in_frame_of(const Sample *sample, Vector2 point) {
@@ -71,6 +74,21 @@ static Vector2 in_world(const Sample *sample, Vector2 point) {
     return vector2_add(pose_place(sample->pose), vector2_turned(point, sample->heading));
 }
 
+/* Something dark or very near returns no beam, and may be narrower than the robot. */
+static bool meets_silence(const LocalView *view, const Sample *now, double v) {
+    const Footprint *footprint = &view->surroundings->footprint;
+    if (!view->surroundings->scan || !view->sight.has_gaps || v < 1e-3)
+        return false;
+    double width = footprint->high.y - footprint->low.y;
+    for (int i = 1; i < EDGE_PARTS; i++) {
+        double y = footprint->low.y + width * i / EDGE_PARTS;
+        double x = footprint->count ? footprint->high.x : sqrt(square(width / 2) - square(y));
+        if (view_of(view, in_world(now, (Vector2){x, y})) == SIGHT_SILENT)
+            return true;
+    }
+    return false;
+}
+
 /* The middle of the leading edge must be in sight. Its ends may lie outside the field of view, or a
  * robot with a narrow one could never set off. So may the middle, as it swings round in a tight
  * turn of a robot that does look ahead. */
@@ -92,7 +110,7 @@ static bool is_in_sight(const LocalView *view, const Sample *now, double v) {
              view_of(view, pose_place(pose_after_arc(present, radius, 0))) == SIGHT_OUTSIDE))
             return false;
     }
-    return true;
+    return !meets_silence(view, now, v);
 }
 
 static Control brake(const NmpcLimits *limits, Control command, BrakeSteering steering, double dt) {
@@ -110,7 +128,11 @@ static double slack_at(const LocalView *view, const Sample *before, const Sample
     const Footprint *footprint = &surroundings->footprint;
     const PointCloud *cloud = &view->complete;
     Vector2 place = pose_place(now->pose);
-    double slack = cloud_gap(cloud, footprint, place, now->heading, now->margin) - now->margin;
+    NearestPoint nearest[QUADRANTS];
+    cloud_nearest(cloud, footprint, place, now->heading, now->margin, nearest);
+    double slack = 0;
+    for (int i = 0; i < QUADRANTS; i++)
+        slack = fmin(slack, nearest[i].outline.gap - now->margins[i]);
     for (size_t i = 0; i < surroundings->disc_count; i++)
         slack = fmin(slack, disc_slack(footprint, &surroundings->discs[i], before, now, v));
     double extent = vector2_distance(place, cloud->centre) + footprint->radius + now->margin;
@@ -137,9 +159,19 @@ static Control answer(Control *velocity, Control command, double motor_time, dou
     return (Control){command.v + mean * lack.v, command.omega + mean * lack.omega};
 }
 
+/* A robot that is inside the margin already may only move out of it, from these gaps. An overlap at
+ * one corner, as with a map's wall after an error of localisation, excuses no touch at another. */
+static void find_escapes(const LocalView *view, const Sample *start, double escapes[QUADRANTS]) {
+    NearestPoint nearest[QUADRANTS];
+    double least = cloud_nearest(&view->complete, &view->surroundings->footprint,
+                                 pose_place(start->pose), start->heading, least_margin, nearest);
+    for (int i = 0; i < QUADRANTS; i++)
+        escapes[i] = least < least_margin ? fmax(least, fmin(nearest[i].outline.gap, touching_gap))
+                                          : INFINITY;
+}
+
 /* The least slack of a robot that holds the command and then brakes to rest: 0 if it stays clear.
- * The search ends once that is below `floor`. One that is inside the margin already may only move
- * out of it. */
+ * The search ends once that is below `floor`. */
 static double stopping_slack(const LocalView *view, Control command, double hold,
                              BrakeSteering steering, double floor) {
     const RobotMotion *robot = view->robot;
@@ -152,16 +184,14 @@ static double stopping_slack(const LocalView *view, Control command, double hold
                   .velocity = robot->velocity,
                   .time = robot->lead - robot->motor_time};
     now.heading = direction_of(now.pose.theta);
-    double escape =
-        cloud_gap(&view->complete, footprint, pose_place(now.pose), now.heading, least_margin);
-    escape = escape < least_margin ? escape : INFINITY;
-    double stride = fmin(footprint->half_width, footprint->high.x - footprint->low.x) / 2;
+    double escapes[QUADRANTS], gained = 0;
+    find_escapes(view, &now, escapes);
     double first_heading = now.pose.theta, doubt = 0, slack = present_slack(view, command.v);
     for (int i = 0; i < MAX_SAMPLES && slack >= floor; i++) {
         Control fastest = {fmax(fabs(command.v), fabs(now.velocity.v)),
                            fmax(fabs(command.omega), fabs(now.velocity.omega))};
         double corner_speed = fastest.omega * footprint->radius;
-        double dt = 1 / fmax(fmax(fastest.v / stride, corner_speed / corner_step), 10);
+        double dt = 1 / fmax(fmax(fastest.v / footprint->stride, corner_speed / corner_step), 10);
         bool last =
             command.v == 0 && command.omega == 0 && fastest.v + corner_speed < resting_speed;
         Control sent = command;
@@ -180,9 +210,13 @@ static double stopping_slack(const LocalView *view, Control command, double hold
         double speed = fabs(mean.v) + fabs(mean.omega) * footprint->radius;
         doubt += dt * (driving_doubt * speed +
                        turning_doubt * fabs(mean.v * (now.pose.theta - first_heading)));
-        escape += escape_slope * speed * dt;
-        now.margin =
-            fmin(escape, least_margin + fmin(margin_time * speed, most_speed_margin)) + doubt;
+        gained += escape_slope * speed * dt;
+        double usual = least_margin + fmin(margin_time * speed, most_speed_margin);
+        now.margin = -INFINITY;
+        for (int k = 0; k < QUADRANTS; k++) {
+            now.margins[k] = fmin(escapes[k] + gained, usual) + doubt;
+            now.margin = fmax(now.margin, now.margins[k]);
+        }
         slack = fmin(slack, slack_at(view, &before, &now, mean.v));
         if (last)
             return slack;
@@ -220,6 +254,9 @@ static Control best_braking(const LocalView *view) {
 
 CheckedCommand braking_check(const LocalView *view, Control wanted, double validity) {
     const RobotMotion *robot = view->robot;
+    /* What held the robot back in the last scan may be unseen space, of which nothing is kept. */
+    if (view->memory->has_laser && !view->surroundings->scan)
+        wanted.v = clamp(wanted.v, fmin(robot->previous.v, 0), fmax(robot->previous.v, 0));
     if (wanted.v == 0 && wanted.omega == 0)
         return (CheckedCommand){wanted, .lasts = true};
     if (view->health == SCAN_USABLE && !view->in_wall) {

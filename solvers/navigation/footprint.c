@@ -1,12 +1,15 @@
 #include "solvers/navigation/footprint.h"
 
 static const double least_area = 1e-4; /* m^2 */
+/* Metres: what may lie between two outlines a stride apart, and the stride of any shape. */
+static const double most_missed = 0.01, shortest_stride = 0.04;
 
 void footprint_of_disc(Footprint *footprint, double radius) {
     footprint->count = 0;
     footprint->low = (Vector2){-radius, -radius};
     footprint->high = (Vector2){radius, radius};
     footprint->radius = footprint->half_width = radius;
+    footprint->stride = fmin(radius / 2, sqrt(8 * radius * most_missed));
 }
 
 static bool straddles(Vector2 a, Vector2 b, Vector2 c, Vector2 d) {
@@ -32,6 +35,11 @@ bool footprint_of_polygon(Footprint *footprint, const Vector2 *corners, size_t c
                 straddles(corners[j], corners[j + 1], a, b))
                 return false;
     }
+    /* A box covers all that it sweeps. A tip or an arm at the side does not. */
+    Vector2 size = vector2_subtract(footprint->high, footprint->low);
+    bool is_box = fabs(area) > 0.99 * size.x * size.y;
+    footprint->stride =
+        fmin(fmin(footprint->half_width, size.x) / 2, is_box ? INFINITY : shortest_stride);
     return fabs(area) >= least_area;
 }
 

@@ -16,6 +16,7 @@ typedef struct {
     Vector2 low, high; /* the box round it */
     double radius;     /* of the circle that it sweeps when turning on the spot */
     double half_width; /* of the lane that it needs when driving straight */
+    double stride;     /* m of straight driving over which the outlines at both ends miss little */
 } Footprint;
 
 typedef struct {

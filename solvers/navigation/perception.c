@@ -5,6 +5,8 @@
 static const double longest_scan_wait = 0.45;                 /* s: two turns of a slow laser */
 static const double still_distance = 0.03, still_turn = 0.03; /* m and rad */
 static const double wall_spacing = 0.05, trail_spacing = 0.25, turning_room = 0.03; /* m */
+/* At a crawl the braking margin is so small that a corner would fit between a wall's points. */
+static const double near_wall_spacing = 0.02, near_wall_reach = 0.3; /* m */
 
 void perception_reset(PerceptionMemory *memory) {
     memory->obstacles.count = memory->trail.count = 0;
@@ -82,6 +84,9 @@ static bool gather(LocalView *view, double reach) {
     for (size_t i = 0; i < obstacles->count; i++)
         fits &= pile_add(pile, obstacle_memory_point(obstacles, i));
     cloud_build(&view->thinned, pile);
+    double near = fmin(reach, view->surroundings->footprint.radius + near_wall_reach);
+    fits &= !view->walls.map ||
+            walls_outline(view->walls, pile->centre, near, near_wall_spacing, add_to_pile, pile);
     for (size_t i = 0; view->surroundings->scan && i < view->sight.hit_count; i++)
         fits &= pile_add(pile, view->sight.hits[i]);
     cloud_build(&view->complete, pile);
@@ -118,7 +123,10 @@ bool view_allows_backing(const LocalView *view, Vector2 point) {
     if (visibility == SIGHT_FREE || visibility == SIGHT_HIDDEN || !trail->count)
         return visibility == SIGHT_FREE;
     Vector2 latest = trail->points[trail->count - 1], place = pose_place(view->robot->present);
-    double radius = view->surroundings->footprint.radius + turning_room;
+    /* As far as the tail reaches: a long nose has been nowhere behind the robot. */
+    const Footprint *footprint = &view->surroundings->footprint;
+    double radius =
+        fmin(footprint->radius, hypot(footprint->low.x, footprint->half_width)) + turning_room;
     bool is_ahead_of_trail =
         vector2_dot(vector2_subtract(place, latest), direction_of(view->robot->present.theta)) > 0;
     return polyline_foot(trail, point, 0, INFINITY).off < radius ||

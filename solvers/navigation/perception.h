@@ -32,7 +32,7 @@ typedef struct {
     bool in_wall;
     Sight sight;         /* only if the surroundings have a scan */
     PointCloud thinned;  /* for steering: walls and remembered hits */
-    PointCloud complete; /* for braking: those, and each of this scan's hits */
+    PointCloud complete; /* for braking: those, near walls in full, and this scan's hits */
     PointPile pile;      /* scratch space */
 } LocalView;
 

@@ -45,6 +45,7 @@ void sight_take(Sight *sight, const LaserScan *scan, PlanarPose robot, const Foo
         sight->free[i] = range;
     }
     sight->hit_count = hits;
+    sight->has_gaps = silent > 0;
     sight->is_blind = silent == scan->count;
 }
 

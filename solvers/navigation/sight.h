@@ -9,6 +9,7 @@ typedef struct {
     Vector2 first; /* the unit vector of the first beam */
     bool is_ring;  /* the last beam lies beside the first */
     bool is_blind; /* no beam says anything */
+    bool has_gaps; /* some beam says nothing */
     size_t hit_count;
     Vector2 hits[SCAN_MAX_BEAMS];
     /* How far each beam is known to be free; NaN if it says nothing, or hit the robot itself. */

@@ -11,6 +11,11 @@ enum {
 
 static Navigator navigator;
 static SimulatedWorld world;
+static enum {
+    LASER_GOOD,
+    LASER_NO_ECHO, /* whatever a beam meets, it says nothing */
+    LASER_NONE
+} laser;
 
 typedef struct {
     NmpcLimits limits;
@@ -20,7 +25,7 @@ typedef struct {
     double driven;
 } Body;
 
-/* The robot has only the laser. A command acts one period late. */
+/* The robot is told of no discs. A command acts one period late. */
 static CheckedCommand step(Body *body, Control wish) {
     Control lasting = body->velocity;
     double left = exp(-body->period / body->lag);
@@ -40,6 +45,9 @@ static CheckedCommand step(Body *body, Control wish) {
         .period = body->period};
     world_sense(&world, body->pose, 0);
     world.told.disc_count = 0;
+    for (size_t i = 0; laser == LASER_NO_ECHO && i < world.scan.count; i++)
+        world.ranges[i] = isinf(world.ranges[i]) ? INFINITY : NAN;
+    world.told.scan = laser == LASER_NONE ? NULL : &world.scan;
     navigator_observe(&navigator, &world.told, &motion);
     CheckedCommand checked = braking_check(
         &navigator.view, limits_command(&body->limits, wish, body->command, body->period), 0.5);
@@ -66,6 +74,7 @@ static Body start(Surroundings *truth, double field_of_view, double range) {
     world_start(&world, truth, (SimulatedLaser){360, field_of_view, range, .noise = 0.005}, false,
                 1);
     navigator_reset(&navigator);
+    laser = LASER_GOOD;
     return (Body){
         .limits = {.v_min = -1, .v_max = 2, .omega_max = 2, .accel_max = 1, .alpha_max = 3},
         .period = 0.05,
@@ -122,11 +131,100 @@ static void it_backs_up_only_as_far_as_it_came(void **state) {
     assert_between(body.pose.x, -0.26, 0);
 }
 
+static void reshape(Surroundings *truth, const Vector2 *outline, size_t count) {
+    assert_true(footprint_of_polygon(&truth->footprint, outline, count));
+    world.told.footprint = truth->footprint;
+}
+
+static void push(Body *body, double v, int steps) {
+    for (int i = 0; i < steps; i++)
+        step(body, (Control){v, 0});
+}
+
+static void a_long_nose_is_no_licence_to_back_up(void **state) {
+    (void)state;
+    Surroundings truth = {0};
+    Body body = start(&truth, M_PI, 10);
+    reshape(&truth, (Vector2[]){{1, 0.2}, {-0.2, 0.2}, {-0.2, -0.2}, {1, -0.2}}, 4);
+    push(&body, -0.5, 100);
+    assert_between(body.pose.x, -0.05, 0);
+}
+
+static void a_thin_arm_does_not_skip_over_a_post(void **state) {
+    (void)state;
+    static const Vector2 outline[] = {{0.3, 0.2},   {0.01, 0.2}, {0.01, 0.6},  {-0.01, 0.6},
+                                      {-0.01, 0.2}, {-0.3, 0.2}, {-0.3, -0.2}, {0.3, -0.2}};
+    for (int i = 0; i < 8; i++) {
+        MovingDisc post = {{5 + 0.04 * i, 0.5}, .radius = 0.015};
+        Surroundings truth = {.discs = &post, .disc_count = 1};
+        Body body = start(&truth, M_PI, 8);
+        reshape(&truth, outline, COUNT_OF(outline));
+        body.limits.accel_max = 5;
+        body.limits.v_max = 3;
+        push(&body, 3, 70);
+        assert_between(world.least_gap, 0.002, 0.3);
+    }
+}
+
+static void what_returns_no_beam_is_not_driven_into(void **state) {
+    (void)state;
+    for (int i = 0; i < 5; i++) {
+        MovingDisc post = {{1.5, 0.03 * i}, .radius = 0.04};
+        Surroundings truth = {.discs = &post, .disc_count = 1};
+        Body body = start(&truth, 4.7, 8);
+        laser = LASER_NO_ECHO;
+        push(&body, 0.3, 140);
+        assert_between(world.least_gap, 0.002, 1);
+    }
+}
+
+/* Cells of 6 cm, with a wall from x = 0.6 on. */
+static OccupancyMap map_of_wall(void) {
+    OccupancyMap map;
+    assert_true(map_create(&map, 40, 40));
+    map_place(&map, (PlanarPose){-1.2, -1.2, 0}, 0.06);
+    for (int y = 0; y < 40; y++)
+        for (int x = 30; x < 40; x++)
+            map_mark(&map, x, y, true);
+    return map;
+}
+
+static void a_tip_does_not_fit_between_the_points_of_a_wall(void **state) {
+    (void)state;
+    OccupancyMap map = map_of_wall();
+    Surroundings truth = {.map = &map};
+    Body body = start(&truth, M_PI, 8);
+    reshape(&truth, (Vector2[]){{0.3, 0.03}, {-0.2, 0.2}, {-0.2, -0.2}}, 3);
+    world.told.map = &map;
+    laser = LASER_NONE;
+    push(&body, 0.1, 120);
+    assert_between(body.pose.x, 0.2, 0.298);
+    map_free(&map);
+}
+
+static void an_overlap_with_the_map_excuses_no_other_touch(void **state) {
+    (void)state;
+    OccupancyMap map = map_of_wall();
+    MovingDisc post = {{0.05, 0.07}, .radius = 0.03};
+    Surroundings truth = {.discs = &post, .disc_count = 1};
+    Body body = start(&truth, M_PI, 8);
+    world.told.map = &map;
+    body.pose = (PlanarPose){0.52, 0, M_PI};
+    push(&body, 0.1, 60);
+    assert_between(world.least_gap, 0.002, 0.06);
+    map_free(&map);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_controller_can_make_it_touch),
         cmocka_unit_test(it_goes_no_faster_than_it_can_see),
         cmocka_unit_test(it_backs_up_only_as_far_as_it_came),
+        cmocka_unit_test(a_long_nose_is_no_licence_to_back_up),
+        cmocka_unit_test(a_thin_arm_does_not_skip_over_a_post),
+        cmocka_unit_test(what_returns_no_beam_is_not_driven_into),
+        cmocka_unit_test(a_tip_does_not_fit_between_the_points_of_a_wall),
+        cmocka_unit_test(an_overlap_with_the_map_excuses_no_other_touch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
