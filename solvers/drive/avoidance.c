@@ -31,6 +31,15 @@ RobotMotion avoidance_motion(const LoopState *state, const Drive *drive, const S
                          .period = situation->period};
 }
 
+void avoidance_move_on(RobotMotion *motion, PlanarPose measured) {
+    double turn = pose_turn(motion->present, measured);
+    Vector2 ahead = vector2_turned(pose_offset(motion->present, motion->pose), direction_of(turn));
+    motion->pose =
+        (PlanarPose){measured.x + ahead.x, measured.y + ahead.y, motion->pose.theta + turn};
+    motion->present = measured;
+    motion->ramp = motion->period;
+}
+
 static double cruising_speed(const Situation *situation) {
     const Trajectory *trajectory = situation->trajectory;
     double top = situation->config->limits.v_max;

@@ -13,6 +13,9 @@ Control avoidance_velocity(const PoseFilter *filter, const History *history, dou
 RobotMotion avoidance_motion(const LoopState *state, const Drive *drive, const Situation *situation,
                              double ramp);
 
+/* While the clock stands the filter does too, but a robot that is seen to move must still brake. */
+void avoidance_move_on(RobotMotion *motion, PlanarPose measured);
+
 /* After navigator_observe and reference_update, for a robot that is not halted. */
 Guidance avoidance_guide(ControlLoop *loop, const Drive *drive, const Situation *situation,
                          const Outlook *outlook);

@@ -259,15 +259,20 @@ DriveResult control_loop_step(ControlLoop *loop, const Drive *drive, const LoopI
                           .skipped = outlook.skipped};
     if (!drive_is_halted(result.status) && outlook.deviation > situation.max_deviation)
         result.status = DRIVE_OFF_PATH;
+    bool repeated = state->calls && input->elapsed == 0;
+    bool moves_unclocked =
+        repeated && (pose_distance(state->watchdog.measured, input->measured) > 0 ||
+                     state->watchdog.measured.theta != input->measured.theta);
     RobotMotion motion;
     if (drive->navigator) {
         motion = avoidance_motion(state, drive, &situation, ramp_time(state, input->elapsed));
+        if (moves_unclocked)
+            avoidance_move_on(&motion, input->measured);
         ScanHealth scan = navigator_observe(drive->navigator, drive->surroundings, &motion);
         if (scan != SCAN_USABLE && result.status != DRIVE_BLOCKED)
             result.status = watchdog_add_stale(&state->watchdog, stale_for + input->elapsed);
     }
     /* A repeated call brings no news, so the last command stands unless the request changed. */
-    bool repeated = state->calls && input->elapsed == 0;
     if (!repeated || drive_is_halted(result.status) ||
         generator.fingerprint != state->generator.fingerprint) {
         state->generator = generator;
@@ -281,6 +286,10 @@ DriveResult control_loop_step(ControlLoop *loop, const Drive *drive, const LoopI
     } else {
         state->command = limits_command(&drive->config.limits, state->command, state->command, 0);
         result.status = status_of(&state->generator);
+        if (drive->navigator && moves_unclocked) {
+            avoidance_check(state, drive->navigator);
+            history_add(&state->history, state->command, 0);
+        }
     }
     if (drive->navigator && result.status == DRIVE_TRACKING &&
         navigator_is_obstructed(drive->navigator))

@@ -107,6 +107,24 @@ static void a_scan_in_doubt_stops_the_robot_until_a_good_one_comes(void **state)
     }
 }
 
+static void no_scan_is_no_better_than_a_dark_one(void **state) {
+    start(*state, "'trajectory': {'points': [[0, 0], [20, 0]]}");
+    for (int i = 0; i < 20; i++)
+        assert_near(number_at(step(i % 2 ? LASER_ABSENT : LASER_DARK), "v"), 0, 0);
+}
+
+static void it_brakes_though_the_clock_stands(void **state) {
+    start(*state, "'trajectory': {'points': [[0, 0], [20, 0]]}");
+    for (int i = 0; i < 20; i++)
+        step(LASER_LIVE);
+    add_post(robot.pose.x + 1.5, 0, 0.3);
+    for (int i = 0; i < 15; i++) {
+        step(LASER_LIVE);
+        robot.t -= period;
+    }
+    assert_between(robot.world.least_gap, 0.01, 0.5);
+}
+
 static void it_waits_while_obstructed_and_then_goes_on(void **state) {
     start(*state, "'trajectory': {'points': [[0, 0], [6, 0]]}, 'max_deviation': 0.5");
     add_post(4, 0, 0.8);
@@ -194,6 +212,8 @@ static void mistakes_are_named(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_scan_in_doubt_stops_the_robot_until_a_good_one_comes),
+        cmocka_unit_test(no_scan_is_no_better_than_a_dark_one),
+        cmocka_unit_test(it_brakes_though_the_clock_stands),
         cmocka_unit_test(it_waits_while_obstructed_and_then_goes_on),
         cmocka_unit_test(a_door_that_opens_out_of_sight_is_found),
         cmocka_unit_test(a_shut_door_sends_it_across_the_map_to_another),
