@@ -4,7 +4,7 @@
 #include "handlers/robot/mesh_import.h"
 
 static const SandboxLimits limits = {.memory = GIB, .cpu_seconds = 60};
-static const double loose_fit = 0.005, giant_link = 30, giant_object = 200; /* m */
+static const double loose_fit = 0.005, giant = 30, speck = 0.001; /* m */
 
 bool mesh_files_init(MeshFiles *meshes, Call *call, MeshForm form, size_t capacity) {
     *meshes = (MeshFiles){call, form, call_alloc(call, capacity, sizeof(MeshFile)), 0, capacity};
@@ -25,10 +25,13 @@ MeshFile *mesh_files_add(MeshFiles *meshes, const ArchiveFile *file, Vector3 sca
 
 static void warn_of_result(const MeshFiles *meshes, const MeshFile *mesh,
                            const MeshResult *result) {
-    if (result->size > (meshes->form == MESH_AS_BALLS ? giant_link : giant_object))
+    if (result->size > giant)
         call_warn(meshes->call,
                   "the mesh '%.200s' is %.0f m across; if it is in millimetres, scale it by 0.001",
                   mesh->file->path, result->size);
+    else if (result->size < speck)
+        call_warn(meshes->call, "the mesh '%.200s' is only %.2g mm across; check its scale",
+                  mesh->file->path, 1000 * result->size);
     else if (result->excess > loose_fit)
         call_warn(meshes->call,
                   "the mesh '%.200s' is so intricate that it counts as %.0f mm thicker",

@@ -68,6 +68,13 @@ static const char *format_of(const char *path) {
     return NULL;
 }
 
+/* Assimp takes what there is of a text STL file, so one that was cut short would lose faces. */
+static bool is_cut_short(const MeshOrder *order, const char *bytes, const char *format) {
+    const size_t tail = order->size < 1024 ? order->size : 1024;
+    return strcmp(format, "stl") == 0 && memmem(bytes, tail, "outer loop", 10) &&
+           !memmem(bytes + order->size - tail, tail, "endsolid", 8);
+}
+
 static bool read_triangles(const MeshOrder *order, const char *bytes, Buffer *triangles,
                            Buffer *output) {
     const char *format = format_of(order->path);
@@ -75,6 +82,8 @@ static bool read_triangles(const MeshOrder *order, const char *bytes, Buffer *tr
         return refuse(output, order, "is not named .stl, .obj or .dae; convert it to one of them");
     if (order->size < 200 && memmem(bytes, order->size, "git-lfs", 7))
         return refuse(output, order, "is only a Git LFS pointer; run `git lfs pull`");
+    if (is_cut_short(order, bytes, format))
+        return refuse(output, order, "is cut short: it does not end with `endsolid`");
     const struct aiScene *scene = order->size ? parse(order, bytes, format) : NULL;
     if (!scene)
         return refuse(output, order, "is damaged, or not in the format that its name says");

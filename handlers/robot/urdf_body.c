@@ -84,6 +84,8 @@ static const MeshFile *want_mesh(BodyReader *reader, const UrdfElement *collisio
     const char *name = collision->values[URDF_MESH];
     double scale[3] = {1, 1, 1};
     urdf_numbers(reader->call, collision, URDF_SCALE, "mesh scale", scale, 3);
+    if (scale[0] * scale[1] * scale[2] == 0)
+        urdf_fail(reader->call, collision, "has a mesh scale of zero, which would flatten it");
     const ArchiveFile *file = package_find(reader->package, name);
     /* Two packages may each have a base.stl, and one must not stand in for the other. */
     for (size_t i = 0; file && i < reader->meshes.count; i++)
