@@ -4,14 +4,10 @@
 #include "handlers/robot/scene.h"
 #include "handlers/robot/shapes.h"
 
-enum {
-    MAX_ATTACHED = 64
-};
-
 static const double most_clearance = 10;
 
 static BodyPart *read_attached(Field list, const Chain *chain, size_t *count) {
-    *count = field_given(list) ? field_array(list, 0, MAX_ATTACHED) : 0;
+    *count = field_given(list) ? field_array(list, 0, COLLISION_MAX_ATTACHED) : 0;
     BodyPart *parts = *count ? call_alloc(list.call, *count, sizeof *parts) : NULL;
     for (size_t i = 0; parts && i < *count; i++) {
         Shape shape = shape_read(field_item(&list, i), false);

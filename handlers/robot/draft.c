@@ -102,11 +102,19 @@ static int compare_pairs(const void *a, const void *b) {
     return order ? order : strcmp(one->second, other->second);
 }
 
-static bool is_exempt(const void *context, const char *first, const char *second) {
-    const Buffer *exempt = context;
-    LinkPair pair = ordered(first, second);
-    return bsearch(&pair, buffer_text(exempt), exempt->size / sizeof pair, sizeof pair,
-                   compare_pairs);
+static bool is_of_link(const PlacedPart *placed, const char *link) {
+    return !link || strncmp(placed->part.name, link, ROBOT_NAME_SIZE - 1) == 0;
+}
+
+static bool is_exempt(const void *context, const PlacedPart *inner, const PlacedPart *outer) {
+    const RobotDraft *draft = context;
+    LinkPair joined = draft->joined[inner->segment];
+    if (outer->segment == inner->segment + 1 && is_of_link(inner, joined.first) &&
+        is_of_link(outer, joined.second))
+        return true;
+    LinkPair pair = ordered(inner->part.name, outer->part.name);
+    return bsearch(&pair, buffer_text(&draft->exempt), draft->exempt.size / sizeof pair,
+                   sizeof pair, compare_pairs);
 }
 
 static void warn_of_dropped(void *call, const PartPair *pair, bool surely) {
@@ -136,7 +144,7 @@ static bool make_body(RobotDraft *draft) {
         qsort(draft->exempt.data, draft->exempt.size / sizeof(LinkPair), sizeof(LinkPair),
               compare_pairs);
     if (draft->exempt.failed || !body_init(&arm->body, &robot->arena, &arm->chain, draft->parts,
-                                           draft->part_count, is_exempt, &draft->exempt))
+                                           draft->part_count, is_exempt, draft))
         return false;
     body_drop_touching_pairs(&arm->body, &arm->chain, warn_of_dropped, draft->call);
     bool moves_parts = draft->part_count > arm->body.segments[0].part_count;

@@ -18,8 +18,9 @@ typedef struct {
     size_t part_count, ball_count;
     Buffer exempt;                               /* an array of LinkPair */
     const char *point_names[CHAIN_MAX_AXES + 1]; /* of each axis's link and the tip, or NULL */
-    bool has_home;                               /* the chain's is set */
-    bool lacks_parts;                            /* some of the geometry could not be had */
+    LinkPair joined[CHAIN_MAX_AXES]; /* by each axis; NULL stands for all the links on that side */
+    bool has_home;                   /* the chain's is set */
+    bool lacks_parts;                /* some of the geometry could not be had */
 } RobotDraft;
 
 /* These add an upload's chain and parts to an empty robot; false with a problem. */

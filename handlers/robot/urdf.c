@@ -129,9 +129,18 @@ static void narrow_by_mimics(UrdfBuilder *builder) {
         double rate = 1, offset = 0;
         const UrdfElement *driver = find_driver(builder, joint, &rate, &offset);
         robot_forgive(builder->call, NULL);
-        for (size_t j = 0; driver && j < builder->robot->arm.chain.joint_count; j++)
-            if (builder->drivers[j] == driver)
-                narrow_joint(builder, j, joint, rate, offset);
+        bool is_on_chain = builder->places[joint->parent->index].is_known &&
+                           builder->places[joint->child->index].is_known;
+        for (size_t j = 0; driver && j < builder->robot->arm.chain.joint_count; j++) {
+            if (builder->drivers[j] != driver)
+                continue;
+            narrow_joint(builder, j, joint, rate, offset);
+            if (!is_on_chain && joint->child->has_collision)
+                call_warn(builder->call,
+                          "link '%.80s' follows '%.80s' but is off the chain, so it is checked "
+                          "only where it is at rest",
+                          joint->child->name, builder->robot->joint_names[j]);
+        }
     }
 }
 
@@ -177,18 +186,29 @@ static void place_link(UrdfBuilder *builder, const UrdfLink *link) {
         builder->draft->point_names[chain->axis_count - 1] = link->name;
 }
 
+/* Where the joint's own link has no shapes, any link that is fixed to it may be the bearing. */
+static const char *bearing_of(const UrdfLink *link) {
+    return link->has_collision ? link->name : NULL;
+}
+
 /* Going up, from child to parent, undoes the motion and then the origin. */
 static void cross_joint(UrdfBuilder *builder, const UrdfElement *joint, bool upwards) {
     if (!call_ok(builder->call) || !check_type(builder->call, joint))
         return;
     Frame origin = urdf_origin(builder->call, joint), back = frame_inverse(&origin);
+    Chain *chain = &builder->robot->arm.chain;
+    size_t axis = chain->axis_count;
     if (!upwards)
-        chain_add_frame(&builder->robot->arm.chain, &origin);
+        chain_add_frame(chain, &origin);
     if (!urdf_is_type(joint, "fixed"))
         add_motion(builder, joint, upwards ? -1 : 1);
     if (upwards)
-        chain_add_frame(&builder->robot->arm.chain, &back);
-    place_link(builder, upwards ? joint->parent : joint->child);
+        chain_add_frame(chain, &back);
+    const UrdfLink *from = upwards ? joint->child : joint->parent;
+    const UrdfLink *to = upwards ? joint->parent : joint->child;
+    if (chain->axis_count > axis)
+        builder->draft->joined[axis] = (LinkPair){bearing_of(from), bearing_of(to)};
+    place_link(builder, to);
 }
 
 static void walk(UrdfBuilder *builder, const UrdfLink *base, const UrdfLink *tip) {

@@ -74,7 +74,8 @@ static bool pair_up(Body *body, Arena *arena, const BodySegment *inner, const Bo
         return false;
     for (const BodyPart *a = inner->parts; a < inner->parts + inner->part_count; a++)
         for (const BodyPart *b = outer->parts; b < outer->parts + outer->part_count; b++)
-            if (!is_exempt || !is_exempt(context, a->name, b->name))
+            if (!is_exempt(context, &(PlacedPart){*a, inner->index},
+                           &(PlacedPart){*b, outer->index}))
                 pair.pairs[pair.pair_count++] = (PartPair){a, b, widest_home_gap};
     if (pair.pair_count)
         body->pairs[body->pair_count++] = pair;
@@ -118,8 +119,8 @@ bool body_init(Body *body, Arena *arena, const Chain *chain, const PlacedPart *p
     }
     body->size += widest;
     /* The hand collides most often, so its pairs come first. */
-    for (size_t outer = segments; outer-- > 2;)
-        for (size_t inner = 0; inner + 1 < outer; inner++)
+    for (size_t outer = segments; outer-- > 1;)
+        for (size_t inner = 0; inner < outer; inner++)
             if (!pair_up(body, arena, &body->segments[inner], &body->segments[outer], is_exempt,
                          context))
                 return false;

@@ -48,11 +48,11 @@ typedef struct {
     size_t segment;
 } PlacedPart;
 
-/* Whether two links are never to be checked against each other. */
-typedef bool PairIsExempt(const void *context, const char *first, const char *second);
+/* Whether two parts are never to be checked against each other. */
+typedef bool PairIsExempt(const void *context, const PlacedPart *inner, const PlacedPart *outer);
 
-/* Pairs all parts that are more than one joint apart and not exempt, and sets no floor. Its memory
- * is the arena's. False when that runs out. */
+/* Pairs all parts of different segments that are not exempt, and sets no floor. Its memory is the
+ * arena's. False when that runs out. */
 bool body_init(Body *body, Arena *arena, const Chain *chain, const PlacedPart *parts, size_t count,
                PairIsExempt *is_exempt, const void *context);
 

@@ -30,22 +30,35 @@ typedef struct {
     Placed placed[CHAIN_MAX_AXES + 1];
 } Check;
 
+static const float mounting_gap = 0.005F; /* m, at home */
+
 static float clearance_for(float clearance, float home_gap) {
     return clearance < home_gap ? clearance : home_gap / 2;
 }
 
-static void find_attached_clearances(CollisionChecker *checker) {
+static bool is_mounted_on(const CollisionChecker *checker, size_t part, size_t segment) {
+    return segment + 1 == checker->attached.index && checker->mounted >> part & 1;
+}
+
+static void measure_attached(CollisionChecker *checker) {
     const Chain *chain = checker->chain;
     const BodySegment *load = &checker->attached;
     Frame frames[CHAIN_MAX_AXES];
     chain_forward(chain, chain->home, frames);
-    for (size_t s = 0; s + 1 < load->index; s++) {
+    const BodySegment *wrist = &checker->body->segments[load->index - 1];
+    FloatFrame across = segment_between(frames, wrist->index, load->index);
+    for (size_t i = 0; i < wrist->part_count; i++)
+        for (size_t k = 0; k < load->part_count; k++)
+            if (solids_are_within(&wrist->parts[i], &load->parts[k], &across, mounting_gap, NULL))
+                checker->mounted |= UINT64_C(1) << k;
+    for (size_t s = 0; s < load->index && checker->clearance > 0; s++) {
         const BodySegment *segment = &checker->body->segments[s];
         FloatFrame between = segment_between(frames, s, load->index);
         float gap = 2 * checker->clearance;
         for (size_t i = 0; i < segment->part_count; i++)
             for (size_t k = 0; k < load->part_count; k++)
-                gap = solids_gap(&segment->parts[i], &load->parts[k], &between, gap);
+                if (!is_mounted_on(checker, k, s))
+                    gap = solids_gap(&segment->parts[i], &load->parts[k], &between, gap);
         checker->attached_clearances[s] = clearance_for(checker->clearance, gap);
     }
 }
@@ -59,10 +72,10 @@ void collision_init(CollisionChecker *checker, const Chain *chain, const Body *b
                                   .floor = scene ? scene->floor : body->floor,
                                   .first_floored = scene ? 1 : body->first_to_rise,
                                   .clearance = (float)clearance};
-    if (attached_count)
-        segment_init(&checker->attached, chain, chain->axis_count, attached, attached_count);
-    if (attached_count && clearance > 0)
-        find_attached_clearances(checker);
+    if (!attached_count)
+        return;
+    segment_init(&checker->attached, chain, chain->axis_count, attached, attached_count);
+    measure_attached(checker);
 }
 
 static void turn_pair(Floats3 *a, Floats3 *b, Floats sine, Floats cosine) {
@@ -328,14 +341,14 @@ static void check_self(Check *check) {
     }
 }
 
-/* A load meets the surroundings, and every segment but the last two. */
+/* A load meets the surroundings, and every segment but its own. */
 static void check_attached(Check *check) {
     const CollisionChecker *checker = check->checker;
     const BodySegment *load = &checker->attached;
     Floats3 centre =
         floats_frame_point(&check->placed[load->index].frame, floats3_of(load->bounds.centre));
     check_surroundings(check, load, centre);
-    for (size_t s = 0; s + 1 < load->index && check->open; s++) {
+    for (size_t s = 0; s < load->index && check->open; s++) {
         const BodySegment *segment = &checker->body->segments[s];
         Floats margin;
         FloatsFrame seen;
@@ -343,8 +356,9 @@ static void check_attached(Check *check) {
             continue;
         for (size_t i = 0; i < segment->part_count; i++)
             for (size_t k = 0; k < load->part_count; k++)
-                check_solids(check, &segment->parts[i], &load->parts[k], &seen,
-                             margin + checker->attached_clearances[s]);
+                if (!is_mounted_on(checker, k, s))
+                    check_solids(check, &segment->parts[i], &load->parts[k], &seen,
+                                 margin + checker->attached_clearances[s]);
     }
 }
 

@@ -8,6 +8,10 @@
 #include "solvers/robot/body.h"
 #include "solvers/robot/scene.h"
 
+enum {
+    COLLISION_MAX_ATTACHED = 64
+};
+
 /* Borrows all that it points to. */
 typedef struct {
     const Chain *chain;
@@ -18,6 +22,7 @@ typedef struct {
     size_t first_floored; /* the first segment that is checked against the floor */
     float clearance;
     float attached_clearances[CHAIN_MAX_AXES]; /* from each segment */
+    uint64_t mounted; /* the set of attached parts that sit against the last segment but one */
 } CollisionChecker;
 
 /* Two links, or a link and "floor" or an object. */

@@ -1,4 +1,4 @@
-/* What stands round an arm, in the frame of its targets. */
+/* What stands round an arm, in its base's frame. */
 #pragma once
 
 #include "solvers/geometry/solid.h"

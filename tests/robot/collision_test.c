@@ -21,6 +21,11 @@ typedef struct {
 
 static const char *const link_names[JOINTS + 1] = {"0", "1", "2", "3", "4", "5"};
 
+static bool are_neighbours(const void *context, const PlacedPart *inner, const PlacedPart *outer) {
+    (void)context;
+    return inner->segment + 1 == outer->segment;
+}
+
 /* Each link is a cloud of balls, and the third joint slides. Free its arena. */
 static void make_world(World *world, Random *random, bool with_load, double clearance) {
     world->arena = (Arena){.limit = GIB};
@@ -38,8 +43,8 @@ static void make_world(World *world, Random *random, bool with_load, double clea
         const SphereTree *tree = sphere_tree_create(&world->arena, world->balls[s], BALLS);
         parts[s] = (PlacedPart){solid_of_tree(link_names[s], tree, 0), s};
     }
-    assert_true(
-        body_init(&world->body, &world->arena, &world->chain, parts, JOINTS + 1, NULL, NULL));
+    assert_true(body_init(&world->body, &world->arena, &world->chain, parts, JOINTS + 1,
+                          are_neighbours, NULL));
     assert_true(scene_init(&world->scene, &world->arena, OBJECTS));
     world->scene.floor = -0.45;
     for (size_t i = 0; i < OBJECTS; i++) {

@@ -191,6 +191,10 @@ static void bad_packages_are_explained(void **state) {
          "solid\nfacet normal 0 0 1\nouter loop\nvertex nan 0 0\nvertex 0 1 0\nvertex 0 0 1\n"
          "endloop\nendfacet\nendsolid\n",
          "not a number"},
+        {"bar.stl",
+         "solid\nfacet normal 0 0 1\nouter loop\nvertex 1 0 0\nvertex 0 1 0\nvertex 0 0 1\n"
+         "endloop\nendfacet\n",
+         "cut short"},
         {"b.urdf", "<robot/>", "add ?urdf=FILE"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         expect_problem(put_files(*state, "/v1/robots/bad", {"a.urdf", ARM(MESH("bar.stl"))},
@@ -201,6 +205,48 @@ static void bad_packages_are_explained(void **state) {
                              {"arm/package.xml", "<package><name>arm</name></package>"},
                              {"arm/bar.stl", stl.data}),
                    422, "package://gripper/bar.stl");
+}
+
+static void wrong_scales_are_named(void **state) {
+    expect_problem(put_files(*state, "/v1/robots/bad", {"bar.stl", stl.data},
+                             {"a.urdf", ARM("<mesh filename='bar.stl' scale='1 0 1'/>")}),
+                   422, "scale of zero");
+    json_t *robot =
+        expect_ok(put_files(*state, "/v1/robots/arm", {"bar.dae", dae.data},
+                            {"a.urdf", ARM("<mesh filename='bar.dae' scale='1e-3 1e-3 1e-3'/>")}));
+    assert_contains(text_at(robot, "warnings.0"), "check its scale");
+    json_t *scene = expect_ok(
+        put_files(*state, "/v1/scenes/cell", {"bar.stl", stl.data},
+                  {"scene.json",
+                   "{\"objects\":[{\"mesh\":\"bar.stl\",\"scale\":200,\"position\":[0,0,0]}]}"}));
+    assert_contains(text_at(scene, "warnings.0"), "millimetres");
+}
+
+/* The bar shares its joint with the plinth, which it overlaps, and not with the post. */
+static void what_is_fixed_to_a_neighbour_is_checked(void **state) {
+    json_t *robot = put_urdf(
+        *state, "/v1/robots/arm?tip=upper",
+        "<robot name='arm'>" PLINTH BAR("upper", "<box size='0.4 0.04 0.04'/>")
+            BAR("post", "<sphere radius='0.05'/>") BAR("rod", "<sphere radius='0.01'/>") HINGE(
+                "plinth", "upper",
+                "0.04 0 0.05") "<joint name='bolt' type='fixed'><parent link='plinth'/><child "
+                               "link='post'/>"
+                               "<origin xyz='-0.16 0.3 0.05'/></joint>"
+                               "<joint name='pin' type='continuous'><parent link='plinth'/><child "
+                               "link='rod'/>"
+                               "<origin xyz='0 0 1'/><mimic joint='to_upper'/></joint></robot>");
+    assert_contains(text_at(robot, "warnings.0"), "'rod' follows 'to_upper'");
+    assert_string_equal(verdict(*state, "[3]", ""), "free");
+    assert_string_equal(verdict(*state, "[1.57]", ""), "upper post");
+    assert_string_equal(verdict(*state, "[0],[3]", ",'path':true"), "upper post");
+}
+
+static void a_load_meets_the_link_before_its_own_unless_it_is_mounted_there(void **state) {
+    put_urdf(*state, "/v1/robots/arm?home=%5B0,0,0%5D", ARM("<box size='0.4 0.04 0.04'/>"));
+    const char *load = ",'attached':[{'sphere':0.03,'position':[0,0,0]},"
+                       "{'name':'hook','sphere':0.03,'position':[0,0.2,0]}]";
+    assert_string_equal(verdict(*state, "[0,0,-1.57]", load), "free");
+    assert_string_equal(verdict(*state, "[0,0,1.57]", load), "hook fore");
 }
 
 static void scenes_loads_and_moves_are_checked(void **state) {
@@ -251,6 +297,9 @@ int main(void) {
         cmocka_unit_test(a_bare_urdf_has_its_shapes_and_owns_up_to_its_meshes),
         cmocka_unit_test(an_srdf_gives_the_home_and_the_pairs_to_skip),
         cmocka_unit_test(bad_packages_are_explained),
+        cmocka_unit_test(wrong_scales_are_named),
+        cmocka_unit_test(what_is_fixed_to_a_neighbour_is_checked),
+        cmocka_unit_test(a_load_meets_the_link_before_its_own_unless_it_is_mounted_there),
         cmocka_unit_test(scenes_loads_and_moves_are_checked),
         cmocka_unit_test(bad_scenes_are_explained),
     };
