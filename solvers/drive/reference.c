@@ -121,8 +121,8 @@ static void follow_shape(ReferenceGenerator *generator, Situation *situation, Ou
 
 static void measure_from(Cursor nearest, const Situation *situation, Outlook *outlook) {
     const Path *path = situation_path(situation);
-    outlook->deviation =
-        path_length(path) > 0 ? pose_distance(situation->origin, path_pose(path, nearest)) : 0;
+    bool is_goal = situation->trajectory->given_points == 1;
+    outlook->deviation = is_goal ? 0 : pose_distance(situation->origin, path_pose(path, nearest));
     outlook->to_go = path_length(path) - path_distance(path, nearest);
 }
 

@@ -19,6 +19,10 @@ static const double largest_offset = 0.12;
  * the limits allow in about `least_time`. */
 static const double least_distance = 0.05, least_turn = 0.3, least_time = 0.5;
 
+/* s. Slow motors and a jump of the map go against a command too, but not for this long. */
+static const double longest_contrary = 1.5;
+static const double pivot_radius = 0.3; /* m; a tighter turn is judged by its heading */
+
 /* In standard deviations of the pose. Noise alone hardly ever moves it by the first, and a weak,
  * slow robot that is asked for the others is all but sure to. */
 static const double beyond_noise = 5.3, telling_distance = 21, telling_turn = 40;
@@ -44,7 +48,17 @@ static bool is_too_long(Standstill standstill, double speed, double least, doubl
 
 static void forget_standstills(Watchdog *watchdog) {
     watchdog->driving = watchdog->turning = (Standstill){0};
-    watchdog->moved[0] = watchdog->moved[1] = watchdog->moved[2] = 0;
+    watchdog->moved[0] = watchdog->moved[1] = watchdog->moved[2] = watchdog->contrary = 0;
+}
+
+/* Takes a move that has ended a standstill. Swapped motors or a mirrored pose would never end the
+ * drive otherwise. */
+static void note_direction(Watchdog *watchdog, Standstill before, double speed, double elapsed,
+                           double moved) {
+    double time = fmin(before.waited + elapsed, patience / 2);
+    bool against = moved * speed < 0 && before.asked * speed >= 0;
+    watchdog->contrary =
+        (float)clamp(watchdog->contrary + (against ? time : -time), 0, 2 * longest_contrary);
 }
 
 static bool is_stuck(Watchdog *watchdog, const WatchdogInput *input, double elapsed, Vector2 move,
@@ -55,11 +69,19 @@ static bool is_stuck(Watchdog *watchdog, const WatchdogInput *input, double elap
     double distance = vector2_length(shift), angle = moved[2] + turn;
     double v = input->acting.v;
     v = copysign(fmax(0, fabs(v) - largest_offset * fabs(input->acting.omega)), v);
+    Standstill driving = watchdog->driving, turning = watchdog->turning;
     bool stands = goes_on(&watchdog->driving, v, elapsed, distance, noise.position);
-    /* A robot that drives may well be steered and go straight, as when its wheels are unequal. */
-    bool drives = !stands && fabs(v) > least_distance / patience;
+    bool pivots = fabs(input->acting.v) < pivot_radius * fabs(input->acting.omega);
+    /* A robot that drives may well be steered and go straight, as when its wheels are unequal or
+     * saturated. Only a frozen heading stays exactly the same in a tight turn. */
+    bool drives = !stands && fabs(v) > least_distance / patience && !(pivots && turn == 0);
     bool faces = goes_on(&watchdog->turning, drives ? 0 : input->acting.omega, elapsed, fabs(angle),
                          noise.heading);
+    if (pivots && !faces && !drives)
+        note_direction(watchdog, turning, input->acting.omega, elapsed, angle);
+    else if (!pivots && !stands && v != 0)
+        note_direction(watchdog, driving, v, elapsed,
+                       vector2_dot(shift, direction_of(input->measured.theta)));
     moved[0] = stands ? (float)shift.x : 0;
     moved[1] = stands ? (float)shift.y : 0;
     moved[2] = faces ? (float)angle : 0;
@@ -72,7 +94,8 @@ static bool is_stuck(Watchdog *watchdog, const WatchdogInput *input, double elap
         fmin(least_distance, least_time * fmin(limits->v_max, least_time * limits->accel_max));
     double turn_needed =
         fmin(least_turn, least_time * fmin(limits->omega_max, least_time * limits->alpha_max));
-    return is_too_long(watchdog->driving, v, distance_needed, telling_distance * noise.position) ||
+    return watchdog->contrary > longest_contrary ||
+           is_too_long(watchdog->driving, v, distance_needed, telling_distance * noise.position) ||
            is_too_long(watchdog->turning, input->acting.omega, turn_needed,
                        telling_turn * noise.heading);
 }
@@ -178,6 +201,7 @@ void watchdog_lay_out(Codec *codec, Watchdog *watchdog) {
         codec_floats(codec, &standstills[i]->asked, 1, -largest, largest);
         codec_floats(codec, &standstills[i]->waited, 1, 0, largest);
     }
+    codec_floats(codec, &watchdog->contrary, 1, 0, 2 * longest_contrary);
     codec_floats(codec, &watchdog->stale_for, 1, 0, longest_stale);
     CODEC_UNSIGNED(codec, &watchdog->repeats, WATCHDOG_MOST_REPEATS + 1);
     CODEC_UNSIGNED(codec, &watchdog->started, 1);

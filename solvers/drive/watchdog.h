@@ -34,6 +34,7 @@ typedef struct {
     NoiseEstimate noise;
     float moved[3]; /* x, y and theta in the two standstills */
     Standstill driving, turning;
+    float contrary;  /* s for which the pose has gone against the commands, less those with them */
     float stale_for; /* s */
     uint8_t repeats; /* calls since the clock moved */
     bool started, blocked;

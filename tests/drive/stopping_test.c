@@ -72,6 +72,28 @@ static void a_held_robot_is_blocked_though_every_call_is_late(void **state) {
     assert_between(expect_halt(rig, DRIVE_BLOCKED), 0.7, 5);
 }
 
+static void a_robot_that_goes_the_wrong_way_is_blocked(void **state) {
+    Rig *rig = *state;
+    static const double goal[][2] = {{3, 2}};
+    for (uint64_t seed = 0; seed < 16; seed++) {
+        rig_reset(rig, seed);
+        if (seed & 1)
+            make_quick(rig);
+        rig->gain = seed & 2 ? (Control){-1, 1} : (Control){1, -1};
+        rig->noise = seed & 4 ? 0.005 : 0;
+        rig_follow_path(rig, goal);
+        assert_between(expect_halt(rig, DRIVE_BLOCKED), 0.7, 4);
+    }
+}
+
+static void a_path_of_no_length_is_no_lone_goal(void **state) {
+    Rig *rig = *state;
+    static const double speck[][2] = {{4e6, 5e5}, {4e6 + 0.002, 5e5}};
+    rig->drive.max_deviation = 3;
+    rig_follow_path(rig, speck);
+    assert_near(expect_halt(rig, DRIVE_OFF_PATH), 0, 0);
+}
+
 static void a_slow_pose_that_is_sent_again_is_no_standstill(void **state) {
     Rig *rig = *state;
     for (uint64_t seed = 0; seed < 16; seed++) {
@@ -258,6 +280,8 @@ int main(void) {
         rig_test(a_frozen_pose_is_blocked_within_a_second_however_noisy_it_was),
         rig_test(a_held_robot_is_blocked_though_every_call_is_late),
         rig_test(a_slow_pose_that_is_sent_again_is_no_standstill),
+        rig_test(a_robot_that_goes_the_wrong_way_is_blocked),
+        rig_test(a_path_of_no_length_is_no_lone_goal),
         rig_test(slow_wheels_and_a_noisy_sensor_raise_no_alarm),
         rig_test(a_frozen_clock_stops_the_robot_until_it_runs),
         rig_test(far_from_its_path_the_robot_stays_put),
