@@ -190,6 +190,11 @@ static bool is_final(MotionCause cause) {
     return cause == MOTION_GAVE_UP || cause == MOTION_TOO_LONG;
 }
 
+/* A stance that is only too fast has got all the way, so it explains more than a dead end does. */
+static bool explains_more(MotionCause cause, MotionCause earlier) {
+    return is_final(cause) || (cause == MOTION_TOO_FAST && earlier == MOTION_JOINT_LIMIT);
+}
+
 /* A layer starts as the one two below it did, so that a redundant arm does not drift. The failure
  * that is reported is that of the most promising stance. */
 static bool weld_pass(Welder *welder) {
@@ -208,7 +213,7 @@ static bool weld_pass(Welder *welder) {
                            !is_final(first.cause) && stances_take(&queue, &stance);
          tried++) {
         planned = weld_in_stance(welder, &stance);
-        if (!planned && (!tried || is_final(planner->failure.cause)))
+        if (!planned && (!tried || explains_more(planner->failure.cause, first.cause)))
             first = planner->failure;
     }
     stances_release(&queue);

@@ -266,6 +266,34 @@ static void what_cannot_be_welded_gives_nothing_to_run(void **state) {
     rig_assert_fails(reply, "unreachable", "speed", 0);
 }
 
+/* The torch passes within a degree of the forearm's axis, where the wrist must spin. */
+static void a_pipe_beside_a_singularity_is_too_fast_and_not_past_a_limit(void **state) {
+    static const struct {
+        const char *origin, *axis;
+        double limit;
+    } joints[] = {{"0 0 0.7", "0 0 1", 3},   {"0.25 0 0", "0 1 0", 2}, {"0.7 0 0", "0 1 0", 2.5},
+                  {"0.7 0 0", "1 0 0", 6.1}, {"0 0 0", "0 1 0", 2.2},  {"0 0 0", "1 0 0", 6.1}};
+    Buffer urdf = {0};
+    buffer_append_text(&urdf, "<robot name='r'><link name='l0'/>");
+    for (size_t i = 0; i < COUNT_OF(joints); i++)
+        buffer_printf(&urdf,
+                      "<link name='l%zu'/><joint name='j%zu' type='revolute'><parent link='l%zu'/>"
+                      "<child link='l%zu'/><origin xyz='%s'/><axis xyz='%s'/>"
+                      "<limit lower='%g' upper='%g' velocity='3' effort='1'/></joint>",
+                      i + 1, i + 1, i, i + 1, joints[i].origin, joints[i].axis, -joints[i].limit,
+                      joints[i].limit);
+    buffer_append_text(&urdf, "</robot>");
+    expect_ok(http_send(*state, "PUT", "/v1/robots/wide", "Content-Type: application/xml",
+                        urdf.data, urdf.size));
+    buffer_free(&urdf);
+    json_t *reply = expect_ok(
+        http_post(*state, WELD,
+                  "{'robot':'wide','start':[0,-1,2,0,0.5,0],'dt':0.5," SETTINGS
+                  "'tool':{'position':[0.35,0,0],'rpy':[0,1.5708,0]},'seams':[{'work_angle':0.732,"
+                  "'circle':{'center':[0.6,-0.9,0.6],'axis':[0,0,1],'radius':0.08}}]}"));
+    rig_assert_fails(reply, "unreachable", "speed", 0);
+}
+
 static void a_model_with_other_names_says_which_is_the_speed(void **state) {
     Buffer table = {0};
     buffer_append_text(&table, "feed,pace,width\n");
@@ -314,6 +342,7 @@ int main(void) {
         cmocka_unit_test(a_torch_without_a_body_is_not_dragged_through_the_cell),
         cmocka_unit_test(the_roll_is_chosen_for_the_whole_seam),
         cmocka_unit_test(what_cannot_be_welded_gives_nothing_to_run),
+        cmocka_unit_test(a_pipe_beside_a_singularity_is_too_fast_and_not_past_a_limit),
         cmocka_unit_test(a_model_with_other_names_says_which_is_the_speed),
         cmocka_unit_test(bad_requests_name_their_field),
     };
