@@ -152,11 +152,12 @@ static Network *fit_network(const Lessons *lessons, Training training, Random ra
     return NULL;
 }
 
-static bool fit_ensemble(FormModel *model, const Lessons *lessons, uint64_t seed, const Task *task,
-                         Convergence *convergence) {
+static bool fit_ensemble(FormModel *model, const Lessons *lessons, bool brief, uint64_t seed,
+                         const Task *task, Convergence *convergence) {
     Classifier *classifier = &model->classifier;
     bool windows = form_model_has_windows(model);
-    size_t count = lessons->examples.count, members = windows ? WINDOW_MEMBERS : MAX_MEMBERS;
+    size_t count = lessons->examples.count, whole = windows ? WINDOW_MEMBERS : MAX_MEMBERS;
+    size_t members = brief ? 1 : whole;
     Training training =
         windows ? window_training(count, classifier->detail, 1) : vector_training(count);
     convergence->epochs = training.epochs;
@@ -192,7 +193,8 @@ static bool fit_bpnn(Classifier *classifier, const Network *scaled, const Exampl
 }
 
 bool form_fit(FormModel *model, const Corpus *corpus, const size_t *rows, size_t count,
-              FormMethod method, uint64_t seed, const Task *task, Convergence *convergence) {
+              FormMethod method, bool brief, uint64_t seed, const Task *task,
+              Convergence *convergence) {
     Classifier *classifier = &model->classifier;
     bool windows = form_model_has_windows(model), ensemble = method == METHOD_ENSEMBLE;
     memset(convergence, 0, sizeof *convergence);
@@ -203,7 +205,7 @@ bool form_fit(FormModel *model, const Corpus *corpus, const size_t *rows, size_t
     size_t units = hidden_units(classifier);
     bool fitted = prepare_lessons(&lessons, classifier, corpus, rows, count, units,
                                   ensemble ? corpus->copies : 0) &&
-                  (ensemble ? fit_ensemble(model, &lessons, seed, task, convergence)
+                  (ensemble ? fit_ensemble(model, &lessons, brief, seed, task, convergence)
                             : fit_bpnn(classifier, lessons.scaled, &lessons.examples,
                                        method == METHOD_IBKA_BPNN, seed, task, convergence));
     lessons_free(&lessons);

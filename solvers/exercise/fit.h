@@ -19,9 +19,10 @@ typedef struct {
 /* These learn from the `count` examples listed, at least one. The classifier has its sizes and no
  * networks; clear it in any case. False if cancelled or out of memory. */
 
-/* The guards, and the networks that give the labels. */
+/* The guards, and the networks that give the labels: of an ensemble, the first alone if `brief`. */
 bool form_fit(FormModel *model, const Corpus *corpus, const size_t *rows, size_t count,
-              FormMethod method, uint64_t seed, const Task *task, Convergence *convergence);
+              FormMethod method, bool brief, uint64_t seed, const Task *task,
+              Convergence *convergence);
 
 /* One small network, briefly trained, to compare features by. */
 bool classifier_fit_trial(Classifier *classifier, const Corpus *corpus, const size_t *rows,

@@ -140,7 +140,7 @@ static Ticks choose_smoothing(const Trials *trials, FeatureDetail detail) {
 }
 
 bool selection_run(FormModel *model, const Corpus *corpus, bool chooses_smoothing, uint64_t seed,
-                   const Task *task) {
+                   const Task *task, double *right) {
     size_t details = model->detail + 1, values = corpus->count * model->classifier.labels;
     Trials trials = {.model = model,
                      .corpus = corpus,
@@ -158,6 +158,7 @@ bool selection_run(FormModel *model, const Corpus *corpus, bool chooses_smoothin
     if (done) {
         shuffle_runs(&trials);
         FeatureDetail detail = choose_detail(&trials);
+        *right = accuracy(&trials, detail, 0);
         if (chooses_smoothing) {
             model->windowing.break_below = BREAK_BELOW;
             model->windowing.smoothing = choose_smoothing(&trials, detail);

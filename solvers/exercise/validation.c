@@ -10,6 +10,9 @@
 #include <sys/param.h>
 
 #define SELECTION_SHARE 0.2 /* of the progress */
+/* Where small trial networks get this share right, averaging has little left to mend, and one
+ * network scores a fold as the ensemble would. */
+#define PLAIN_TO_TELL 0.95
 
 enum {
     PROGRESS_STEPS = 1000 /* of one fit */
@@ -21,6 +24,7 @@ typedef struct {
     const Corpus *corpus;
     const FormRecipe *recipe;
     size_t folds;
+    bool brief_folds;
     const Task *task;
     Convergence *convergence;
     HeldOutResult *outcomes;
@@ -142,7 +146,7 @@ static bool fit_fold(Study *study, size_t fold, size_t *rows, const Task *task) 
     if (!count)
         return true;
     bool fitted = form_fit(&model, study->corpus, rows, count, study->recipe->method,
-                           study->recipe->seed, task, &convergence);
+                           study->brief_folds, study->recipe->seed, task, &convergence);
     if (fitted)
         score_fold(study, &model, fold);
     classifier_clear(&model.classifier);
@@ -156,8 +160,8 @@ static bool fit_whole(Study *study, size_t *rows, const Task *task) {
     for (size_t i = 0; i < corpus->count; i++)
         rows[i] = i;
     Task labelling = task_part(task, 0, 0.7), wearing = task_part(task, 0.7, 1);
-    if (!form_fit(model, corpus, rows, corpus->count, recipe->method, recipe->seed, &labelling,
-                  study->convergence))
+    if (!form_fit(model, corpus, rows, corpus->count, recipe->method, false, recipe->seed,
+                  &labelling, study->convergence))
         return false;
     if (recipe->method == METHOD_ENSEMBLE && form_model_is_band(model) &&
         !form_fit_wearing(model, corpus, recipe->seed, &wearing))
@@ -187,8 +191,9 @@ bool form_train(FormModel *model, const Corpus *corpus, const FormRecipe *recipe
     model->rate = corpus->rate;
     classifier->spreads = windows ? 2 * model->channels.count : 0;
     classifier->inputs = classifier->features = corpus->features;
+    double right = 0;
     if (windows && recipe->method == METHOD_ENSEMBLE &&
-        !selection_run(model, corpus, recipe->chooses_smoothing, recipe->seed, &choosing))
+        !selection_run(model, corpus, recipe->chooses_smoothing, recipe->seed, &choosing, &right))
         return false;
     classifier->features = form_model_features(model);
     FormModel blank = *model;
@@ -197,6 +202,7 @@ bool form_train(FormModel *model, const Corpus *corpus, const FormRecipe *recipe
                    .corpus = corpus,
                    .recipe = recipe,
                    .folds = validation_assign(corpus, recipe->hold_out, MAX_FOLDS, outcomes),
+                   .brief_folds = right >= PLAIN_TO_TELL,
                    .task = &fitting,
                    .convergence = convergence,
                    .outcomes = outcomes};
