@@ -18,7 +18,8 @@
 #define TEMPO_GAIN 0.4
 #define QUICKEST 0.8 /* how far a wearer's period may follow their tempo, in the rhythm's */
 #define SLOWEST 1.6
-#define TINY 1e-18F /* keeps decaying terms from becoming slow subnormal numbers */
+#define JITTER_GAIN (1 / 3.0) /* for each cell */
+#define TINY 1e-18F           /* keeps decaying terms from becoming slow subnormal numbers */
 
 void signals_of(Channels channels, const float *cell, float *signals) {
     size_t width = motion_channels(channels), triads = channels.triads;
@@ -38,6 +39,41 @@ float rhythm_signal(const Rhythm *rhythm, Channels channels, const float *signs,
     for (size_t i = 0; i < width + channels.triads; i++)
         sum += rhythm->direction[i] * signals[i] * (i < width ? signs[i] : 1);
     return sum;
+}
+
+void signal_scales(Channels channels, const Guard *guard, float *scales) {
+    for (size_t i = 0; i < signal_count(channels); i++) {
+        float usual = guard->sensors[i % motion_sensors(channels)].usual_motion;
+        scales[i] = usual > 1e-20F ? 1 / usual : 0;
+    }
+}
+
+float rhythm_share(const Rhythm *rhythm, Channels channels, const float *scales, const float *signs,
+                   const float *cells, size_t count) {
+    size_t moving = motion_channels(channels), width = signal_count(channels);
+    float first[MAX_SIGNALS], signals[MAX_SIGNALS];
+    double smooth[MAX_SIGNALS] = {0}, smoother[MAX_SIGNALS] = {0}, sums[MAX_SIGNALS] = {0};
+    double power = 0, power_along = 0, sum_along = 0, length = 0;
+    signals_of(channels, cells, first);
+    for (size_t t = 0; t < count; t++) {
+        double along = 0;
+        signals_of(channels, cells + t * moving, signals);
+        for (size_t i = 0; i < width; i++) {
+            smooth[i] += JITTER_GAIN * (signals[i] - first[i] - smooth[i]);
+            smoother[i] += JITTER_GAIN * (smooth[i] - smoother[i]);
+            along += rhythm->direction[i] * smoother[i] * (i < moving ? signs[i] : 1);
+            sums[i] += scales[i] * smoother[i];
+            power += square(scales[i] * smoother[i]);
+        }
+        sum_along += along;
+        power_along += square(along);
+    }
+    power_along -= square(sum_along) / (double)count;
+    for (size_t i = 0; i < width; i++) {
+        power -= square(sums[i]) / (double)count;
+        length += scales[i] > 0 ? square(rhythm->direction[i] / (double)scales[i]) : 0;
+    }
+    return power * length > 0 ? (float)clamp(power_along / (power * length), 0, 1) : 0;
 }
 
 static float plausible_period(const Rhythm *rhythm, double period) {

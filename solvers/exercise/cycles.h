@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "solvers/exercise/guard.h"
 #include "solvers/exercise/trace.h"
 
 #define LEAST_PERIOD 4.0 /* cells */
@@ -19,6 +20,7 @@ typedef struct {
     float period;      /* the usual length of a repetition, in cells; 0 if none are counted */
     float smoothing;   /* each of two stages' time constant, in periods */
     float least_swing; /* of the filtered signal */
+    float least_share; /* of a repetition's motion, that is along the direction */
     float direction[MAX_SIGNALS];
 } Rhythm;
 
@@ -48,6 +50,13 @@ static inline size_t signal_count(Channels channels) {
 }
 
 void signals_of(Channels channels, const float *cell, float *signals);
+
+/* One over the usual motion of each signal's sensor. */
+void signal_scales(Channels channels, const Guard *guard, float *scales);
+
+/* How much of the motion in these cells is along the rhythm's direction, from 0 to 1. */
+float rhythm_share(const Rhythm *rhythm, Channels channels, const float *scales, const float *signs,
+                   const float *cells, size_t count);
 
 /* The rhythm's signal in a cell whose channels are first multiplied by `signs`. */
 float rhythm_signal(const Rhythm *rhythm, Channels channels, const float *signs, const float *cell);

@@ -17,6 +17,9 @@
 #define GYROSCOPE_RIDGE 3.0
 #define MOST_SIZE 2.0 /* of the median */
 #define CLEARLY_BETTER 0.03
+/* A swing is no repetition if its share of the motion is under each of these. */
+#define SHARE_OF_CHANCE 0.5
+#define SHARE_OF_USUAL 0.25
 
 enum {
     MOST_STRETCHES = 40, /* of one label; more would add nothing */
@@ -291,12 +294,21 @@ static void tune_filter(const Learner *learner, Rhythm *rhythm) {
     }
 }
 
-static void learn(Learner *learner, Rhythm *rhythm, const Corpus *corpus, size_t label) {
+/* Motion with no favoured direction puts one part in `width` along each. */
+static float least_share(const Learner *learner, const Rhythm *rhythm) {
     Channels channels = learner->model->channels;
-    for (size_t i = 0; i < learner->width; i++) {
-        float usual = learner->model->guard.sensors[i % motion_sensors(channels)].usual_motion;
-        learner->scales[i] = usual > 1e-20F ? 1 / usual : 0;
-    }
+    float signs[MAX_CHANNELS];
+    double shares[MOST_STRETCHES];
+    wearing_signs(channels, learner->model->gyroscopes, WORN_AS_TRAINED, signs);
+    for (size_t i = 0; i < learner->count; i++)
+        shares[i] = rhythm_share(rhythm, channels, learner->scales, signs,
+                                 learner->stretches[i].cells, learner->stretches[i].count);
+    return (float)fmin(SHARE_OF_CHANCE / (double)learner->width,
+                       SHARE_OF_USUAL * median(shares, learner->count));
+}
+
+static void learn(Learner *learner, Rhythm *rhythm, const Corpus *corpus, size_t label) {
+    signal_scales(learner->model->channels, &learner->model->guard, learner->scales);
     if (!gather_stretches(learner, corpus, label))
         return;
     float period = agree_on_period(learner);
@@ -315,7 +327,8 @@ static void learn(Learner *learner, Rhythm *rhythm, const Corpus *corpus, size_t
     tune_filter(learner, rhythm);
 }
 
-bool rhythm_learn(Rhythm *rhythm, const FormModel *model, const Corpus *corpus, size_t label) {
+bool rhythm_learn(Rhythm *rhythm, const FormModel *model, const Corpus *corpus, size_t label,
+                  bool knows_rest) {
     size_t width = signal_count(model->channels);
     Learner learner = {.model = model,
                        .width = width,
@@ -328,6 +341,8 @@ bool rhythm_learn(Rhythm *rhythm, const FormModel *model, const Corpus *corpus, 
     *rhythm = (Rhythm){0};
     if (allocated)
         learn(&learner, rhythm, corpus, label);
+    if (rhythm->period > 0 && !knows_rest)
+        rhythm->least_share = least_share(&learner, rhythm);
     budget_free(learner.filtered);
     budget_free(learner.product);
     budget_free(learner.repeating);

@@ -7,5 +7,7 @@
 
 #include "solvers/exercise/corpus.h"
 
-/* Reads the model's channels and guard. False without memory. */
-bool rhythm_learn(Rhythm *rhythm, const FormModel *model, const Corpus *corpus, size_t label);
+/* Reads the model's channels and guard. False without memory. A model that does not know rest gets
+ * a least share, at the cost of a few true repetitions. */
+bool rhythm_learn(Rhythm *rhythm, const FormModel *model, const Corpus *corpus, size_t label,
+                  bool knows_rest);

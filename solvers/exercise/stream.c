@@ -207,12 +207,28 @@ static float signal_in(const Feed *feed, int64_t cell) {
                          feed->signs[stream->wearing], trace_cell(&feed->trace, cell));
 }
 
+/* Walking about also moves the rhythm's signal, but far less than it moves the others. */
+static bool is_along_rhythm(const Feed *feed, const Cycle *cycle, int64_t last) {
+    const FormModel *model = feed->model;
+    const Stream *stream = feed->stream;
+    const Rhythm *rhythm = &model->rhythms[stream->rhythm_label];
+    if (rhythm->least_share == 0)
+        return true;
+    int64_t first = MAX(MIN((int64_t)cycle->start, last), stream->trace.next_cell - TRACE_CELLS);
+    float cells[TRACE_CELLS * MAX_CHANNELS], scales[MAX_SIGNALS];
+    trace_copy(&feed->trace, first, last + 1, cells);
+    signal_scales(model->channels, &model->guard, scales);
+    return rhythm_share(rhythm, model->channels, scales, feed->signs[stream->wearing], cells,
+                        (size_t)(last + 1 - first)) >= rhythm->least_share;
+}
+
 static void count_cell(const Feed *feed, int64_t cell) {
     Stream *stream = feed->stream;
     double length = (double)feed->trace.cell;
     Cycle cycle;
     if (!cycles_add(&stream->cycles, &feed->model->rhythms[stream->rhythm_label], cell,
-                    signal_in(feed, cell), stream->earliest_cell, &cycle))
+                    signal_in(feed, cell), stream->earliest_cell, &cycle) ||
+        !is_along_rhythm(feed, &cycle, cell))
         return;
     Ticks from = llrint(cycle.lost_from * length), start = llrint(cycle.start * length);
     Ticks now = (cell + 1) * feed->trace.cell, unseen = (Ticks)cycle.unseen;

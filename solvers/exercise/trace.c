@@ -54,9 +54,13 @@ void trace_arrive(const Trace *trace, Ticks time, const float *sample) {
     integrate(trace, time, sample, time);
 }
 
+void trace_copy(const Trace *trace, int64_t first, int64_t end, float *cells) {
+    for (int64_t i = first; i < end; i++)
+        cells = mempcpy(cells, trace_cell(trace, i), trace->width * sizeof *cells);
+}
+
 void trace_window(const Trace *trace, float *cells) {
     int64_t end = trace->position->next_cell;
-    for (int64_t i = end - WINDOW_CELLS; i < end; i++)
-        cells = mempcpy(cells, trace_cell(trace, i), trace->width * sizeof *cells);
-    memset(cells, 0, TRACE_SLACK * sizeof *cells);
+    trace_copy(trace, end - WINDOW_CELLS, end, cells);
+    memset(cells + WINDOW_CELLS * trace->width, 0, TRACE_SLACK * sizeof *cells);
 }

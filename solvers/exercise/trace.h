@@ -47,5 +47,8 @@ bool trace_fill_cell(const Trace *trace, Ticks time, const float *sample, Ticks 
 /* Follows the rest of that line, once trace_fill_cell has no cell left up to `time`. */
 void trace_arrive(const Trace *trace, Ticks time, const float *sample);
 
+/* Copies out cells `first` to `end` - 1, which are among those kept. */
+void trace_copy(const Trace *trace, int64_t first, int64_t end, float *cells);
+
 /* Copies out the last WINDOW_CELLS, with the slack. */
 void trace_window(const Trace *trace, float *cells);

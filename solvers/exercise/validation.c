@@ -153,6 +153,10 @@ static bool fit_fold(Study *study, size_t fold, size_t *rows, const Task *task) 
     return fitted;
 }
 
+static bool knows_rest(const FormModel *model, const FormRecipe *recipe) {
+    return model->gate.below > 0 || memchr(recipe->uncounted, true, model->classifier.labels);
+}
+
 static bool fit_whole(Study *study, size_t *rows, const Task *task) {
     FormModel *model = study->model;
     const Corpus *corpus = study->corpus;
@@ -168,7 +172,8 @@ static bool fit_whole(Study *study, size_t *rows, const Task *task) {
         return false;
     for (size_t i = 0; model->has_rhythms && i < model->classifier.labels; i++)
         if (!recipe->uncounted[i] &&
-            (task_cancelled(task) || !rhythm_learn(&model->rhythms[i], model, corpus, i)))
+            (task_cancelled(task) ||
+             !rhythm_learn(&model->rhythms[i], model, corpus, i, knows_rest(model, recipe))))
             return false;
     return true;
 }

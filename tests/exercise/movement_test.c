@@ -128,6 +128,23 @@ static void every_cycle_is_counted_by_its_end_at_any_usual_tempo(void **state) {
     }
 }
 
+/* Two channels, of which the second moves ten times as much as a rule. */
+static void a_share_is_of_the_scaled_motion_whatever_the_posture(void **state) {
+    (void)state;
+    const Rhythm rhythm = {.direction = {2, 0}};
+    const float scales[] = {1, 0.1F}, signs[] = {1, 1};
+    for (int across = 0; across < 5; across++) {
+        float cells[2 * WINDOW_CELLS];
+        for (size_t t = 0; t < WINDOW_CELLS; t++) {
+            float swing = sinf(0.2F * (float)t);
+            cells[2 * t] = 9 + swing;
+            cells[2 * t + 1] = -40 + 10 * (float)across * swing;
+        }
+        assert_near(rhythm_share(&rhythm, (Channels){2, 0}, scales, signs, cells, WINDOW_CELLS),
+                    1.0 / (1 + across * across), 1e-4);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cells_hold_a_ramp_whatever_the_rate),
@@ -135,6 +152,7 @@ int main(void) {
         cmocka_unit_test(reflected_features_are_those_of_reflected_samples),
         cmocka_unit_test(an_average_ends_at_a_window_that_rules_its_label_out),
         cmocka_unit_test(every_cycle_is_counted_by_its_end_at_any_usual_tempo),
+        cmocka_unit_test(a_share_is_of_the_scaled_motion_whatever_the_posture),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

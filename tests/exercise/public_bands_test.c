@@ -51,17 +51,18 @@ static void add_reply(Tally *tally, const json_t *reply) {
                            MOST_SETS]++;
 }
 
-/* Of the sets that have repetitions. */
-static double share_within_one(const Tally *tally, const char *name) {
+/* Of the sets that have repetitions. Those counted in the others are added to `in_rest`. */
+static double share_within_one(const Tally *tally, const char *name, int *in_rest) {
     Buffer csv = read_public_data("exercise/repetitions.csv");
     double sets = 0, within = 0;
     for (char *rest = csv.data, *line; (line = strsep(&rest, "\n"));) {
         if (strcmp(strsep(&line, ","), name) != 0)
             continue;
         long count = strtol(strrchr(line, ',') + 1, NULL, 10);
+        int counted = tally->repetitions[strtoul(line + 1, NULL, 10) % MOST_SETS];
         sets += count > 0;
-        within += count > 0 &&
-                  labs(tally->repetitions[strtoul(line + 1, NULL, 10) % MOST_SETS] - count) <= 1;
+        within += count > 0 && labs(counted - count) <= 1;
+        *in_rest += count ? 0 : counted;
     }
     buffer_free(&csv);
     return within / sets;
@@ -89,11 +90,14 @@ static void check_recording(Daemon *daemon, const char *name, size_t folds, doub
         }
     }
     buffer_free(&csv);
-    double counted = share_within_one(tallies, name), all = tallies->windows;
+    int in_rest = 0;
+    double counted = share_within_one(tallies, name, &in_rest), all = tallies->windows;
     print_message("%s: %.1f%% right, %.1f%% of sets counted to within one; wrong when turned "
                   "%.1f%%, on the other wrist %.1f%%\n",
                   name, 100 * tallies->right / all, 100 * counted, 100 * tallies[1].wrong / all,
                   100 * tallies[2].wrong / all);
+    print_message("%d counted in rest\n", in_rest);
+    assert_between(in_rest, 0, 7);
     assert_between(tallies->right / all, least_right, 1);
     assert_between(counted, least_counted, 1);
     for (size_t way = 1; way < WAYS; way++)
