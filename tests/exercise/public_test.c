@@ -10,6 +10,7 @@
 #include <string.h>
 
 #define TRAIN "/v1/exercise/train"
+#define EXPORT "?name=m&label_column=classe&subject_column=user_name"
 #define CURL_GATE "'idle':{'channels':['gyros_arm_x','gyros_arm_y','gyros_arm_z'],'below':0.5}"
 
 enum {
@@ -99,10 +100,10 @@ static void other_exercises_are_told_apart_with_the_defaults(void **state) {
     buffer_free(&csv);
 }
 
-static void the_original_export_trains_as_it_is(void **state) {
+static void the_original_export_trains_once_its_rows_are_called_vectors(void **state) {
     Buffer csv = read_public_data("exercise/pml-training-excerpt.csv");
-    json_t *reply = expect_ok(send_csv(
-        *state, "POST", TRAIN "?name=m&label_column=classe&subject_column=user_name", csv.data));
+    expect_problem(send_csv(*state, "POST", TRAIN EXPORT, csv.data), 422, "raw samples");
+    json_t *reply = expect_ok(send_csv(*state, "POST", TRAIN EXPORT "&vectors=true", csv.data));
     assert_int_equal(json_array_size(json_at(reply, "channels")), CHANNELS);
     assert_int_equal(json_array_size(json_at(reply, "counters")), 3);
     buffer_free(&csv);
@@ -272,7 +273,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(curls_are_told_apart),
         cmocka_unit_test(other_exercises_are_told_apart_with_the_defaults),
-        cmocka_unit_test(the_original_export_trains_as_it_is),
+        cmocka_unit_test(the_original_export_trains_once_its_rows_are_called_vectors),
         cmocka_unit_test(wrong_units_get_no_label_and_right_ones_a_count),
         cmocka_unit_test(one_sensor_in_the_wrong_units_seldom_gets_a_label),
         cmocka_unit_test(ibka_gains_little_on_the_papers_protocol),
