@@ -247,6 +247,16 @@ static void the_built_in_models_label_the_synthetic_example(void **state) {
     }
 }
 
+/* It holds one whole curl, between parts of two others. */
+static void the_first_example_needs_no_warning(void **state) {
+    Buffer body = read_file("examples/exercise-classify.json");
+    json_t *reply = expect_ok(http_send(*state, "POST", CLASSIFY, NULL, body.data, body.size));
+    buffer_free(&body);
+    assert_null(json_at(reply, "warnings.0"));
+    assert_near(window_share(reply, "label", "standard"), 1, 0);
+    assert_near(number_at(reply, "summary.repetitions"), 1, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_new_wearer_is_labelled_and_counted),
@@ -261,6 +271,7 @@ int main(void) {
         cmocka_unit_test(bad_samples_are_refused_with_their_cause),
         cmocka_unit_test(memory_keeps_to_its_model_and_its_clock),
         cmocka_unit_test(the_built_in_models_label_the_synthetic_example),
+        cmocka_unit_test(the_first_example_needs_no_warning),
     };
     return cmocka_run_group_tests(tests, train_models, daemon_teardown);
 }
