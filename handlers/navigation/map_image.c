@@ -63,11 +63,15 @@ static void skip_comment(Decoder *decoder) {
         decoder->at++;
 }
 
-/* The next number in a PGM's text, or -1. */
-static long pgm_number(Decoder *decoder) {
+static void skip_blanks(Decoder *decoder) {
     while (decoder->at < decoder->end && (isspace(*decoder->at) || *decoder->at == '#'))
         if (*decoder->at++ == '#')
             skip_comment(decoder);
+}
+
+/* The next number in a PGM's text, or -1. */
+static long pgm_number(Decoder *decoder) {
+    skip_blanks(decoder);
     long value = -1;
     for (; decoder->at < decoder->end && isdigit(*decoder->at) && value < 100000000; decoder->at++)
         value = (value < 0 ? 0 : 10 * value) + (*decoder->at - '0');
@@ -96,7 +100,10 @@ static bool decode_pgm(Decoder *decoder) {
                 return refuse(decoder, "a pixel is missing, or above the header's top value");
             put(decoder, column, row, decoder->kinds[level]);
         }
-    return true;
+    /* Read with too small a width, every wall would be somewhere else. */
+    skip_blanks(decoder);
+    return decoder->at == decoder->end ||
+           refuse(decoder, "it has more pixels than its header says");
 }
 
 static void png_take(png_structp png, png_bytep bytes, size_t size) {

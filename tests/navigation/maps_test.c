@@ -86,6 +86,7 @@ static void a_bad_map_is_refused_with_its_cause(void **state) {
     Daemon *daemon = *state;
     expect_problem(put_image(daemon, pgm, sizeof pgm - 2), 422, "cut short");
     expect_problem(put_image(daemon, "P5 10001 5 255\n", 15), 422, "10001 by 5");
+    expect_problem(put_image(daemon, "P5 1 2 255\nabcd", 15), 422, "more pixels");
     expect_problem(put_image(daemon, "GIF89a", 6), 422, "neither a PGM nor a PNG");
     expect_problem(
         http_send(daemon, "PUT", "/v1/maps/m", "Content-Type: image/png", pgm, sizeof pgm - 1), 422,
