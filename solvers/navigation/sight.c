@@ -1,6 +1,6 @@
 #include "solvers/navigation/sight.h"
 
-static const double widest_dropout = 0.12;                       /* rad */
+static const double widest_dropout = 0.12, thinnest_post = 0.05; /* rad and m */
 static const double dense_spacing = 0.008, same_surface = 0.045; /* m */
 static const double grazing_gap = 0.015;                         /* m */
 static const double beam_reach = 0.06; /* m to either side, within which a beam has a say */
@@ -99,8 +99,9 @@ Visibility sight_of(const Sight *sight, Vector2 point) {
     Bearing bearing;
     if (!find_bearing(sight, point, &bearing))
         return SIGHT_OUTSIDE;
-    size_t allowance = (size_t)clamp(widest_dropout / fabs(sight->scan->angle_increment), 1,
-                                     (double)sight->scan->count);
+    double dropout = fmin(widest_dropout, thinnest_post / bearing.distance);
+    size_t allowance =
+        (size_t)clamp(dropout / fabs(sight->scan->angle_increment), 1, (double)sight->scan->count);
     double before = nearest_word(sight, bearing.before, false, &allowance);
     double after = nearest_word(sight, bearing.after, true, &allowance);
     if (before == 0 || after == 0)

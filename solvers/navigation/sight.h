@@ -26,7 +26,7 @@ typedef enum {
 /* `robot` is its pose when the scan was taken. The sight borrows the scan. */
 void sight_take(Sight *sight, const LaserScan *scan, PlanarPose robot, const Footprint *footprint);
 
-/* A few silent beams in a row are taken to be as free as those on either side. */
+/* Silent beams that could hide no post are taken to be as free as those on either side. */
 Visibility sight_of(const Sight *sight, Vector2 point);
 
 /* Whether the beams reach a point that was hit before, and so have newer word of it. */

@@ -168,12 +168,12 @@ static void a_thin_arm_does_not_skip_over_a_post(void **state) {
 
 static void what_returns_no_beam_is_not_driven_into(void **state) {
     (void)state;
-    for (int i = 0; i < 5; i++) {
-        MovingDisc post = {{1.5, 0.03 * i}, .radius = 0.04};
+    for (int i = 0; i < 10; i++) {
+        MovingDisc post = {{2, 0.03 * (i % 5)}, .radius = 0.04};
         Surroundings truth = {.discs = &post, .disc_count = 1};
         Body body = start(&truth, 4.7, 8);
         laser = LASER_NO_ECHO;
-        push(&body, 0.3, 140);
+        push(&body, i < 5 ? 0.3 : 2, 160);
         assert_between(world.least_gap, 0.002, 1);
     }
 }
