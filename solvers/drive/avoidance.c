@@ -186,9 +186,13 @@ Guidance avoidance_guide(ControlLoop *loop, const Drive *drive, const Situation 
     return guidance;
 }
 
+void avoidance_shorten_validity(LoopState *state) {
+    state->valid_for = (float)fmin(state->valid_for, BRIEF_VALIDITY * state->period);
+}
+
 void avoidance_check(LoopState *state, Navigator *navigator) {
     CheckedCommand checked = navigator_check(navigator, state->command, state->valid_for);
     state->command = checked.command;
     if (!checked.lasts)
-        state->valid_for = (float)fmin(state->valid_for, BRIEF_VALIDITY * state->period);
+        avoidance_shorten_validity(state);
 }

@@ -20,5 +20,8 @@ void avoidance_move_on(RobotMotion *motion, PlanarPose measured);
 Guidance avoidance_guide(ControlLoop *loop, const Drive *drive, const Situation *situation,
                          const Outlook *outlook);
 
+/* For a command that is not known to be safe for longer. */
+void avoidance_shorten_validity(LoopState *state);
+
 /* The last word on `state->command` and its validity. */
 void avoidance_check(LoopState *state, Navigator *navigator);

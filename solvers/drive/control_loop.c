@@ -280,6 +280,8 @@ DriveResult control_loop_step(ControlLoop *loop, const Drive *drive, const LoopI
         /* These two brake at least as hard as the check would. */
         if (drive->navigator && result.status != DRIVE_BLOCKED && result.status != DRIVE_STALE)
             avoidance_check(state, drive->navigator);
+        else if (drive->navigator && (state->command.v != 0 || state->command.omega != 0))
+            avoidance_shorten_validity(state);
         history_add(&state->history, state->command, 0);
         history_trim(&state->history, drive->delay);
         state->calls += state->calls < 2 && !repeated;

@@ -100,6 +100,8 @@ static void a_scan_in_doubt_stops_the_robot_until_a_good_one_comes(void **state)
             assert_string_equal(text_at(step(i % 3 ? LASER_FROZEN : LASER_LIVE), "status"),
                                 "tracking");
         assert_between(number_at(step(LASER_LIVE), "v"), 0.8, 1);
+        if (fault == LASER_DARK)
+            assert_between(number_at(step(fault), "valid_for"), period, 2.6 * period);
         run_until(fault, "stale", 1.2);
         for (int i = 0; i < 10; i++)
             assert_true(is_at_rest(step(fault), "stale"));
