@@ -57,7 +57,7 @@ typedef struct {
     UrdfLink **downwards; /* each after its parent */
     UrdfElement *collisions;
     size_t link_count, joint_count, collision_count;
-    UrdfElement stray; /* its `xacro` is the first such tag beside the links and joints */
+    UrdfElement stray; /* its `xacro` is the first such tag beside the joints or in a link */
 } UrdfTree;
 
 extern const char urdf_xacro_advice[];

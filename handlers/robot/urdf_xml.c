@@ -103,11 +103,15 @@ static void close_link_or_joint(UrdfReader *reader) {
     reader->link = (UrdfLink){0};
 }
 
-static void visit_in_robot(UrdfReader *reader, const XmlElement *tag) {
-    close_link_or_joint(reader);
+static void note_stray(UrdfReader *reader, const XmlElement *tag) {
     UrdfElement *stray = &reader->tree->stray;
     stray->line = stray->xacro ? stray->line : tag->line;
     note_xacro(reader->call, tag, stray);
+}
+
+static void visit_in_robot(UrdfReader *reader, const XmlElement *tag) {
+    close_link_or_joint(reader);
+    note_stray(reader, tag);
     if (is_named(tag, "joint")) {
         reader->element.line = tag->line;
         read_part(reader, tag);
@@ -120,6 +124,7 @@ static void visit_in_robot(UrdfReader *reader, const XmlElement *tag) {
 
 static void visit_in_link(UrdfReader *reader, const XmlElement *tag) {
     close_element(reader);
+    note_stray(reader, tag);
     reader->link.has_visual |= is_named(tag, "visual");
     if (!is_named(tag, "collision"))
         return;

@@ -116,12 +116,25 @@ void home_choose(Chain *chain, const Reach *reach, const Body *body) {
     }
 }
 
+/* A coarse shape of a link that keeps its height may dip into the floor; an arm that hangs has the
+ * middle of such a link below it. */
+static bool hangs(const Chain *chain, const Body *body, double floor) {
+    Frame frames[CHAIN_MAX_AXES];
+    chain_forward(chain, chain->home, frames);
+    for (size_t s = 1; s < body->first_to_rise; s++) {
+        const BodySegment *segment = &body->segments[s];
+        Vector3 middle = frame_point(&frames[s - 1], float3_widen(segment->bounds.centre));
+        if ((segment->part_count || body->skeleton) && middle.z < floor - floor_doubt)
+            return true;
+    }
+    return false;
+}
+
 bool home_is_above(const Chain *chain, const Body *body, double floor) {
     Body unpaired = *body;
     unpaired.pair_count = 0;
     unpaired.floor = floor;
-    CollisionChecker rising, all;
+    CollisionChecker rising;
     collision_init(&rising, chain, &unpaired, NULL, NULL, 0, 0);
-    collision_init(&all, chain, &unpaired, &(Scene){.floor = floor - floor_doubt}, NULL, 0, 0);
-    return !collision_at(&rising, chain->home, NULL) && !collision_at(&all, chain->home, NULL);
+    return !collision_at(&rising, chain->home, NULL) && !hangs(chain, body, floor);
 }

@@ -241,6 +241,23 @@ static void what_is_fixed_to_a_neighbour_is_checked(void **state) {
     assert_string_equal(verdict(*state, "[0],[3]", ",'path':true"), "upper post");
 }
 
+static void a_coarse_shoulder_keeps_the_floor_and_one_that_hangs_does_not(void **state) {
+    const char *coarse = "<robot name='arm'>" PLINTH BAR("upper", "<sphere radius='0.15'/>")
+        HINGE("plinth", "upper", "0 0 0.1") "</robot>";
+    const char *hanging = "<robot name='arm'>" PLINTH BAR("upper", "<sphere radius='0.15'/>")
+        HINGE("plinth", "upper", "0 0 -0.1") "</robot>";
+    assert_near(number_at(put_urdf(*state, "/v1/robots/arm", coarse), "floor"), -0.02, 1e-9);
+    assert_true(json_is_null(json_at(put_urdf(*state, "/v1/robots/arm", hanging), "floor")));
+}
+
+static void a_macro_that_may_hide_a_shape_is_named(void **state) {
+    json_t *robot = put_urdf(
+        *state, "/v1/robots/arm",
+        "<robot name='arm'>" PLINTH
+        "<link name='upper'><xacro:shell/></link>" HINGE("plinth", "upper", "0 0 0.1") "</robot>");
+    assert_contains(text_at(robot, "warnings.0"), "xacro:shell");
+}
+
 static void a_load_meets_the_link_before_its_own_unless_it_is_mounted_there(void **state) {
     put_urdf(*state, "/v1/robots/arm?home=%5B0,0,0%5D", ARM("<box size='0.4 0.04 0.04'/>"));
     const char *load = ",'attached':[{'sphere':0.03,'position':[0,0,0]},"
@@ -299,6 +316,8 @@ int main(void) {
         cmocka_unit_test(bad_packages_are_explained),
         cmocka_unit_test(wrong_scales_are_named),
         cmocka_unit_test(what_is_fixed_to_a_neighbour_is_checked),
+        cmocka_unit_test(a_coarse_shoulder_keeps_the_floor_and_one_that_hangs_does_not),
+        cmocka_unit_test(a_macro_that_may_hide_a_shape_is_named),
         cmocka_unit_test(a_load_meets_the_link_before_its_own_unless_it_is_mounted_there),
         cmocka_unit_test(scenes_loads_and_moves_are_checked),
         cmocka_unit_test(bad_scenes_are_explained),
