@@ -2909,7 +2909,7 @@ components:
     NmpcStatus:
       description: >-
         arrived is parked within the tolerance, and near_goal as near as the base could get. With the rest
-        but tracking, the command brakes to zero and stays there. blocked is told to move and not moving,
+        but tracking, the command brakes to zero and stays there. blocked is told to move and not doing so,
         and ends only with resume. stale is a t that has stood still for more than 15 calls, or a scan
         that is frozen, missing or says nothing. off_path is further than max_deviation from the path.
         obstructed is no way past an obstacle, until there is one.

@@ -86,6 +86,20 @@ static void a_robot_that_goes_the_wrong_way_is_blocked(void **state) {
     }
 }
 
+/* Wheels that both saturate go exactly straight in a wide bend, though not in a tight one. */
+static void a_frozen_heading_is_blocked_in_a_tight_turn(void **state) {
+    const NmpcLimits *limits = &((Rig *)*state)->drive.config.limits;
+    for (int tight = 0; tight < 2; tight++) {
+        Watchdog watchdog = {0};
+        WatchdogInput input = {limits, 0.1, 0.1, .acting = {0.25, tight ? 1 : 0.4}, .noise = 0};
+        for (int call = 0; call <= 10; call++) {
+            watchdog_update(&watchdog, &input);
+            input.measured.x += 0.025;
+        }
+        assert_int_equal(watchdog.blocked, tight);
+    }
+}
+
 static void a_path_of_no_length_is_no_lone_goal(void **state) {
     Rig *rig = *state;
     static const double speck[][2] = {{4e6, 5e5}, {4e6 + 0.002, 5e5}};
@@ -281,6 +295,7 @@ int main(void) {
         rig_test(a_held_robot_is_blocked_though_every_call_is_late),
         rig_test(a_slow_pose_that_is_sent_again_is_no_standstill),
         rig_test(a_robot_that_goes_the_wrong_way_is_blocked),
+        rig_test(a_frozen_heading_is_blocked_in_a_tight_turn),
         rig_test(a_path_of_no_length_is_no_lone_goal),
         rig_test(slow_wheels_and_a_noisy_sensor_raise_no_alarm),
         rig_test(a_frozen_clock_stops_the_robot_until_it_runs),
