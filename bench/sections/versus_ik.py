@@ -49,7 +49,7 @@ def kinematics(random: Random) -> Iterator[Row]:
             targets = ik.reachable(arm, random, TARGETS)
             theirs = kdl_side(driver, arm, targets) if driver else None
             trials = (("bulk", ik.solve_bulk(arm, targets), 120, 120),
-                      ("JSON", ik.solve_json(arm, targets, collisions=False), 12, 25))
+                      ("JSON", ik.solve_json(arm, targets, collisions=False), 60, 80))
             for form, trial, must, aim in trials:
                 yield compared(f"IK target, {form}, {name}", our_side(daemon, trial), PEER, theirs,
                                must, aim)
