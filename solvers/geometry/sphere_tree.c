@@ -53,8 +53,10 @@ static Cluster cluster_of(Ball *balls, size_t count) {
 static float core_of(const Cluster *cluster) {
     double core = -INFINITY;
     Vector3 centre = float3_widen(cluster->bound.centre);
-    for (const Ball *ball = cluster->balls; ball < cluster->balls + cluster->count; ball++)
-        core = fmax(core, ball->radius - vector3_distance(centre, float3_widen(ball->centre)));
+    for (const Ball *ball = cluster->balls; ball < cluster->balls + cluster->count; ball++) {
+        double depth = ball->radius - vector3_distance(centre, float3_widen(ball->centre));
+        core = depth > core ? depth : core; /* fmax here crashes GCC 12 for aarch64 */
+    }
     return (float)core;
 }
 
