@@ -45,7 +45,7 @@ pageTest(
       `"<i>b, c</i>",${0.3 * i},${0.3 * i},1`,
       `a,${0.3 * i},2,${-0.3 * i}`,
     ]);
-    await drop(page, "people.csv", ["track,t,x,y", ...rows].join("\n"));
+    await drop(page, "people.csv", ["id,t,x,y", ...rows].join("\n"));
     const { id, query } = await shownRun(page);
     assert.equal(query?.robot, undefined);
     const { series } = await chartOf(page, SCENE);

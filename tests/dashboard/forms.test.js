@@ -110,3 +110,22 @@ test("a change to any one item of a long list is found", () => {
     );
   });
 });
+
+pageTest("a pasted decimal comma counts, and a typo loses no value", async ({ page, open }) => {
+  await open("tracking");
+  await page.getByLabel("Gain").fill("");
+  await page.getByLabel("Gain").evaluate((input) => {
+    const event = new Event("paste", { cancelable: true });
+    input.dispatchEvent(Object.assign(event, { clipboardData: { getData: () => "0,9" } }));
+  });
+  assert.equal((await shownRun(page)).request.plant.gain, 0.9);
+
+  const other = page.getByLabel("Other fields");
+  await other.evaluate((area) => area.closest("details")?.setAttribute("open", ""));
+  await other.fill('{"random_seed": 7}');
+  await shownRun(page);
+  await other.fill('{"random_seed": 7,');
+  await errorBeside(other);
+  await page.reload();
+  assert.equal((await shownRun(page)).request.random_seed, 7);
+});

@@ -56,7 +56,8 @@ pageTest("an uploaded scene takes the place of the example's", async ({ page, op
   await drop(page, "empty cell.json", '{"objects": [], "floor": -0.1}', "scene");
   await page.getByRole("button", { name: "Upload" }).click();
   await page.getByText("Stored as empty_cell@1.").waitFor();
-  assert.equal((await shownRun(page)).request.scene, "empty_cell");
+  const { scene, tool, attached } = (await shownRun(page)).request;
+  assert.deepEqual([scene, tool, attached], ["empty_cell", undefined, undefined]);
   assert.equal((await solidsOf(page)).scene, 0);
 });
 

@@ -65,6 +65,9 @@ pageTest("runs are found by date, saved to the last, and deleted", async ({ page
     ids,
   );
 
+  await page.getByLabel("To time").fill("00:00");
+  await page.getByText("There are no such runs.").waitFor();
+  await page.getByLabel("To time").fill("");
   await page.getByLabel("To day").fill("2001-02-03");
   await page.getByText("There are no such runs.").waitFor();
   await page.getByLabel("From day").fill("2001-02-03");

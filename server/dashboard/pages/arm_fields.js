@@ -2,11 +2,17 @@
 import { folded, jsonField, numberField, switchField, vectorField } from "../parts/fields.js";
 import { resourceField } from "../parts/resources.js";
 
+/** @import { Entry } from "../parts/entry.js" */
+
 export const robotField = () =>
   resourceField("robot", "Robot", "robots", {
     prompt: "Drop a URDF or package, or choose one",
     files: "uploaded",
   });
+
+/** An example's tool, targets and seams belong to its arm and its scene, and leave with either.
+ * @param {Entry} robot @param {Entry} scene */
+export const cellIdentity = (robot, scene) => () => `${robot.identity()} ${scene.identity()}`;
 
 /** A stored scene, or else one that is written out. */
 async function sceneFields() {

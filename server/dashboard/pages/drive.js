@@ -110,6 +110,9 @@ async function pathOf({ trajectory }) {
   return thinned(planePoints(stored || (trajectory?.points ?? poses ?? [])));
 }
 
+/** @param {Json} request @returns {Promise<Sight>} */
+const surroundingsOf = async (request) => ({ ...sightOf(request), path: await pathOf(request) });
+
 /** Loads one step at a time, and passes over those that the slider has left since.
  * @param {StepRun[]} runs @param {HTMLElement} place for its card */
 function stepLoader(runs, place) {
@@ -123,8 +126,10 @@ function stepLoader(runs, place) {
       const run = await loadRun(runs[index]?.id ?? "");
       if (index !== wanted) return {};
       fill(place, stepCard(run));
-      if (!run.request || !run.result) return {};
-      return { ...sightOf(run.request), path: await pathOf(pinned(run.request, run)) };
+      if (!run.request) return {};
+      // A step may have been refused for the very field that is to be drawn.
+      const sight = surroundingsOf(pinned(run.request, run));
+      return await (run.result ? sight : sight.catch(() => ({})));
     } catch (error) {
       fill(place, failure(error));
       return {};

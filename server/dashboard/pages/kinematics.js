@@ -21,7 +21,7 @@ import { composed, frameOf, linkFrames } from "../pictures/frames.js";
 import { armPicture, kinematicsTrainingPicture } from "../pictures/kinematics.js";
 import { planPicture } from "../pictures/motion.js";
 import { anglesOf, anglesOfAxes } from "../pictures/rotation.js";
-import { robotField, surroundingFields } from "./arm_fields.js";
+import { cellIdentity, robotField, surroundingFields } from "./arm_fields.js";
 
 /** @import { Field } from "../parts/entry.js" */
 /** @import { ResourceEntry } from "../parts/resources.js" */
@@ -52,8 +52,8 @@ async function reachablePose(robot, spread, tool) {
   return { position: position.map(round), rpy: anglesOfAxes(axes).map(round) };
 }
 
-/** @param {ResourceEntry} robot @param {Field} tool */
-function targetFields(robot, tool) {
+/** @param {ResourceEntry} robot @param {Field} tool @param {() => string} cell its identity */
+function targetFields(robot, tool, cell) {
   const position = vectorField("targets[0].position", "Target position", ["x", "y", "z"], {
     unit: "m",
   });
@@ -93,7 +93,7 @@ function targetFields(robot, tool) {
   );
   orientation.element.append(pickButton);
   const lendTarget = whenChanged(
-    () => robot.identity(),
+    cell,
     () => !robot.file && !["user", "example"].includes(position.source) && pick("robot"),
   );
   return { fields: [position, orientation], lendTarget };
@@ -106,7 +106,8 @@ const solve = workbench(async () => {
     choiceField("method", "Method"),
   ];
   const { scene, objects, tool } = await surroundingFields();
-  const target = targetFields(robot, tool);
+  const cell = cellIdentity(robot, scene);
+  const target = targetFields(robot, tool, cell);
   const request = await example("ik-solve.scene");
   const [first] = request.targets;
   const rpy = anglesOf(first)?.map((angle) => rounded(angle, 6));
@@ -120,7 +121,7 @@ const solve = workbench(async () => {
     action: "Solve",
     runs: "live",
     example: { ...request, all_solutions: undefined, targets: [{ position: first.position, rpy }] },
-    subject: () => robot.identity(),
+    subject: cell,
     fields: [
       robot,
       ...target.fields,
@@ -150,21 +151,20 @@ const move = workbench(async () => {
     unit: "JSON",
     hint: 'A move has "to", and may have "path" (free, line or arc), "via" and "speed".',
   });
-  const lendMove = whenChanged(
-    () => robot.identity(),
-    async () => {
-      if (robot.file || start.source === "example") return;
-      start.lend((await robot.description()).home, "robot");
-      moves.lend([{ to: await reachablePose(robot, 0.5, {}) }], "robot");
-    },
-  );
+  const surroundings = await surroundingFields();
+  const cell = cellIdentity(robot, surroundings.scene);
+  const lendMove = whenChanged(cell, async () => {
+    if (robot.file || start.source === "example") return;
+    start.lend((await robot.description()).home, "robot");
+    moves.lend([{ to: await reachablePose(robot, 0.5, {}) }], "robot");
+  });
   return {
     operation: "motion/plan",
     action: "Plan",
     runs: "live",
     example: await example("motion-plan"),
-    subject: () => robot.identity(),
-    fields: [robot, start, moves, ...Object.values(await surroundingFields())],
+    subject: cell,
+    fields: [robot, start, moves, ...Object.values(surroundings)],
     dependents: [lendMove],
     picture: planPicture,
   };

@@ -147,7 +147,8 @@ function momentFilter(label, instant, days, change) {
   const given = new Date(instant ?? NaN);
   const local = new Date(given.getTime() - 60000 * given.getTimezoneOffset()).toJSON() ?? "";
   [day.value, time.value] = [local.slice(0, 10), local.slice(11, 16)];
-  day.oninput = time.oninput = () => {
+  day.oninput = time.oninput = ({ target }) => {
+    if (target === time && time.value) day.value ||= new Date().toLocaleDateString("sv");
     const chosen = new Date(`${day.value}T${time.value || "00:00"}`);
     if (!time.value) chosen.setDate(chosen.getDate() + days);
     change(chosen.toJSON() ?? "");

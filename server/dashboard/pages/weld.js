@@ -25,7 +25,7 @@ import {
   weldTrainingPicture,
 } from "../pictures/weld.js";
 import { weldMaps } from "../pictures/weld_map.js";
-import { robotField, surroundingFields } from "./arm_fields.js";
+import { cellIdentity, robotField, surroundingFields } from "./arm_fields.js";
 import {
   constraintField,
   fixedField,
@@ -84,7 +84,7 @@ const recommend = workbench(async () => {
 });
 
 const plan = workbench(async () => {
-  const robot = await robotField();
+  const [robot, surroundings] = [await robotField(), await surroundingFields()];
   const { model, columns, rebuild } = await modelFields(({ inputs, outputs }) => [
     ...outputs.map((output) => wantedField("bead", output)),
     folded("Fixed settings", ...inputs.map(fixedField)),
@@ -96,7 +96,7 @@ const plan = workbench(async () => {
     runs: "live",
     example: await example("weld-plan"),
     // The seams and the torch belong to the cell, and stay with another bead model.
-    subject: () => robot.identity(),
+    subject: cellIdentity(robot, surroundings.scene),
     fields: [
       model,
       columns,
@@ -110,7 +110,7 @@ const plan = workbench(async () => {
         numberField("standoff", "Stand-off", { unit: "m", placeholder: "the setting" }),
         numberField("dt", "Step", { unit: "s" }),
       ),
-      ...Object.values(await surroundingFields()),
+      ...Object.values(surroundings),
     ],
     dependents: [rebuild],
     picture: planPicture,

@@ -94,13 +94,18 @@ export class Entry {
     if (this.source === source) this.set(undefined, "");
   }
 
+  isReadable() {
+    try {
+      this.control.get();
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
   /** The value as JSON that `set` takes, or undefined while it is unreadable. @returns {any} */
   kept() {
-    try {
-      return this.control.get();
-    } catch {
-      return undefined;
-    }
+    return this.isReadable() ? this.control.get() : undefined;
   }
 
   /** @param {Json} schema resolved */

@@ -11,11 +11,16 @@ import { parseNumbers } from "./typed.js";
 /** @param {Partial<HTMLInputElement>} properties */
 function numberInput(properties) {
   const input = element("input", { type: "number", step: "any", ...properties });
-  // A browser set to English drops a typed comma, which would make 15 of 1,5.
+  // A browser set to English drops a comma, typed or pasted, which would make 15 of 1,5.
   input.onkeydown = (event) => {
     if (event.key !== ",") return;
     event.preventDefault();
     document.execCommand("insertText", false, ".");
+  };
+  input.onpaste = (event) => {
+    event.preventDefault();
+    const text = event.clipboardData?.getData("text") ?? "";
+    document.execCommand("insertText", false, text.trim().replaceAll(",", "."));
   };
   return input;
 }
@@ -59,7 +64,12 @@ export function textField(path, label, wording = {}) {
 /** Any count of numbers. @param {string} path @param {string} label @param {Wording} [wording] */
 export function numbersField(path, label, wording = {}) {
   const input = textInput();
-  const get = () => (input.value.trim() ? parseNumbers(input.value) : undefined);
+  function get() {
+    const text = input.value.trim();
+    if (/^-?\d+,\d+$/.test(text))
+      throw new Error(`"${text}" can be read in two ways. Use a decimal point, or a semicolon.`);
+    return text ? parseNumbers(text) : undefined;
+  }
   return new Entry(path, label, inputControl(input, wording, get), wording);
 }
 

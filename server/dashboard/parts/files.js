@@ -146,7 +146,7 @@ function optionFields(schema) {
   const rare = entries.filter(({ path }) => !OPEN_OPTIONS.includes(path));
   /** @type {Field[]} */
   const open = entries.filter((entry) => !rare.includes(entry));
-  return rare.length ? [...open, folded("Options", ...rare)] : open;
+  return rare.length ? [...open, folded("Options that apply on Upload", ...rare)] : open;
 }
 
 /** Storing is a step of its own, because a new version becomes what that name means to every client.

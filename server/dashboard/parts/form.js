@@ -78,9 +78,11 @@ export class RequestForm {
     for (const entry of this.entries) this.#restore(entry);
   }
 
+  /** Of a field with a typo in it, the last readable value stays. */
   save() {
     for (const entry of this.entries)
-      if (entry.source === "user") this.#own[entry.path] = entry.kept() ?? null;
+      if (entry.source === "user" && entry.isReadable())
+        this.#own[entry.path] = entry.kept() ?? null;
     try {
       sessionStorage.setItem(this.#storageKey, JSON.stringify(this.#own));
     } catch {

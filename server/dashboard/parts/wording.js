@@ -6,6 +6,7 @@
 const ADVICE = [
   [/declare its encoding, as in .*/, "choose its Encoding"],
   [/; GET \/v1\/\w+ lists them/, ""],
+  [/speed_input is required, as .*/, "Choose which setting is the travel speed, and its unit."],
   [/ with \w+\/train\b/, " under Train"],
 ];
 

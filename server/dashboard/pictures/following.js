@@ -1,6 +1,6 @@
 /** Pictures of the follow operations. */
 import { barCard, legend, plotBox, pointsOf, thinned } from "../parts/charts.js";
-import { columnNamed, isNamed, numberOf, readColumns } from "../parts/columns.js";
+import { columnHolding, columnNamed, isNamed, numberOf, readColumns } from "../parts/columns.js";
 import { badge, box, card, paragraph, table } from "../parts/dom.js";
 import { number, percent, span } from "../parts/format.js";
 import { seriesColor } from "../parts/theme.js";
@@ -21,11 +21,14 @@ const MOST_PEOPLE = 40;
 /** @param {Person} person */
 const isLost = ({ status }) => status === "lost";
 
-/** @param {Outcome} outcome @returns {Promise<(person: Person, index: number) => Point[]>} */
-async function sightingsOf({ request, file, type }) {
+/** @param {Outcome<{results: Person[]}>} outcome
+ * @returns {Promise<(person: Person, index: number) => Point[]>} */
+async function sightingsOf({ request, result, file, type }) {
   if (!file) return (_, i) => pointsOf(request.tracks[i].x, request.tracks[i].y);
   const columns = await readColumns(file, isNamed("x"), type);
-  const names = columnNamed(columns, "track");
+  const titled = columnNamed(columns, "track");
+  const known = new Set(result.results.map(({ track = "" }) => track));
+  const names = titled.length ? titled : (columnHolding(columns, known) ?? []);
   const tracks = new Map();
   pointsOf(
     columnNamed(columns, "x").map(numberOf),
@@ -34,7 +37,8 @@ async function sightingsOf({ request, file, type }) {
     if (!tracks.has(names[row])) tracks.set(names[row], []);
     tracks.get(names[row]).push(point);
   });
-  return ({ track }) => tracks.get(names.length ? track : undefined) ?? [];
+  // Where the column that tells people apart is not found, nobody gets everybody's sightings.
+  return ({ track }) => tracks.get(names.length || known.size > 1 ? track : undefined) ?? [];
 }
 
 /** Those who are present come first.
