@@ -10,6 +10,12 @@ add_project_arguments('-D_GNU_SOURCE', '-fno-semantic-interposition', '-fno-math
   cc.get_supported_arguments('-Wno-psabi', '-Wno-format-truncation'),
   '-DROBOSOLVE_VERSION="@0@"'.format(meson.project_version()), language: 'c')
 
+# From version 13, GCC fuses a multiply-add in some loops only, so an item would round
+# differently alone and in a batch.
+if cc.get_id() == 'gcc' and cc.version().version_compare('>=13')
+  add_project_arguments('--param=avoid-fma-max-bits=0', language: 'c')
+endif
+
 # IPOPT is loaded at run time, by the name that linking it would have recorded.
 ipopt = dependency('ipopt', include_type: 'system')
 ipopt_header = run_command('objdump', '-p', ipopt.get_variable('libdir') / 'libipopt.so', check: true)
