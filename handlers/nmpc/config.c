@@ -32,7 +32,7 @@ static const Setting settings[] = {
     "q_terminal r_v r_omega r_v_rate r_omega_rate"
 #define LOOP_NAMES                                                                                 \
     SETTING_NAMES                                                                                  \
-        " decel_max lateral_accel_max wheel_track wheel_speed_max footprint radius clearance"
+    " decel_max lateral_accel_max wheel_track wheel_speed_max footprint radius clearance"
 
 static double setting_value(const NmpcConfig *config, const Setting *setting) {
     return *(const double *)((const char *)config + setting->offset);
