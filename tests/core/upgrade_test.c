@@ -57,7 +57,8 @@ static void expect_whole_run(Daemon *daemon, const Text *id) {
     json_decref(result);
 }
 
-static void expect_whole_collection(Daemon *daemon, const char *collection) {
+/* Returns the count of uploads. */
+static size_t expect_whole_collection(Daemon *daemon, const char *collection) {
     json_t *list =
         json_incref(json_at(expect_ok(http_get(daemon, "/v1/%s", collection)), "%s", collection));
     size_t uploads = 0;
@@ -70,8 +71,8 @@ static void expect_whole_collection(Daemon *daemon, const char *collection) {
         if (json_at(expect_ok(first), "model"))
             expect_ok(send_text(daemon, "PUT", path, NULL, first->body.data));
     }
-    assert_true(uploads > 0);
     json_decref(list);
+    return uploads;
 }
 
 static void every_released_format_opens_whole(void **state) {
@@ -97,7 +98,10 @@ static void every_released_format_opens_whole(void **state) {
         json_decref(runs);
         const char *const collections[] = {"robots", "trajectories", "datasets", "models"};
         for (size_t j = 0; j < COUNT_OF(collections); j++)
-            expect_whole_collection(daemon, collections[j]);
+            assert_true(expect_whole_collection(daemon, collections[j]) > 0);
+        bool has_surroundings = !strstr(archives.gl_pathv[i], "schema-1.");
+        assert_int_equal(expect_whole_collection(daemon, "scenes") > 0, has_surroundings);
+        assert_int_equal(expect_whole_collection(daemon, "maps") > 0, has_surroundings);
         daemon_teardown((void **)&daemon);
     }
     globfree(&archives);
