@@ -34,7 +34,7 @@ def curls(random: Random) -> Iterator[Row]:
         alone, validated = (
             measure(daemon, exercise.train_on(daemon, movement, table, validate=validate))
             for validate in (False, True))
-    yield at_most("The default exercise model on 1,050 windows: CPU a fit",
+    yield at_most("Validating the default exercise model: CPU a fold of 1,050 windows",
                   (validated.cpu - alone.cpu) / folds, 0.1)
     yield noted(f"The whole training on {folds} subjects, from CSV and with validation: CPU",
                 duration(validated.cpu))
