@@ -86,7 +86,8 @@ static bool is_gzip(const void *bytes, size_t size) {
 static bool gunzip(Call *call, Buffer *out, char name[256]) {
     z_stream stream = {.next_in = (const Bytef *)call->request.body,
                        .avail_in = (uInt)call->request.size};
-    gz_header header = {.name = (Bytef *)name, .name_max = 255};
+    gz_header header = {.name_max = 255};
+    header.name = (Bytef *)name;
     if (inflateInit2(&stream, GZIP_WINDOW) != Z_OK)
         return call_out_of_memory(call);
     int code = inflateGetHeader(&stream, &header);
