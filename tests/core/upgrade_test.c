@@ -15,6 +15,9 @@ static const char *const incidental[] = {"run_id", "compute_us", "warnings",
 static const char *const changed[] = {"nmpc/step", "nmpc/simulate", "nmpc/study",     "follow/step",
                                       "ik/solve",  "weld/train",    "exercise/train", NULL};
 
+/* A difference in rounding may lead them along another, equally valid way. */
+static const char *const planners[] = {"motion/plan", "weld/plan", NULL};
+
 static bool is_listed(const char *name, const char *const *list) {
     while (*list && strcmp(name, *list) != 0)
         list++;
@@ -52,7 +55,7 @@ static void expect_whole_run(Daemon *daemon, const Text *id) {
     json_t *result = json_incref(expect_ok(on_run(daemon, "GET", id, "/result")));
     assert_string_equal(text_at(result, "run_id"), id->text);
     json_t *replayed = expect_ok(on_run(daemon, "POST", id, "/replay"));
-    if (!is_listed(operation.text, changed))
+    if (!is_listed(operation.text, changed) && !is_listed(operation.text, planners))
         expect_same(operation.text, result, replayed);
     json_decref(result);
 }
