@@ -104,11 +104,12 @@ class Controller:
         if self.action:
             self.action.tick()
         mission = self.pilot.mission
-        if mission.status != self.published[0]:
-            self.status.publish(String(data=mission.status))
-        if mission.detail and (mission.status, mission.detail[:20]) != self.published:
-            self.node.get_logger().warning(f"{mission.status}: {mission.detail}")
-        self.published = (mission.status, mission.detail[:20])
+        status, detail = mission.status, mission.detail  # once: the stepping thread changes them
+        if status != self.published[0]:
+            self.status.publish(String(data=status))
+        if detail and (status, detail[:20]) != self.published:
+            self.node.get_logger().warning(f"{status}: {detail}")
+        self.published = (status, detail[:20])
         if not mission.ended and self.local_plan.get_subscription_count():
             self.publish_plan(mission.reply.get("predicted", []))
 
