@@ -51,14 +51,6 @@ double heading_of_quaternion(const double xyzw[4]) {
                                       : NAN;
 }
 
-static PlanarPose read_point(Field field) {
-    double values[3] = {0, 0, NAN};
-    size_t count = field_array(field, 2, 3);
-    if (count)
-        field_numbers(field, values, count, -POSE_LIMIT, POSE_LIMIT);
-    return (PlanarPose){values[0], values[1], values[2]};
-}
-
 bool read_points(const Field *object, Arena *arena, Trajectory *trajectory) {
     Call *call = object->call;
     if (!field_object(*object, "points speed times tolerance shape"))
@@ -77,7 +69,7 @@ bool read_points(const Field *object, Arena *arena, Trajectory *trajectory) {
     if (!point_list_reserve(call, &list, count))
         return false;
     for (size_t i = 0; i < count && call_ok(call); i++) {
-        Waypoint point = {.pose = read_point(field_item(&points, i))};
+        Waypoint point = {.pose = read_planar_point(field_item(&points, i))};
         if (list.timed)
             point.time = field_number(field_item(&times, i), -TIME_LIMIT, TIME_LIMIT);
         if (!point_list_add(&list, point))

@@ -12,23 +12,14 @@ typedef struct {
     double final_heading; /* NaN for any */
 } PlanJob;
 
-/* [x, y] or [x, y, theta]; a heading that is left out is NaN. */
-static PlanarPose read_end(Field field) {
-    double values[3] = {0, 0, NAN};
-    size_t count = field_array(field, 2, 3);
-    if (count)
-        field_numbers(field, values, count, -POSE_LIMIT, POSE_LIMIT);
-    return (PlanarPose){values[0], values[1], values[2]};
-}
-
 static void *prepare(Call *call) {
     const Field *request = call_fields(call, "map start goal config obstacles");
     if (!field_given(field_at(request, "map")))
         read_map(field_at(request, "map"));
     /* It takes the loop's whole config, so that one serves both. */
     read_loop_config(field_at(request, "config"), &nmpc_paper_config);
-    PlanarPose start = read_end(field_at(request, "start"));
-    PlanarPose goal = read_end(field_at(request, "goal"));
+    PlanarPose start = read_planar_point(field_at(request, "start"));
+    PlanarPose goal = read_planar_point(field_at(request, "goal"));
     Surroundings *surroundings = read_surroundings(request, true, 0);
     if (!surroundings)
         return NULL;

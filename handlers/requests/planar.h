@@ -7,6 +7,9 @@
 #define POSE_LIMIT 1e9  /* the largest size of a coordinate (m) or a heading (rad) */
 #define TIME_LIMIT 1e11 /* s, either way from 0 */
 
+/* [x, y] or [x, y, theta]; a heading that is left out is NaN. */
+PlanarPose read_planar_point(Field field);
+
 /* [x, y, theta]. */
 PlanarPose read_planar_pose(Field field);
 void write_planar_pose(Buffer *out, const char *key, PlanarPose pose);
