@@ -8,7 +8,7 @@ if not cmocka.found()
 endif
 
 support = declare_dependency(
-  link_with: static_library('support', 'support/check.c', 'support/daemon.c',
+  link_with: static_library('support', 'support/arm_problems.c', 'support/check.c', 'support/daemon.c',
     c_args: '-DROBOSOLVE_PROGRAM="@0@"'.format(meson.project_build_root() / 'robosolve'),
     dependencies: [libraries, cmocka], include_directories: root,
     build_by_default: false),

@@ -1,8 +1,7 @@
 /* Every tenth MotionBenchMaker problem, on the robots' own meshes. */
-#include "tests/support/daemon.h"
+#include "tests/support/arm_problems.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -24,18 +23,7 @@ static double path_length(const json_t *waypoints) {
 }
 
 static void plan_problems(Daemon *daemon, const char *robot, const char *tip) {
-    char path[128];
-    snprintf(path, sizeof path, "arms/%s.tar.gz", robot);
-    Buffer archive = read_public_data(path);
-    snprintf(path, sizeof path, "/v1/robots/meshed?urdf=%s.urdf&tip=%s", robot, tip);
-    expect_ok(http_send(daemon, "PUT", path, "Content-Type: application/x-tar", archive.data,
-                        archive.size));
-    buffer_free(&archive);
-    snprintf(path, sizeof path, "arms/%s_problems.json.gz", robot);
-    Buffer text = read_public_data(path);
-    json_t *problems = json_loads(text.data, 0, NULL);
-    buffer_free(&text);
-
+    json_t *problems = load_arm_problems(daemon, robot, tip);
     size_t measured = 0, longer = 0;
     for (size_t i = 1; i < PROBLEMS; i += EVERY) {
         json_t *problem = json_array_get(problems, i);

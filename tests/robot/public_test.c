@@ -1,7 +1,6 @@
 /* The ends of the MotionBenchMaker problems, whose clearance by the true meshes is recorded. */
-#include "tests/support/daemon.h"
+#include "tests/support/arm_problems.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 static bool ends_are_free(Daemon *daemon, const json_t *problem, double clearance) {
@@ -17,17 +16,7 @@ static bool ends_are_free(Daemon *daemon, const json_t *problem, double clearanc
 }
 
 static void check_ends(Daemon *daemon, const char *robot, const char *tip) {
-    char path[128];
-    snprintf(path, sizeof path, "arms/%s.tar.gz", robot);
-    Buffer archive = read_public_data(path);
-    snprintf(path, sizeof path, "/v1/robots/meshed?urdf=%s.urdf&tip=%s", robot, tip);
-    expect_ok(http_send(daemon, "PUT", path, "Content-Type: application/x-tar", archive.data,
-                        archive.size));
-    buffer_free(&archive);
-    snprintf(path, sizeof path, "arms/%s_problems.json.gz", robot);
-    Buffer text = read_public_data(path);
-    json_t *problems = json_loads(text.data, 0, NULL), *problem;
-    buffer_free(&text);
+    json_t *problems = load_arm_problems(daemon, robot, tip), *problem;
     size_t i;
     json_array_foreach(problems, i, problem) {
         double gap = number_at(problem, "end_clearance");
