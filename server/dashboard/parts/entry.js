@@ -94,18 +94,18 @@ export class Entry {
     if (this.source === source) this.set(undefined, "");
   }
 
-  isReadable() {
+  /** Undefined while it is unreadable, which an empty field is not. */
+  reading() {
     try {
-      this.control.get();
-      return true;
+      return { value: this.control.get() };
     } catch {
-      return false;
+      return undefined;
     }
   }
 
   /** The value as JSON that `set` takes, or undefined while it is unreadable. @returns {any} */
   kept() {
-    return this.isReadable() ? this.control.get() : undefined;
+    return this.reading()?.value;
   }
 
   /** @param {Json} schema resolved */

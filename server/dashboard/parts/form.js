@@ -80,9 +80,10 @@ export class RequestForm {
 
   /** Of a field with a typo in it, the last readable value stays. */
   save() {
-    for (const entry of this.entries)
-      if (entry.source === "user" && entry.isReadable())
-        this.#own[entry.path] = entry.kept() ?? null;
+    for (const entry of this.entries) {
+      const reading = entry.source === "user" && entry.reading();
+      if (reading) this.#own[entry.path] = reading.value ?? null;
+    }
     try {
       sessionStorage.setItem(this.#storageKey, JSON.stringify(this.#own));
     } catch {
