@@ -7,25 +7,22 @@ In the peer's favour: 1,680 kernels where the default is 10,000, one ridge penal
 cross-validation of it, and numba's compilation done beforehand.
 """
 
-import json
-import sys
-import time
 from typing import Any
 
 import numpy as np
-import pandas as pd  # type: ignore[import]
 from numpy.typing import NDArray
 from sklearn.linear_model import RidgeClassifier  # type: ignore[import]
 from sklearn.pipeline import make_pipeline  # type: ignore[import]
 from sklearn.preprocessing import StandardScaler  # type: ignore[import]
 from sktime.transformations.panel.rocket import MiniRocketMultivariate  # type: ignore[import]
 
+from exercise_timing import print_best_times, smoothed_winners
+
 Floats = NDArray[np.float32]
 WINDOW, HOP = 2.5, 0.5
 POINTS = 50  # of a window
 KERNELS = 1680
 PENALTY = 100.0
-SMOOTHED_WINDOWS = 5
 
 
 def windows_of(table: Any) -> Floats:
@@ -50,23 +47,9 @@ class Model:
                           [label for label, windows in sets for _ in windows])
 
     def labels(self, table: Any) -> list[str]:
-        votes = pd.DataFrame(self.pipeline.decision_function(windows_of(table) / self.scales))
-        smoothed = votes.rolling(SMOOTHED_WINDOWS, min_periods=1).sum().to_numpy()
-        return list(self.pipeline.classes_[smoothed.argmax(axis=1)])
-
-
-def main() -> None:
-    training, classifying = [], []
-    for _ in range(2):
-        start = time.process_time()
-        model = Model(pd.read_csv(sys.argv[1]))
-        trained = time.process_time()
-        labels = model.labels(pd.read_csv(sys.argv[2]))
-        classifying.append(time.process_time() - trained)
-        training.append(trained - start)
-    print(json.dumps({"train_cpu": min(training), "classify_cpu": min(classifying),
-                      "labels": labels}))
+        votes = self.pipeline.decision_function(windows_of(table) / self.scales)
+        return list(self.pipeline.classes_[smoothed_winners(votes)])
 
 
 if __name__ == "__main__":
-    main()
+    print_best_times(Model, 2 * ["c"])

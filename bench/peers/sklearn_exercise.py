@@ -8,24 +8,21 @@ peer's favour: that choice, augmentation, dropout, the guard against unfamiliar 
 repetitions, and unsorted rows and gaps.
 """
 
-import json
-import sys
-import time
 import warnings
 from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
-import pandas as pd  # type: ignore[import]
 import sklearn  # type: ignore[import]
 from numpy.typing import NDArray
 from sklearn.neural_network import MLPClassifier  # type: ignore[import]
+
+from exercise_timing import print_best_times, smoothed_winners
 
 Floats = NDArray[np.float32]
 CHANNELS = 36  # in triads, after the time
 HOP = 0.5
 HOPS_A_WINDOW = 5
-SMOOTHED_WINDOWS = 5
 
 
 def window_features(table: Any) -> Floats:
@@ -75,25 +72,15 @@ class Model:
 
     def labels(self, table: Any) -> list[str]:
         inputs = self.inputs(window_features(table))
-        votes = pd.DataFrame(sum(network.predict_proba(inputs) for network in self.networks))
-        smoothed = votes.rolling(SMOOTHED_WINDOWS, min_periods=1).sum().to_numpy()
-        return list(self.names[smoothed.argmax(axis=1)])
+        votes = sum(network.predict_proba(inputs) for network in self.networks)
+        return list(self.names[smoothed_winners(votes)])
 
 
 def main() -> None:
     warnings.simplefilter("ignore", sklearn.exceptions.ConvergenceWarning)
     shortcuts = {"assume_finite", "skip_parameter_validation"}  # the second came with 1.3
     sklearn.set_config(**dict.fromkeys(shortcuts & sklearn.get_config().keys(), True))
-    training, classifying = [], []
-    for engine in 3 * ["c", "pyarrow" if find_spec("pyarrow") else "c"]:
-        start = time.process_time()
-        model = Model(pd.read_csv(sys.argv[1], engine=engine))
-        trained = time.process_time()
-        labels = model.labels(pd.read_csv(sys.argv[2], engine=engine))
-        classifying.append(time.process_time() - trained)
-        training.append(trained - start)
-    print(json.dumps({"train_cpu": min(training), "classify_cpu": min(classifying),
-                      "labels": labels}))
+    print_best_times(Model, 3 * ["c", "pyarrow" if find_spec("pyarrow") else "c"])
 
 
 if __name__ == "__main__":
