@@ -27,8 +27,15 @@ static long delete_oldest(Runs *runs, const Ring *ring, int64_t before, size_t m
     return count > 0 ? runs_delete(runs->store, ids, (size_t)count) : 0;
 }
 
-static long trim(Runs *runs, Ring ring) {
-    int64_t cutoff = ids_before(&runs->store->ids, clock_epoch_us() - ring.age_s * MICROSECONDS);
+int64_t retention_date(Retention *retention, int64_t epoch_us, int64_t steady_us) {
+    if (retention->steady_us)
+        epoch_us = MIN(epoch_us, retention->epoch_us + 2 * (steady_us - retention->steady_us));
+    retention->steady_us = steady_us;
+    return retention->epoch_us = epoch_us;
+}
+
+static long trim(Runs *runs, int64_t date_us, Ring ring) {
+    int64_t cutoff = ids_before(&runs->store->ids, date_us - ring.age_s * MICROSECONDS);
     long total = 0, deleted;
     while (ring.age_s && (deleted = delete_oldest(runs, &ring, cutoff, RUNS_DELETED_AT_ONCE)) > 0)
         total += deleted;
@@ -76,10 +83,13 @@ static void forecast_steps(Retention *retention, int64_t now_us) {
 void retention_enforce(Retention *retention) {
     Runs *runs = retention->runs;
     const Settings *settings = runs->settings;
-    long deleted = trim(runs, (Ring){runs_list_oldest_steps, step_bytes, settings->keep_steps_age,
-                                     settings->keep_steps_size});
-    deleted += trim(
-        runs, (Ring){runs_list_oldest, store_run_bytes, settings->keep_age, settings->keep_size});
+    int64_t date_us = retention_date(retention, clock_epoch_us(), clock_steady_us());
+    long deleted = trim(runs, date_us,
+                        (Ring){runs_list_oldest_steps, step_bytes, settings->keep_steps_age,
+                               settings->keep_steps_size});
+    deleted +=
+        trim(runs, date_us,
+             (Ring){runs_list_oldest, store_run_bytes, settings->keep_age, settings->keep_size});
     if (deleted)
         store_shrink(runs->store);
     int64_t now_us = clock_steady_us();

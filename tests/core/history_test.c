@@ -1,5 +1,6 @@
 /* What happens to runs once they are in the log: replays, retention and dates. */
 #include "base/clock.h"
+#include "server/runs/retention.h"
 #include "tests/core/requests.h"
 
 #include <signal.h>
@@ -111,6 +112,17 @@ static void a_clock_that_was_once_ahead_does_not_date_later_runs(void **state) {
     await_deletion(daemon, &ahead);
 }
 
+static void a_clock_that_jumps_forward_ages_runs_only_gradually(void **state) {
+    (void)state;
+    Retention retention = {0};
+    assert_int_equal(retention_date(&retention, 1000, 10), 1000);
+    assert_int_equal(retention_date(&retention, 1005, 15), 1005);
+    assert_int_equal(retention_date(&retention, 9010, 20), 1015);
+    assert_int_equal(retention_date(&retention, 1015, 25), 1015); /* it was put right */
+    assert_int_equal(retention_date(&retention, 1120, 30), 1025);
+    assert_int_equal(retention_date(&retention, 1220, 130), 1220); /* this jump was meant */
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         daemon_test(a_replayed_training_answers_as_before_and_stores_nothing),
@@ -118,6 +130,7 @@ int main(void) {
         daemon_test(runs_of_an_unknown_operation_are_read_but_not_run),
         daemon_test(one_huge_run_does_not_push_out_the_others),
         daemon_test(keep_steps_makes_a_ring_of_the_steps_alone),
+        cmocka_unit_test(a_clock_that_jumps_forward_ages_runs_only_gradually),
         daemon_test(a_clock_that_was_once_ahead_does_not_date_later_runs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
