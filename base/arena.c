@@ -9,13 +9,6 @@ enum {
     ALIGNMENT = 16
 };
 
-/* AddressSanitizer sees an overrun only when each piece is a block of its own. */
-#if defined(__SANITIZE_ADDRESS__) || defined(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
-static const bool shares_blocks = false;
-#else
-static const bool shares_blocks = true;
-#endif
-
 struct ArenaBlock {
     ArenaBlock *previous;
     alignas(ALIGNMENT) char bytes[];
@@ -37,7 +30,7 @@ static char *add_block(Arena *arena, size_t size) {
 
 /* Shared blocks grow with the arena, so that the budget sees a large arena as large blocks. */
 void *arena_alloc(Arena *arena, size_t size) {
-    if (!shares_blocks || size > arena->limit)
+    if (CHECKS_ADDRESSES || size > arena->limit)
         return add_block(arena, size);
     size = size ? roundup(size, ALIGNMENT) : ALIGNMENT;
     if (size > arena->room) {

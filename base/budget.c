@@ -1,6 +1,7 @@
 #include "base/budget.h"
 
 #include "base/clock.h"
+#include "base/spares.h"
 
 #include <malloc.h>
 #include <stdatomic.h>
@@ -63,8 +64,15 @@ static bool await_room(size_t size, size_t limit) {
     return found;
 }
 
-/* malloc keeps freed pages for reuse, and resident memory would count them on top of the budget. */
+/* Spares are not counted, so they may only take memory that is far from being needed. */
+static size_t room_for_spares(void) {
+    size_t half = budget.limit / 2, used = budget.used;
+    return CHECKS_ADDRESSES ? 0 : MIN(half - MIN(half, used), budget.limit / 8);
+}
+
+/* malloc too keeps freed pages, and resident memory would count them on top of the budget. */
 void budget_trim(void) {
+    budget.freed_since_trim += spares_prune(room_for_spares());
     if (atomic_exchange(&budget.freed_since_trim, 0) > HUGE_PAGES_FROM)
         malloc_trim(0);
 }
@@ -76,7 +84,9 @@ static bool reserve_more(size_t size, size_t held) {
         return false;
     if (budget.freed_since_trim > budget.limit / 8 && thread.patience_us && !thread.serves_robots)
         budget_trim();
-    return try_reserve(size, limit) || await_room(size, limit);
+    bool reserved = try_reserve(size, limit) || await_room(size, limit);
+    budget.freed_since_trim += spares_prune(room_for_spares());
+    return reserved;
 }
 
 bool budget_reserve(size_t size) {
@@ -95,8 +105,8 @@ size_t budget_size_of(const void *block) {
 static void *settle(void *block, size_t set_aside) {
     size_t size = budget_size_of(block);
     budget.used += size - set_aside;
-    /* Page faults would otherwise cost a large request a third of its time. The advice covers the
-     * whole mapping, so that realloc can still move it without copying. */
+    /* Huge pages take fewer faults. The advice covers the whole mapping, so that realloc can still
+     * move it without copying. */
     if (size >= HUGE_PAGES_FROM) {
         size_t offset = (uintptr_t)block % (size_t)getpagesize();
         madvise((char *)block - offset, size + offset, MADV_HUGEPAGE);
@@ -106,9 +116,18 @@ static void *settle(void *block, size_t set_aside) {
 
 void *budget_realloc(void *block, size_t size) {
     size_t held = budget_size_of(block);
-    size_t more = size > BUDGET_SMALL_BLOCK && size > held ? size - held : 0;
+    if (block && size <= held)
+        return block;
+    size_t more = size > BUDGET_SMALL_BLOCK ? size - held : 0;
     if (more && !reserve_more(more, held))
         return NULL;
+    void *spare = more ? spares_take(size) : NULL;
+    if (spare) {
+        if (block)
+            memcpy(spare, block, held);
+        budget_free(block);
+        return settle(spare, more);
+    }
     void *resized = realloc(block, MAX(size, 1));
     return settle(resized, resized ? held + more : more);
 }
@@ -122,7 +141,10 @@ void *budget_calloc(size_t count, size_t size) {
     if (__builtin_mul_overflow(count, size, &total))
         return NULL;
     size_t large = total > BUDGET_SMALL_BLOCK ? total : 0;
-    return !large || budget_reserve(large) ? settle(calloc(1, MAX(total, 1)), large) : NULL;
+    if (large && !budget_reserve(large))
+        return NULL;
+    void *spare = large ? spares_take(total) : NULL;
+    return settle(spare ? memset(spare, 0, total) : calloc(1, MAX(total, 1)), large);
 }
 
 void *budget_aligned_alloc(size_t alignment, size_t size) {
@@ -135,10 +157,11 @@ void budget_free(void *block) {
     if (!block)
         return;
     size_t size = budget_size_of(block);
-    free(block);
     budget.used -= size;
     if (size > BUDGET_SMALL_BLOCK)
-        budget.freed_since_trim += size;
+        budget.freed_since_trim += spares_add(block, room_for_spares());
+    else
+        free(block);
 }
 
 size_t budget_limit(void) {

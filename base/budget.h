@@ -13,7 +13,8 @@
 
 #define BUDGET_SMALL_BLOCK (128 * KIB)
 
-/* As their namesakes. A block from here must go back to budget_free. */
+/* As their namesakes, except that a block never shrinks. One from here must go back to budget_free.
+ */
 void *budget_malloc(size_t size);
 void *budget_calloc(size_t count, size_t size);
 void *budget_realloc(void *block, size_t size);
@@ -43,5 +44,5 @@ size_t budget_used(void);
 /* Counts the refusals of blocks that would have fitted on their own. */
 uint64_t budget_shortages(void);
 
-/* Gives the pages of freed blocks back to the kernel. */
+/* About once a second: gives the kernel the pages of freed blocks that have not been reused. */
 void budget_trim(void);

@@ -1,5 +1,7 @@
 #include "base/file.h"
 
+#include "base/budget.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -8,8 +10,13 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define DIRECT_FROM (MIB / 2)
+#define DIRECT_PIECE (2 * MIB)
+#define DIRECT_ALIGNMENT (4 * KIB)
 
 bool file_flush(const char *path) {
     int file = open(path, O_RDONLY | O_CLOEXEC);
@@ -26,6 +33,26 @@ bool file_replace(const char *folder, const char *name, const void *bytes, size_
     return file_replace_pieces(folder, name, &(struct iovec){(void *)bytes, size}, 1, durable);
 }
 
+/* Writes whole blocks of a large body past the page cache, as far as the file system takes them,
+ * and returns how many bytes that was. Such a body is seldom read again, and fresh cache pages for
+ * it can cost more than the computing. */
+static size_t write_direct(int file, const struct iovec *body) {
+    const size_t whole = body->iov_len / DIRECT_ALIGNMENT * DIRECT_ALIGNMENT;
+    const size_t piece = MIN(whole, DIRECT_PIECE);
+    char *block = whole >= DIRECT_FROM ? budget_malloc(piece + DIRECT_ALIGNMENT) : NULL;
+    size_t done = 0;
+    if (block && fcntl(file, F_SETFL, O_DIRECT) == 0) {
+        char *aligned = block + -(uintptr_t)block % DIRECT_ALIGNMENT;
+        for (ssize_t count = 1; count > 0 && done < whole; done += (size_t)MAX(count, 0)) {
+            size_t size = MIN(piece, whole - done);
+            count = write(file, memcpy(aligned, (char *)body->iov_base + done, size), size);
+        }
+        fcntl(file, F_SETFL, 0);
+    }
+    budget_free(block);
+    return done;
+}
+
 bool file_replace_pieces(const char *folder, const char *name, const struct iovec *pieces,
                          size_t count, bool durable) {
     char path[PATH_MAX], draft[PATH_MAX];
@@ -36,8 +63,9 @@ bool file_replace_pieces(const char *folder, const char *name, const struct iove
     if (!file)
         return false;
     bool written = true;
-    for (const struct iovec *piece = pieces; written && piece < pieces + count; piece++)
-        written = !piece->iov_len || fwrite(piece->iov_base, piece->iov_len, 1, file) == 1;
+    for (size_t i = 0, done = write_direct(descriptor, pieces); written && i < count; i++, done = 0)
+        written = pieces[i].iov_len == done ||
+                  fwrite((char *)pieces[i].iov_base + done, pieces[i].iov_len - done, 1, file) == 1;
     written = written && !fflush(file) && (!durable || !fsync(descriptor));
     if (fclose(file) != 0 || !written || rename(draft, path) != 0) {
         int cause = errno;

@@ -1,5 +1,7 @@
 #include "handlers/exercise/gaps.h"
 
+#include "solvers/dispatch.h"
+
 #include <sys/param.h>
 
 enum {
@@ -90,7 +92,7 @@ static void close_recording(Closing *closing, const Recording *recording) {
     }
 }
 
-static bool has_nan(const double *values, size_t count) {
+VECTORISED static bool has_nan(const double *values, size_t count) {
     size_t found = 0;
     for (size_t i = 0; i < count; i++)
         found += isnan(values[i]) != 0;

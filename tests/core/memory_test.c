@@ -1,8 +1,11 @@
 /* The memory budget. */
 #include "base/budget.h"
+#include "base/spares.h"
+#include "solvers/random.h"
 #include "tests/core/requests.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #define LARGE_REPLY "{\"trajectory\":\"circle\",\"duration\":3000}" /* about 6 MB */
@@ -39,6 +42,40 @@ static void large_blocks_share_one_limit_and_robots_have_a_reserve(void **state)
     budget_free(robots);
     assert_int_equal(budget_used(), before);
     budget_configure(SIZE_MAX, NULL, NULL);
+}
+
+static void the_spare_that_fits_best_is_reused(void **state) {
+    (void)state;
+    spares_prune(0);
+    void *blocks[] = {malloc(3 * MIB), malloc(2 * MIB), malloc(9 * MIB)};
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        assert_int_equal(spares_add(blocks[i], 16 * MIB), 0);
+    assert_null(spares_take(4 * MIB)); /* one is too small, and the next over twice as large */
+    assert_ptr_equal(spares_take(7 * MIB / 4), blocks[1]);
+    assert_in_range(spares_add(blocks[1], 12 * MIB), 3 * MIB, 4 * MIB); /* the oldest goes */
+    assert_in_range(spares_prune(0), 11 * MIB, 12 * MIB);
+}
+
+static void reused_blocks_are_cleared_or_keep_what_was_put_there(void **state) {
+    (void)state;
+    size_t before = budget_used(), sizes[8] = {0};
+    unsigned char *blocks[COUNT_OF(sizes)] = {0};
+    Random random = random_stream(7, 0);
+    for (int round = 0; round < 200; round++) {
+        size_t i = random_below(&random, COUNT_OF(sizes)),
+               more = 1 + random_below(&random, MIB / 2);
+        bool grows = sizes[i] && random_below(&random, 2);
+        if (!grows)
+            budget_free(blocks[i]);
+        blocks[i] = grows ? budget_realloc(blocks[i], sizes[i] + more) : budget_calloc(more, 1);
+        assert_int_equal(blocks[i][0], grows ? i + 1 : 0);
+        assert_int_equal(memcmp(blocks[i], blocks[i] + 1, (grows ? sizes[i] : more) - 1), 0);
+        sizes[i] = grows ? sizes[i] + more : more;
+        memset(blocks[i], (int)i + 1, sizes[i]);
+    }
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        budget_free(blocks[i]);
+    assert_int_equal(budget_used(), before);
 }
 
 /* Short rows under a wide header take a thousand times their text. */
@@ -147,6 +184,8 @@ static void only_the_start_of_an_unreadable_body_is_kept(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(large_blocks_share_one_limit_and_robots_have_a_reserve),
+        cmocka_unit_test(the_spare_that_fits_best_is_reused),
+        cmocka_unit_test(reused_blocks_are_cleared_or_keep_what_was_put_there),
         daemon_test(small_uploads_that_parse_large_do_not_add_up),
         daemon_test(a_robots_path_stays_loaded_when_memory_is_short),
         daemon_test(slow_readers_are_bounded),

@@ -160,11 +160,32 @@ static void steps_are_logged_without_the_memory_to_pack_them(void **state) {
     assert_string_equal(query_database(data, "SELECT count(*) < 128 FROM fresh_steps").text, "1");
 }
 
+/* Around the sizes at which a body bypasses the page cache, and takes a second piece. */
+static void payloads_of_any_size_read_back(void **state) {
+    (void)state;
+    Payloads *payloads = &entries[0].store->payloads;
+    const size_t sizes[] = {MIB / 2 - 1, MIB / 2,        MIB / 2 + 1,
+                            2 * MIB,     2 * MIB + 4097, 5 * MIB - 1};
+    Random random = random_stream(5, 0);
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        Buffer body = {0}, read = {0};
+        while (body.size < sizes[i])
+            buffer_append(&body, &(size_t){random_below(&random, UINT32_MAX)}, 4);
+        body.size = sizes[i];
+        assert_true(payload_save(payloads, 1, PAYLOAD_SOURCE, &body, false));
+        assert_true(payload_read(payloads, 1, PAYLOAD_SOURCE, body.size, &read));
+        assert_int_equal(memcmp(read.data, body.data, body.size), 0);
+        buffer_free(&body);
+        buffer_free(&read);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(listing_equals_a_plain_scan),
         cmocka_unit_test(a_failed_change_leaves_nothing_behind),
         cmocka_unit_test(bodies_survive_packing_and_their_neighbours_deletion),
+        cmocka_unit_test(payloads_of_any_size_read_back),
         cmocka_unit_test(steps_are_logged_without_the_memory_to_pack_them),
     };
     return cmocka_run_group_tests(tests, fill_store, remove_store);
