@@ -8,7 +8,7 @@
 #define POLICY_DISTANCE 0.02
 #define POLICY_HEADING 0.6
 
-/* Leaves mean errors within 0.1 micrometre of those at the solver's default. */
+/* Leaves mean errors within 10 micrometres, and commands within 0.001, of a tight solve's. */
 #define STEP_TOLERANCE 1e-4
 
 typedef struct {

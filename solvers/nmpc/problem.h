@@ -76,8 +76,8 @@ typedef struct {
     const Control *feedforward;  /* N, or NULL for zeros */
     bool has_previous;
     Control previous, previous_feedforward; /* step -1; `previous` may be outside the limits */
-    /* The Riccati solver stops after a Newton step that gains less than this share of the cost,
-     * which leaves about the square of it. 0 stands for 1e-7. */
+    /* The Riccati solver stops when about the square of this share of the cost is left to gain.
+     * 0 stands for 1e-7. */
     double tolerance;
     const NmpcPenalty *penalty; /* or NULL */
 } NmpcProblem;

@@ -7,8 +7,7 @@ enum {
     MAX_HALVINGS = 8,
 };
 
-/* Shares of the cost. A Newton step that gains less than the first, as its model foretold, leaves
- * about the square of that. Gains below the second are lost in rounding. */
+/* Shares of the cost: the tightest tolerance, and a gain that is lost in rounding. */
 #define LAST_STEP_GAIN 1e-7
 #define NEGLIGIBLE_GAIN 1e-13
 
@@ -95,6 +94,30 @@ static double search_line(Sweep *sweep, double expected) {
     return 0;
 }
 
+static bool touches_a_limit(const Sweep *sweep) {
+    for (size_t k = 0; k < sweep->horizon; k++) {
+        for (int c = 0; c < CONTROLS; c++) {
+            double control = control_part(sweep->path[k + 1].control, c);
+            ControlBounds range = allowed_range(&sweep_channels(sweep, k)[c],
+                                                control_part(sweep->path[k].control, c));
+            if (smaller(control - range.low, range.high - control) < 1e-9)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Whether a full Newton step has left less than about `tolerance` squared of the cost to gain.
+ * Away from the limits, the model's error tells: what is left is its square over the gain. At a
+ * limit the active set may still change, so there the step itself must have been small. */
+static bool was_last_step(const Sweep *sweep, double expected, double gained, double tolerance,
+                          double scale) {
+    double error = fabs(gained - expected);
+    return error <= 0.01 * expected &&
+           (expected <= tolerance * scale ||
+            (square(error) <= square(tolerance) * scale * expected && !touches_a_limit(sweep)));
+}
+
 static NmpcStatus descend(Sweep *sweep, double tolerance, int *iterations) {
     double least_damping = sweep_least_damping(sweep);
     int short_steps = 0;
@@ -111,8 +134,8 @@ static NmpcStatus descend(Sweep *sweep, double tolerance, int *iterations) {
         double length = expected > 0 ? search_line(sweep, expected) : 0;
         if (length == 0 || (length < 0.2 && ++short_steps > 5))
             return NMPC_STALLED;
-        if (exact && length == 1 && expected <= tolerance * scale &&
-            fabs(before - sweep->cost - expected) <= 0.01 * expected)
+        if (exact && length == 1 &&
+            was_last_step(sweep, expected, before - sweep->cost, tolerance, scale))
             return NMPC_CONVERGED;
     }
     return NMPC_MAX_ITERATIONS;

@@ -6,7 +6,7 @@
 #include <math.h>
 
 /* Metres. Mean errors this close differ by the solver's tolerance, not by the controller. */
-#define SAME_ERROR 1e-6
+#define SAME_ERROR 1e-5
 
 typedef struct {
     const Study *study;

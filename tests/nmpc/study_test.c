@@ -50,7 +50,7 @@ static void check_experiment(const json_t *study, size_t index) {
     for (size_t c = RK4; c <= HERMITE_SIMPSON; c++)
         assert_near(errors[c] / baselines[index].errors[c], 1,
                     baselines[index].noisy ? 0.15 : 0.01);
-    assert_near(errors[WARM_START], errors[RK4], 1e-4);
+    assert_near(errors[WARM_START], errors[RK4], 1e-3);
     assert_between(errors[SELECTOR], 0, 1.1 * fmax(errors[RK4], errors[HERMITE_SIMPSON]));
     if (baselines[index].noisy)
         assert_near(number_at(rows[WARM_START], "p_value"), 1, 0);
@@ -135,7 +135,7 @@ static void both_solvers_drive_alike(void **state) {
             simulated(*state, controllers[c], "'trajectory':'circle','duration':3,'solver':'ipopt'",
                       "mean_error"),
             simulated(*state, controllers[c], "'trajectory':'circle','duration':3", "mean_error"),
-            1e-6);
+            1e-5);
 }
 
 static void the_plain_sine_cost_is_reachable_through_the_weights(void **state) {
