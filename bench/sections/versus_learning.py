@@ -67,7 +67,7 @@ def exercise_form(random: Random) -> Iterator[Row]:
                    "pandas + NumPy + scikit-learn",
                    theirs and replace(theirs, cpu=peer["train_cpu"]), 4, 10)
     yield compared("Exercise: an hour of CSV to labels", ours, "pandas + NumPy + scikit-learn",
-                   theirs, 4, 10)
+                   theirs, 2, 4)
 
 
 def exercise_minirocket(random: Random) -> Iterator[Row]:

@@ -203,7 +203,9 @@ static void turn(Http *http) {
         connections_tick(set);
     }
     set->needs_run = false;
+    pool_hold_wakes();
     MHD_run(http->daemon);
+    pool_release_wakes();
 }
 
 void http_serve_until(Http *http, int descriptor) {

@@ -56,6 +56,11 @@ struct Pool {
 
 static _Thread_local Thread *this_thread;
 
+static _Thread_local struct {
+    bool are_held;
+    Thread *first; /* taken off their pools' idle lists, and not yet woken */
+} wakes;
+
 /* Everything static here is entered and left with the lock held. */
 
 static Queue *next_in_turn(const Pool *pool, bool lent) {
@@ -244,9 +249,23 @@ bool pool_push(Pool *pool, Job *job, const JobClass *class, const char *user, si
         accepted && class != pool->lent && queue->waiting + queue->running <= class->width;
     Thread *thread = may_start ? pop_idle(pool) : NULL;
     pthread_mutex_unlock(&pool->lock);
-    if (thread)
+    if (thread && wakes.are_held && !pool->settings.serves_robots) {
+        thread->next_idle = wakes.first;
+        wakes.first = thread;
+    } else if (thread) {
         sem_post(&thread->wake);
+    }
     return accepted;
+}
+
+void pool_hold_wakes(void) {
+    wakes.are_held = true;
+}
+
+void pool_release_wakes(void) {
+    wakes.are_held = false;
+    for (Thread *thread; (thread = wakes.first); sem_post(&thread->wake))
+        wakes.first = thread->next_idle;
 }
 
 bool pool_remove(Pool *pool, Job *job) {

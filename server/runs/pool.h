@@ -42,6 +42,11 @@ bool pool_push(Pool *pool, Job *job, const JobClass *class, const char *user, si
 /* False if the job is not waiting. */
 bool pool_remove(Pool *pool, Job *job);
 
+/* Between these two, the calling thread's pushes wake nobody. The threads then find several jobs at
+ * once, which can share a commit. A pool that serves robots is always woken at once. */
+void pool_hold_wakes(void);
+void pool_release_wakes(void);
+
 /* For a job that is about to wait, as for the disk: it no longer counts against its class's width,
  * so its user's other jobs go on. Does nothing on other threads. */
 void pool_step_aside(void);

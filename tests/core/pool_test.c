@@ -84,6 +84,30 @@ static void one_user_cannot_occupy_a_pool(void **state) {
         buffer_free(&marks[i]);
 }
 
+/* As above, a wait would never end if a wake were lost. */
+static void held_wakes_come_at_the_release_and_a_robots_at_once(void **state) {
+    (void)state;
+    for (int serves_robots = 0; serves_robots < 2; serves_robots++) {
+        Pool *pool = pool_start((PoolSettings){"test", 1, .serves_robots = serves_robots});
+        Buffer order = {0};
+        sem_t started, gate;
+        sem_init(&started, 0, 0);
+        sem_init(&gate, 0, 100);
+        Marker marker = {{leave_mark, NULL}, 'x', &order, &started, &gate};
+        for (int i = 0; i < 100; i++) {
+            pool_hold_wakes();
+            assert_true(pool_push(pool, &marker.job, &wide, "user", 1));
+            if (!serves_robots)
+                pool_release_wakes();
+            sem_wait(&started);
+        }
+        pool_release_wakes();
+        pool_destroy(pool);
+        assert_int_equal(order.size, 100);
+        buffer_free(&order);
+    }
+}
+
 enum {
     SIDE = 40
 };
@@ -143,6 +167,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(users_take_turns_and_a_full_queue_refuses),
         cmocka_unit_test(one_user_cannot_occupy_a_pool),
+        cmocka_unit_test(held_wakes_come_at_the_release_and_a_robots_at_once),
         cmocka_unit_test(nested_loops_visit_every_item_once),
         cmocka_unit_test(an_idle_thread_joins_a_loop),
     };
