@@ -73,7 +73,10 @@ bool mesh_files_load(MeshFiles *meshes) {
         return call_ok(call);
     Buffer input = {0};
     for (const MeshFile *mesh = meshes->files; mesh < meshes->files + meshes->count; mesh++) {
-        MeshOrder order = {.scale = mesh->scale, .size = mesh->file->size, .form = meshes->form};
+        MeshOrder order = {.scale = mesh->scale,
+                           .size = mesh->file->size,
+                           .form = meshes->form,
+                           .was_accepted = call->caller.reloads};
         size_t length = strlen(mesh->file->path);
         COPY_TEXT(order.path,
                   mesh->file->path +

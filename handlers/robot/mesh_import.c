@@ -3,7 +3,9 @@
 
 #include "base/budget.h"
 #include "handlers/archive/sandbox.h"
+#include "handlers/robot/obj_file.h"
 #include "handlers/robot/shapes.h"
+#include "solvers/geometry/holes.h"
 #include "solvers/geometry/sphere_cover.h"
 
 #include <assimp/cimport.h>
@@ -69,7 +71,7 @@ static const char *format_of(const char *path) {
 }
 
 /* Assimp takes what there is of a text STL file, so one that was cut short would lose faces. */
-static bool is_cut_short(const MeshOrder *order, const char *bytes, const char *format) {
+static bool stl_is_cut_short(const MeshOrder *order, const char *bytes, const char *format) {
     const size_t tail = order->size < 1024 ? order->size : 1024;
     return strcmp(format, "stl") == 0 && memmem(bytes, tail, "outer loop", 10) &&
            !memmem(bytes + order->size - tail, tail, "endsolid", 8);
@@ -82,7 +84,7 @@ static bool read_triangles(const MeshOrder *order, const char *bytes, Buffer *tr
         return refuse(output, order, "is not named .stl, .obj or .dae; convert it to one of them");
     if (order->size < 200 && memmem(bytes, order->size, "git-lfs", 7))
         return refuse(output, order, "is only a Git LFS pointer; run `git lfs pull`");
-    if (is_cut_short(order, bytes, format))
+    if (stl_is_cut_short(order, bytes, format))
         return refuse(output, order, "is cut short: it does not end with `endsolid`");
     const struct aiScene *scene = order->size ? parse(order, bytes, format) : NULL;
     if (!scene)
@@ -95,7 +97,15 @@ static bool read_triangles(const MeshOrder *order, const char *bytes, Buffer *tr
         return refuse(output, order, "has a vertex that is not a number, or over 10 km out");
     if (triangles->failed)
         return refuse(output, order, "is too large for the memory");
-    return triangles->size || refuse(output, order, "has no triangles");
+    if (!triangles->size)
+        return refuse(output, order, "has no triangles");
+    if (strcmp(format, "obj") == 0 && !order->was_accepted &&
+        obj_is_cut_short(bytes, order->size, (const Triangle *)triangles->data,
+                         triangles->size / sizeof(Triangle)))
+        return refuse(output, order,
+                      "seems cut short: some of its vertices have no faces. If it is whole, delete "
+                      "its loose vertices, or convert it to STL");
+    return true;
 }
 
 /* Far more surface than any part of its size has. Covering it would take minutes. */
@@ -106,7 +116,7 @@ static bool is_tangled(const Triangle *triangles, size_t count, double size) {
     return area > 40 * size * size;
 }
 
-static bool write_result(const MeshOrder *order, const Buffer *triangles, Buffer *output) {
+static bool write_result(const MeshOrder *order, Buffer *triangles, Buffer *output) {
     const Triangle *first = (const Triangle *)triangles->data;
     size_t count = triangles->size / sizeof *first;
     BoundingBox bounds = triangles_bounds(first, count);
@@ -119,7 +129,10 @@ static bool write_result(const MeshOrder *order, const Buffer *triangles, Buffer
     }
     if (is_tangled(first, count, result.size))
         return refuse(output, order, "is a tangle of overlapping faces; it may be damaged");
-    SphereCover cover = sphere_cover(first, count);
+    triangles_close_holes(triangles, COVER_EXCESS / 2);
+    SphereCover cover = {0};
+    if (!triangles->failed)
+        cover = sphere_cover((const Triangle *)triangles->data, triangles->size / sizeof *first);
     if (!cover.balls)
         return refuse(output, order, "is too large for the memory");
     result.count = (uint32_t)cover.count;

@@ -12,7 +12,9 @@ enum {
 typedef struct {
     char path[256];
     Vector3 scale;
-    uint64_t size, form;
+    uint64_t size;
+    uint32_t form;
+    uint32_t was_accepted; /* it comes from storage, so it loads even if it looks cut short */
 } MeshOrder;
 
 /* The output has one for each order, followed by its Triangles or Balls. */

@@ -1,5 +1,5 @@
 sources += files('cell.c', 'describe.c', 'dh.c', 'draft.c', 'joint_rows.c',
-  'mesh_files.c', 'mesh_import.c', 'package.c',
+  'mesh_files.c', 'mesh_import.c', 'obj_file.c', 'package.c',
   'pose.c', 'robot.c', 'scene.c', 'shapes.c', 'srdf.c', 'urdf.c', 'urdf_body.c', 'urdf_ends.c',
   'urdf_tree.c', 'urdf_values.c', 'urdf_xml.c', 'xml.c')
 embedded += files('../../builtin/robots/iiwa14.json', '../../builtin/robots/panda.json',

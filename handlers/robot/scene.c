@@ -8,6 +8,7 @@
 #include "handlers/robot/package.h"
 #include "handlers/robot/pose.h"
 #include "handlers/robot/shapes.h"
+#include "solvers/geometry/skin.h"
 
 enum {
     MAX_OBJECTS = 10000,
@@ -62,6 +63,16 @@ static const char *keep_name(SceneReader *reader, const char *name) {
     return copy ? memcpy(copy, name, strlen(name) + 1) : "";
 }
 
+static void warn_if_round_the_robot(Call *call, const char *name, const Shape *mesh) {
+    const Vector3 above_base = {0, 0, 0.2};
+    Frame back = frame_inverse(&mesh->pose);
+    if (mesh_contains(mesh->mesh, frame_point(&back, above_base)))
+        call_warn(call,
+                  "the robot stands inside '%.80s', which is closed and so solid; if it is a room, "
+                  "give it \"hollow\": true",
+                  name);
+}
+
 static void add_object(SceneReader *reader, Field object, Scene *scene) {
     Shape shape = shape_read(object, reader->archive != NULL);
     MeshFile *file = want_mesh(reader, object);
@@ -71,8 +82,13 @@ static void add_object(SceneReader *reader, Field object, Scene *scene) {
         call_out_of_memory(reader->call);
     shape.mesh = file ? file->mesh : NULL;
     const char *name = keep_name(reader, shape_name(object));
-    if (call_ok(reader->call))
-        scene_add(scene, name, &shape);
+    bool hollow = file && field_bool_or(field_at(&object, "hollow"), false);
+    if (!call_ok(reader->call))
+        return;
+    Solid *solid = scene_add(scene, name, &shape);
+    solid->filled &= !hollow;
+    if (solid->filled)
+        warn_if_round_the_robot(reader->call, name, &shape);
 }
 
 static bool read_scene(SceneReader *reader, const Field *document, Scene *scene) {
@@ -196,8 +212,10 @@ static void describe_scene(const void *value, Buffer *out) {
         write_object(out, NULL);
         write_text(out, "name", object->solid.name);
         shape_write(out, &shape);
-        if (shape.kind == SHAPE_MESH)
+        if (shape.kind == SHAPE_MESH) {
+            write_bool(out, "hollow", !object->solid.filled);
             write_mesh(out, shape.mesh, &triangles_left);
+        }
         write_object_end(out);
     }
     write_array_end(out);

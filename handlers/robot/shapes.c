@@ -15,7 +15,7 @@ Shape shape_read(Field field, bool takes_mesh) {
     if (!takes_mesh && json_object_get(field.json, "mesh"))
         field_fail(field_at(&field, "mesh"),
                    "is taken only in a scene's archive, with the file beside scene.json");
-    if (!field_object(field, takes_mesh ? SHAPE_FIELDS " mesh scale" : SHAPE_FIELDS))
+    if (!field_object(field, takes_mesh ? SHAPE_FIELDS " mesh scale hollow" : SHAPE_FIELDS))
         return shape;
     shape.pose = pose_read_members(&field, true).pose;
     Field box = field_at(&field, "box"), sphere = field_at(&field, "sphere");
@@ -38,8 +38,10 @@ Shape shape_read(Field field, bool takes_mesh) {
         shape.kind = SHAPE_CYLINDER;
         shape.half = (Vector3){radius, radius, read_size(field_at(&cylinder, "length")) / 2};
     }
-    if (takes_mesh && !is_mesh && field_given(field_at(&field, "scale")))
-        field_fail(field_at(&field, "scale"), "goes only with mesh");
+    static const char *const mesh_options[] = {"scale", "hollow"};
+    for (size_t i = 0; takes_mesh && !is_mesh && i < COUNT_OF(mesh_options); i++)
+        if (field_given(field_at(&field, mesh_options[i])))
+            field_fail(field_at(&field, mesh_options[i]), "goes only with mesh");
     return shape;
 }
 

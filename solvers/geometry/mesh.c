@@ -55,6 +55,10 @@ static Vector3 corner_sum(const Triangle *triangle) {
                        corner_of(triangle, 2));
 }
 
+Vector3 triangle_middle(const Triangle *triangle) {
+    return vector3_scale(corner_sum(triangle), 1.0 / 3);
+}
+
 /* Cuts at the middle of the centroids' longest extent, and returns how many lie before it. */
 static size_t partition(Triangle *triangles, size_t count) {
     Extent extent = EXTENT_EMPTY;
@@ -183,29 +187,35 @@ static bool ray_meets_box(const BoundingBox *box, Vector3 from, Vector3 inverse)
     return greater(greater(in.x, in.y), greater(in.z, 0)) <= lesser(out.x, lesser(out.y, out.z));
 }
 
-/* It does if the direction lies within the cone that the corners span. */
-static bool ray_meets_triangle(const Triangle *triangle, Vector3 from, Vector3 direction) {
+/* 1 from behind, -1 from in front, or 0 if the direction is outside the cone of the corners. */
+static int ray_crossing(const Triangle *triangle, Vector3 from, Vector3 direction) {
     Vector3 a = vector3_subtract(corner_of(triangle, 0), from);
     Vector3 b = vector3_subtract(corner_of(triangle, 1), from);
     Vector3 c = vector3_subtract(corner_of(triangle, 2), from);
     double volume = vector3_dot(a, vector3_cross(b, c));
-    return volume * vector3_dot(direction, vector3_cross(a, b)) > 0 &&
-           volume * vector3_dot(direction, vector3_cross(b, c)) > 0 &&
-           volume * vector3_dot(direction, vector3_cross(c, a)) > 0;
+    bool meets = volume * vector3_dot(direction, vector3_cross(a, b)) > 0 &&
+                 volume * vector3_dot(direction, vector3_cross(b, c)) > 0 &&
+                 volume * vector3_dot(direction, vector3_cross(c, a)) > 0;
+    return meets ? (volume > 0) - (volume < 0) : 0;
 }
 
-bool mesh_blocks_ray(const Mesh *mesh, Vector3 from, Vector3 direction) {
+RayCrossings mesh_cast_ray(const Mesh *mesh, Vector3 from, Vector3 direction, size_t most) {
+    RayCrossings crossings = {0};
     Vector3 inverse = {1 / direction.x, 1 / direction.y, 1 / direction.z};
     const MeshNode *stack[MESH_MAX_DEPTH + 1] = {mesh->nodes};
     for (size_t open = 1; open--;) {
         const MeshNode *node = stack[open];
         if (!ray_meets_box(&node->box, from, inverse))
             continue;
-        for (size_t i = 0; i < node->count; i++)
-            if (ray_meets_triangle(&mesh->triangles[node->first + i], from, direction))
-                return true;
+        for (size_t i = 0; i < node->count; i++) {
+            int crossing = ray_crossing(&mesh->triangles[node->first + i], from, direction);
+            crossings.winding += crossing;
+            crossings.count += crossing != 0;
+            if (crossings.count == most)
+                return crossings;
+        }
         for (size_t i = 0; !node->count && i < 2; i++)
             stack[open++] = &mesh->nodes[node->first + i];
     }
-    return false;
+    return crossings;
 }

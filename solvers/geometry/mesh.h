@@ -1,4 +1,4 @@
-/* A soup of triangles under a hierarchy of boxes. It is a surface, and need not be closed. */
+/* A soup of triangles under a hierarchy of boxes. It need not be closed. */
 #pragma once
 
 #include "base/arena.h"
@@ -41,6 +41,7 @@ BoundingBox extent_box(const Extent *extent);
 
 /* As long as twice its area. */
 Vector3 triangle_normal(const Triangle *triangle);
+Vector3 triangle_middle(const Triangle *triangle);
 BoundingBox triangles_bounds(const Triangle *triangles, size_t count);
 
 /* Copies at least one triangle into the arena. NULL when memory runs out. */
@@ -49,8 +50,14 @@ const Mesh *mesh_create(Arena *arena, const Triangle *triangles, size_t count);
 /* The distance to the surface, or `most` if that is less; only otherwise is `nearest` set. */
 double mesh_distance(const Mesh *mesh, Vector3 point, double most, Vector3 *nearest);
 
-/* No component of the direction may be zero. */
-bool mesh_blocks_ray(const Mesh *mesh, Vector3 from, Vector3 direction);
+typedef struct {
+    size_t count;
+    ptrdiff_t winding; /* those from behind a triangle, less those from in front */
+} RayCrossings;
+
+/* Counts up to `most` triangles that a ray goes through. No component of the direction may be
+ * zero. */
+RayCrossings mesh_cast_ray(const Mesh *mesh, Vector3 from, Vector3 direction, size_t most);
 
 /* A triangle's point nearest to the origin. The corners may coincide. */
 Vector3 triangle_nearest(Vector3 a, Vector3 b, Vector3 c);

@@ -1,2 +1,2 @@
-sources += files('frame.c', 'mesh.c', 'shape.c', 'skin.c', 'solid.c', 'sphere_cover.c',
-  'sphere_tree.c')
+sources += files('frame.c', 'holes.c', 'mesh.c', 'shape.c', 'skin.c', 'solid.c',
+  'sphere_cover.c', 'sphere_tree.c')

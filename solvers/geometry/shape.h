@@ -7,7 +7,7 @@ typedef enum {
     SHAPE_BOX,
     SHAPE_SPHERE,
     SHAPE_CYLINDER, /* along z */
-    SHAPE_MESH
+    SHAPE_MESH      /* its surface alone; a Solid may fill it */
 } ShapeKind;
 
 typedef struct {

@@ -3,19 +3,46 @@
 #include "base/buffer.h"
 
 enum {
-    RAYS = 14
+    FEW_RAYS = 14,
+    MANY_RAYS = 64
 };
 
 static const double golden_angle = 2.399963229728653;
 
+/* Of a Fibonacci lattice on the sphere, from the bottom up. */
+static Vector3 ray_direction(int ray, int count) {
+    double z = (2 * ray + 1.0) / count - 1, across = sqrt(1 - z * z);
+    double angle = golden_angle * ray + 0.3;
+    return (Vector3){across * cos(angle), across * sin(angle), z};
+}
+
+/* Parity holds however the triangles face, and winding where parts overlap. */
+static bool starts_inside(const Mesh *mesh, Vector3 point, Vector3 direction) {
+    RayCrossings crossings = mesh_cast_ray(mesh, point, direction, SIZE_MAX);
+    return crossings.count % 2 || crossings.winding;
+}
+
+bool mesh_contains(const Mesh *mesh, Vector3 point) {
+    /* In a cell, the way up has the least in it, and mostly settles the question. */
+    if (!starts_inside(mesh, point, (Vector3){0.0137, 0.0091, 1}))
+        return false;
+    for (int i = 0; i < MANY_RAYS; i++)
+        if (!starts_inside(mesh, point, ray_direction(i * 27 % MANY_RAYS, MANY_RAYS)))
+            return false;
+    return true;
+}
+
+double mesh_inward_share(const Mesh *mesh, Vector3 point) {
+    double inward = 0;
+    for (int i = 0; i < MANY_RAYS; i++)
+        inward += starts_inside(mesh, point, ray_direction(i, MANY_RAYS));
+    return inward / MANY_RAYS;
+}
+
 bool mesh_encloses(const Mesh *mesh, Vector3 point, int leaks) {
-    for (int i = 0; i < RAYS && leaks >= 0; i++) {
-        int ray = i * 5 % RAYS; /* so that the first few are far apart */
-        double z = (2 * ray + 1.0) / RAYS - 1, across = sqrt(1 - z * z);
-        double angle = golden_angle * ray + 0.3;
-        leaks -=
-            !mesh_blocks_ray(mesh, point, (Vector3){across * cos(angle), across * sin(angle), z});
-    }
+    /* The stride puts the first few rays far apart. */
+    for (int i = 0; i < FEW_RAYS && leaks >= 0; i++)
+        leaks -= !mesh_cast_ray(mesh, point, ray_direction(i * 5 % FEW_RAYS, FEW_RAYS), 1).count;
     return leaks >= 0;
 }
 

@@ -1,10 +1,17 @@
-/* The inside and the outside of a mesh, told apart by rays. That works whichever way its triangles
- * face, with small holes in it, and where it is made of parts that overlap. */
+/* The inside and the outside of a mesh, told apart by rays. */
 #pragma once
 
 #include "solvers/geometry/mesh.h"
 
-/* Whether at most `leaks` of fourteen rays, spread over all directions, get away. */
+/* Whether the point is in the material of a closed mesh, whose parts may overlap. A cavity or the
+ * room within thick walls is outside, and so is all that a hole lets one see out from. */
+bool mesh_contains(const Mesh *mesh, Vector3 point);
+
+/* The share of all directions by which the point seems to be in the material. */
+double mesh_inward_share(const Mesh *mesh, Vector3 point);
+
+/* Whether at most `leaks` of fourteen rays, spread over all directions, get away. That holds in a
+ * cavity too, whichever way the triangles face. */
 bool mesh_encloses(const Mesh *mesh, Vector3 point, int leaks);
 
 /* The mesh without the faces that are buried in it, to within a few times `detail`. NULL when

@@ -1,5 +1,7 @@
 #include "solvers/geometry/solid.h"
 
+#include "solvers/geometry/skin.h"
+
 enum {
     GAP_HALVINGS = 10
 };
@@ -7,15 +9,29 @@ enum {
 Solid solid_of_shape(const char *name, const Shape *shape) {
     const Frame *pose = &shape->pose;
     bool centred = pose->x.x == 1 && pose->y.y == 1 && vector3_dot(pose->origin, pose->origin) == 0;
-    return (Solid){name, shape_bounds(shape), NULL, centred, 0, *shape};
+    return (Solid){
+        .name = name, .bounds = shape_bounds(shape), .centred = centred, .shape = *shape};
 }
 
 Solid solid_of_tree(const char *name, const SphereTree *tree, double excess) {
     return (Solid){.name = name, .bounds = tree->bounds, .tree = tree, .excess = (float)excess};
 }
 
+/* A connected piece that does not cross the surface is inside if any one of its points is. */
+static bool is_inside(const Solid *b, const Solid *mesh, const FloatFrame *b_in_a) {
+    Frame carrier = float_frame_widen(b_in_a), seen = frame_between(&mesh->shape.pose, &carrier);
+    for (size_t i = 0; i < (b->tree ? b->tree->piece_count : 1); i++) {
+        Vector3 point = b->tree ? float3_widen(b->tree->pieces[i]) : b->shape.pose.origin;
+        if (mesh_contains(mesh->shape.mesh, frame_point(&seen, point)))
+            return true;
+    }
+    return false;
+}
+
 bool solids_are_within(const Solid *a, const Solid *b, const FloatFrame *b_in_a, float margin,
                        const Drift *drift) {
+    if (a->filled && is_inside(b, a, b_in_a))
+        return true;
     if (b->tree && a->tree)
         return sphere_tree_nears_tree(b->tree, b_in_a, a->tree, margin, drift);
     if (b->tree && a->centred)

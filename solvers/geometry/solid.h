@@ -8,6 +8,7 @@ typedef struct {
     BoundingBox bounds;
     const SphereTree *tree; /* or NULL for the shape */
     bool centred;           /* the shape's own frame is the one that carries it */
+    bool filled;            /* the shape is a mesh, and what it contains counts too */
     float excess;           /* how far the tree stands out from what it was fitted to */
     Shape shape;
 } Solid;

@@ -7,7 +7,8 @@
 
 enum {
     ENCLOSING_STEPS = 24,
-    MAX_DEPTH = 24, /* a child has at most half of its parent's balls */
+    MOST_LOOSE_BALLS = 512, /* more are the cover of a mesh, which is in one piece as its link is */
+    MAX_DEPTH = 24,         /* a child has at most half of its parent's balls */
     STACK_SIZE = 2 * MAX_DEPTH * FLOAT_LANES
 };
 
@@ -124,6 +125,27 @@ static uint32_t add_node(SphereNode *nodes, uint32_t *node_count, const Cluster 
     return index;
 }
 
+/* A breadth-first search, which reorders the balls. Returns how many pieces there are. */
+static size_t find_pieces(Ball *balls, size_t count, Float3 pieces[MOST_LOOSE_BALLS]) {
+    size_t found = 0, reached = 0;
+    pieces[0] = balls->centre;
+    if (count > MOST_LOOSE_BALLS)
+        return 1;
+    for (size_t i = 0; i < count; i++) {
+        if (i == reached)
+            pieces[found++] = balls[reached++].centre;
+        for (size_t k = reached; k < count; k++) {
+            Ball other = balls[k];
+            if (vector3_distance(float3_widen(balls[i].centre), float3_widen(other.centre)) <=
+                balls[i].radius + other.radius) {
+                balls[k] = balls[reached];
+                balls[reached++] = other;
+            }
+        }
+    }
+    return found;
+}
+
 const SphereTree *sphere_tree_create(Arena *arena, Ball *balls, size_t count) {
     SphereNode *draft = budget_malloc((count + 1) * sizeof *draft);
     if (!draft)
@@ -134,11 +156,15 @@ const SphereTree *sphere_tree_create(Arena *arena, Ball *balls, size_t count) {
     SphereTree *tree = arena_alloc(arena, sizeof *tree);
     SphereNode *nodes = arena_alloc(arena, node_count * sizeof *nodes);
     Extent extent = extent_of(balls, count, 1);
-    if (tree && nodes)
+    Float3 found[MOST_LOOSE_BALLS];
+    size_t piece_count = find_pieces(balls, count, found);
+    Float3 *pieces = arena_alloc(arena, piece_count * sizeof *pieces);
+    if (tree && nodes && pieces)
         *tree = (SphereTree){memcpy(nodes, draft, node_count * sizeof *nodes), node_count,
-                             extent_box(&extent)};
+                             extent_box(&extent),
+                             memcpy(pieces, found, piece_count * sizeof *pieces), piece_count};
     budget_free(draft);
-    return nodes ? tree : NULL;
+    return nodes && pieces ? tree : NULL;
 }
 
 /* The lanes whose distance is at most `reach`, which may be negative. */

@@ -22,6 +22,8 @@ typedef struct {
     const SphereNode *nodes;
     size_t node_count;
     BoundingBox bounds;
+    const Float3 *pieces; /* a point in each connected group of balls */
+    size_t piece_count;
 } SphereTree;
 
 /* Of at least one ball; it reorders them. NULL when memory runs out. */

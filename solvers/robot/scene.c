@@ -12,7 +12,7 @@ bool scene_init(Scene *scene, Arena *arena, size_t capacity) {
     return scene->objects && scene->blocks;
 }
 
-void scene_add(Scene *scene, const char *name, const Shape *shape) {
+Solid *scene_add(Scene *scene, const char *name, const Shape *shape) {
     BoundingBox bounds = shape_bounds(shape);
     Vector3 centre = float3_widen(bounds.centre), half = float3_widen(bounds.half);
     SceneBlock *block = &scene->blocks[scene->count / FLOAT_LANES];
@@ -23,7 +23,9 @@ void scene_add(Scene *scene, const char *name, const Shape *shape) {
     Shape centred = *shape;
     centred.pose = FRAME_IDENTITY;
     double size = vector3_length(shape->pose.origin) + vector3_length(half);
-    scene->objects[scene->count++] =
-        (SceneObject){solid_of_shape(name, &centred), float_frame_from(&shape->pose),
-                      (float)(4 * FLT_EPSILON * size), shape->pose};
+    SceneObject *object = &scene->objects[scene->count++];
+    *object = (SceneObject){solid_of_shape(name, &centred), float_frame_from(&shape->pose),
+                            (float)(4 * FLT_EPSILON * size), shape->pose};
+    object->solid.filled = shape->kind == SHAPE_MESH;
+    return &object->solid;
 }

@@ -25,5 +25,5 @@ typedef struct {
 /* Empty, with room for `capacity` objects. False when memory runs out. */
 bool scene_init(Scene *scene, Arena *arena, size_t capacity);
 
-/* It borrows the name, and a mesh. */
-void scene_add(Scene *scene, const char *name, const Shape *shape);
+/* It borrows the name, and a mesh. Returns the object's solid, in which a mesh is filled. */
+Solid *scene_add(Scene *scene, const char *name, const Shape *shape);
