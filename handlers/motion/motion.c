@@ -165,6 +165,11 @@ bool motion_run(Call *call, const MotionRequest *motion, MotionBuilder *build, c
     cell_write_checked(&call->reply, &motion->cell);
     if (*planned)
         write_motion(&call->reply, motion, &planner);
+    if (*planned && planner.turned.angle > rotation_tolerance)
+        call_warn(call,
+                  "moves[%zu] turns the tool by up to %.3g rad, since this arm has too few joints "
+                  "to keep its orientation there; give `to` an orientation to forbid that",
+                  planner.turned.move, planner.turned.angle);
     if (*planned && motion->setup.timed) {
         motion_write_trajectory(call, motion, &sampler);
         warn_of_slow_moves(call, &planner);

@@ -11,8 +11,8 @@ enum {
 };
 
 static const double pass_cost_us = 2000, metre_cost_us = 10000;
-static const double least_speed = 1e-5, most_speed = 10; /* m/s */
-static const double usual_bead_width = 0.01;             /* m */
+static const double least_speed = 1e-5, most_speed = 10;                /* m/s */
+static const double usual_bead_width = 0.01, usual_bead_height = 0.003; /* m */
 
 #define GOAL_OPTIONS "tolerance fixed bounds steps"
 
@@ -165,12 +165,14 @@ static bool apply_bead(Call *call, WeldJob *job) {
                          job->named->inputs.names[job->speed_input], program->speed, least_speed,
                          most_speed);
     if (isnan(program->layer_height))
-        program->layer_height =
-            program->layers > 1 ? job->bead.prediction.values[job->height_output] / 1000 : 0;
+        program->layer_height = job->height_output < job->named->outputs.count
+                                    ? job->bead.prediction.values[job->height_output] / 1000
+                                    : usual_bead_height;
     if (program->layers > 1 && !(program->layer_height > 0))
         return call_fail(call, STATUS_INVALID,
                          "the predicted height_mm is %g, so no layer would lie on the last",
                          1000 * program->layer_height);
+    program->layer_height = fmax(program->layer_height, 0);
     size_t width = find_name(&job->named->outputs, "width_mm");
     program->bead_width = width < job->named->outputs.count
                               ? fmax(job->bead.prediction.values[width] / 1000, 0)

@@ -41,8 +41,7 @@ bool cell_read(const Field *request, Cell *cell) {
                   "it with its meshes");
     CollisionChecker *checker = call_alloc(call, 1, sizeof *checker);
     if (checker)
-        collision_init(checker, &arm->chain, &arm->body, scene, attached, attached_count,
-                       clearance);
+        collision_init(checker, &arm->body, scene, attached, attached_count, clearance);
     cell->checker = checker;
     return checker;
 }

@@ -77,7 +77,7 @@ static void write_part(Buffer *out, const BodyPart *part, size_t segment) {
 
 void robot_describe(const void *value, Buffer *out) {
     const Robot *robot = value;
-    const Chain *chain = &robot->arm.chain;
+    const Chain *chain = robot->arm.body.chain;
     if (*robot->base) {
         write_text(out, "base", robot->base);
         write_text(out, "tip", robot->tip);

@@ -62,7 +62,7 @@ static void add_part(RobotDraft *draft, const LinkMount *link, BodyPart part) {
 }
 
 void robot_add_shape(RobotDraft *draft, const LinkMount *link, const Shape *shape) {
-    Frame frame = in_segment(&draft->robot->arm.chain, link);
+    Frame frame = in_segment(draft->body_chain, link);
     Shape placed = *shape;
     placed.pose = frame_compose(&frame, &shape->pose);
     add_part(draft, link, solid_of_shape(NULL, &placed));
@@ -77,7 +77,7 @@ void robot_add_balls(RobotDraft *draft, const LinkMount *link, Ball *balls, size
                   link->name, ROBOT_MAX_BALLS);
     if (!count || !call_ok(draft->call))
         return;
-    Frame frame = in_segment(&draft->robot->arm.chain, link);
+    Frame frame = in_segment(draft->body_chain, link);
     for (size_t i = 0; i < count; i++)
         balls[i].centre = float3_from(frame_point(&frame, float3_widen(balls[i].centre)));
     const SphereTree *tree = sphere_tree_create(&draft->robot->arena, balls, count);
@@ -108,9 +108,9 @@ static bool is_of_link(const PlacedPart *placed, const char *link) {
 
 static bool is_exempt(const void *context, const PlacedPart *inner, const PlacedPart *outer) {
     const RobotDraft *draft = context;
-    LinkPair joined = draft->joined[inner->segment];
-    if (outer->segment == inner->segment + 1 && is_of_link(inner, joined.first) &&
-        is_of_link(outer, joined.second))
+    JoinedLinks joined = draft->joined[outer->segment - 1];
+    if (outer->segment == inner->segment + 1 + joined.skipped &&
+        is_of_link(inner, joined.links.first) && is_of_link(outer, joined.links.second))
         return true;
     LinkPair pair = ordered(inner->part.name, outer->part.name);
     return bsearch(&pair, buffer_text(&draft->exempt), draft->exempt.size / sizeof pair,
@@ -127,14 +127,14 @@ static void warn_of_dropped(void *call, const PartPair *pair, bool surely) {
 
 static bool add_skeleton(RobotDraft *draft) {
     Robot *robot = draft->robot;
-    const Chain *chain = &robot->arm.chain;
+    const Chain *chain = draft->body_chain;
     const char *names[CHAIN_MAX_AXES + 1];
     for (size_t i = 0; i <= chain->axis_count; i++) {
         const char *unnamed =
             i < chain->axis_count ? robot->joint_names[chain->axes[i].joint] : "tip";
         names[i] = robot_keep_name(draft, draft->point_names[i] ? draft->point_names[i] : unnamed);
     }
-    return body_add_skeleton(&robot->arm.body, &robot->arena, chain, names);
+    return body_add_skeleton(&robot->arm.body, &robot->arena, names);
 }
 
 static bool make_body(RobotDraft *draft) {
@@ -143,10 +143,11 @@ static bool make_body(RobotDraft *draft) {
     if (draft->exempt.size)
         qsort(draft->exempt.data, draft->exempt.size / sizeof(LinkPair), sizeof(LinkPair),
               compare_pairs);
-    if (draft->exempt.failed || !body_init(&arm->body, &robot->arena, &arm->chain, draft->parts,
-                                           draft->part_count, is_exempt, draft))
+    if (draft->exempt.failed || !body_init(&arm->body, &robot->arena, draft->body_chain,
+                                           draft->parts, draft->part_count, is_exempt, draft))
         return false;
-    body_drop_touching_pairs(&arm->body, &arm->chain, warn_of_dropped, draft->call);
+    arm->body.wrist -= draft->joined[arm->body.wrist].skipped;
+    body_drop_touching_pairs(&arm->body, warn_of_dropped, draft->call);
     bool moves_parts = draft->part_count > arm->body.segments[0].part_count;
     robot->has_geometry = moves_parts && !draft->lacks_parts;
     return robot->has_geometry || add_skeleton(draft);
@@ -168,7 +169,7 @@ static void read_home(Field field, RobotDraft *draft) {
 static void warn_if_home_collides(Call *call, const Arm *arm) {
     CollisionChecker checker;
     Collision collision;
-    collision_init(&checker, &arm->chain, &arm->body, NULL, NULL, 0, 0);
+    collision_init(&checker, &arm->body, NULL, NULL, 0, 0);
     if (collision_at(&checker, arm->chain.home, &collision))
         call_warn(call, "at home, '%.80s' touches '%.80s'; set another home", collision.first,
                   collision.second);
@@ -185,6 +186,7 @@ bool robot_finish(const Field *upload, RobotDraft *draft) {
     Arm *arm = &draft->robot->arm;
     read_home(field_at(upload, "home"), draft);
     arm->reach = reach_measure(&arm->chain);
+    draft->body_chain->tip = arm->chain.tip;
     if (!call_ok(call) || !make_body(draft))
         return call_out_of_memory(call);
 
@@ -195,12 +197,13 @@ bool robot_finish(const Field *upload, RobotDraft *draft) {
                                  : usual_floor(draft);
     if (!draft->has_home)
         home_choose(&arm->chain, &arm->reach, &arm->body);
-    if (!sets_floor && !home_is_above(&arm->chain, &arm->body, arm->body.floor)) {
+    memmove(draft->body_chain->home, arm->chain.home, sizeof arm->chain.home);
+    if (!sets_floor && !home_is_above(&arm->body, arm->body.floor)) {
         arm->body.floor = -INFINITY;
         call_warn(call, "at home the arm reaches below its base, so it has no floor; set one with "
                         "`floor`, or another `home`");
     }
-    body_measure_home_gaps(&arm->body, &arm->chain);
+    body_measure_home_gaps(&arm->body);
     warn_if_home_collides(call, arm);
     return call_ok(call) && (arm_prepare(arm) || call_out_of_memory(call));
 }

@@ -11,16 +11,23 @@ typedef struct {
     const char *first, *second;
 } LinkPair;
 
+/* The two links of a joint, which are not checked against each other. */
+typedef struct {
+    LinkPair links; /* NULL stands for all the links on that side */
+    size_t skipped; /* how many segments come between the two, for side branches */
+} JoinedLinks;
+
 typedef struct {
     Call *call;
     Robot *robot;
+    Chain *body_chain; /* the arm's own, unless side branches move; see body.h */
     PlacedPart *parts; /* room for BODY_MAX_PARTS */
     size_t part_count, ball_count;
     Buffer exempt;                               /* an array of LinkPair */
     const char *point_names[CHAIN_MAX_AXES + 1]; /* of each axis's link and the tip, or NULL */
-    LinkPair joined[CHAIN_MAX_AXES]; /* by each axis; NULL stands for all the links on that side */
-    bool has_home;                   /* the chain's is set */
-    bool lacks_parts;                /* some of the geometry could not be had */
+    JoinedLinks joined[CHAIN_MAX_AXES];          /* by each axis */
+    bool has_home;                               /* the chain's is set */
+    bool lacks_parts;                            /* some of the geometry could not be had */
 } RobotDraft;
 
 /* These add an upload's chain and parts to an empty robot; false with a problem. */

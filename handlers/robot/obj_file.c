@@ -46,6 +46,14 @@ static void scan_line(ObjScan *scan, const char *at, const char *end) {
     }
 }
 
+/* Exporters do leave a few stray vertices, but seldom the last one. */
+static bool has_lost_faces(const Buffer *used) {
+    size_t unused = 0;
+    for (size_t i = 0; i < used->size; i++)
+        unused += !used->data[i];
+    return unused && (20 * unused > used->size || !used->data[used->size - 1]);
+}
+
 bool obj_is_cut_short(const char *text, size_t size, const Triangle *triangles, size_t count) {
     ObjScan scan = {0};
     for (const char *line = text, *end = text + size; line < end;) {
@@ -55,7 +63,7 @@ bool obj_is_cut_short(const char *text, size_t size, const Triangle *triangles, 
         scan_line(&scan, line, line_end);
         line = line_end + (line_end < end);
     }
-    bool has_unused = memchr(buffer_text(&scan.used), false, scan.used.size);
+    bool lacks_faces = has_lost_faces(&scan.used);
     buffer_free(&scan.used);
-    return scan.unfinished || (has_unused && triangles_have_holes(triangles, count));
+    return scan.unfinished || (lacks_faces && triangles_have_holes(triangles, count));
 }

@@ -23,7 +23,8 @@ static const char *fields_of(BodyType type) {
 
 static bool read_robot(Call *call, Robot *robot) {
     const Field *upload = call_fields(call, fields_of(call->body_type));
-    RobotDraft draft = {call, robot, .parts = call_alloc(call, BODY_MAX_PARTS, sizeof(PlacedPart))};
+    RobotDraft draft = {call, robot, &robot->arm.chain,
+                        .parts = call_alloc(call, BODY_MAX_PARTS, sizeof(PlacedPart))};
     robot->arena.limit = CALL_MEMORY_LIMIT;
     chain_init(&robot->arm.chain);
     if (call_ok(call) && (call->body_type == BODY_JSON ? dh_read : urdf_read)(upload, &draft))

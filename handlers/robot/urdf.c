@@ -1,168 +1,30 @@
 /* A robot from the way between two links of a URDF tree. */
 #include "handlers/robot/urdf.h"
 
-#include "handlers/robot/pose.h"
 #include "handlers/robot/srdf.h"
+#include "handlers/robot/urdf_joints.h"
 
 typedef struct {
     Call *call;
     const UrdfTree *tree;
-    RobotDraft *draft;
-    Robot *robot;
-    const UrdfElement *drivers[CHAIN_MAX_JOINTS]; /* for each of the robot's joints */
+    RobotDraft *draft; /* the walk adds to its `body_chain` */
+    UrdfJoints joints;
     LinkPlace *places;
+    bool has_all_joints; /* any other joint is then crossed at rest */
 } UrdfBuilder;
 
-static Range read_limits(Call *call, const UrdfElement *joint) {
-    Range limits = {0, 0}, none = {-INFINITY, INFINITY};
-    if (urdf_is_type(joint, "continuous"))
-        return none;
-    if (!joint->has_limit)
-        urdf_fail(call, joint, "has no <limit>; add one%s",
-                  urdf_is_type(joint, "revolute") ? ", or make its type continuous" : "");
-    urdf_numbers(call, joint, URDF_LOWER, "lower limit", &limits.lower, 1);
-    urdf_numbers(call, joint, URDF_UPPER, "upper limit", &limits.upper, 1);
-    /* Simulators write 1e16 or so for "no limit". */
-    if (limits.lower < -KINEMATIC_LIMIT && limits.upper > KINEMATIC_LIMIT)
-        return none;
-    if (limits.lower > limits.upper)
-        urdf_fail(call, joint, "has its lower limit %g above its upper limit %g", limits.lower,
-                  limits.upper);
-    else if (limits.lower < -KINEMATIC_LIMIT || limits.upper > KINEMATIC_LIMIT)
-        urdf_fail(call, joint, "is unlimited on one side only; keep its limits within %g",
-                  KINEMATIC_LIMIT);
-    else if (limits.lower == limits.upper)
-        call_warn(call, "joint '%.80s' cannot move: both its limits are %g",
-                  joint->values[URDF_NAME], limits.lower);
-    return limits;
-}
-
-static bool check_type(Call *call, const UrdfElement *joint) {
-    if (!urdf_check_expanded(call, joint))
-        return false;
-    if (urdf_is_type(joint, "floating") || urdf_is_type(joint, "planar"))
-        return urdf_fail(call, joint,
-                         "is %s, which a chain cannot hold; start after it with ?base=%.80s, "
-                         "or replace it by prismatic and continuous joints",
-                         joint->values[URDF_TYPE], joint->child->name);
-    return urdf_is_type(joint, "revolute") || urdf_is_type(joint, "continuous") ||
-           urdf_is_type(joint, "prismatic") || urdf_is_type(joint, "fixed") ||
-           urdf_fail(call, joint,
-                     "has type '%.40s'; expected revolute, continuous, prismatic or fixed",
-                     joint->values[URDF_TYPE]);
-}
-
-/* Follows mimics to the joint that drives this one, whose value is rate * driver + offset. */
-static const UrdfElement *find_driver(UrdfBuilder *builder, const UrdfElement *joint, double *rate,
-                                      double *offset) {
-    Call *call = builder->call;
-    for (size_t hops = 0; joint->values[URDF_MIMIC] && !urdf_is_type(joint, "fixed"); hops++) {
-        const UrdfElement *followed = urdf_find_joint(builder->tree, joint->values[URDF_MIMIC]);
-        double multiplier = 1, shift = 0;
-        urdf_numbers(call, joint, URDF_MULTIPLIER, "mimic multiplier", &multiplier, 1);
-        urdf_numbers(call, joint, URDF_OFFSET, "mimic offset", &shift, 1);
-        *offset += *rate * shift;
-        *rate *= multiplier;
-        if (!followed)
-            urdf_fail(call, joint, "mimics the unknown joint '%.80s'; correct that name",
-                      joint->values[URDF_MIMIC]);
-        else if (hops == CHAIN_MAX_AXES)
-            urdf_fail(call, joint, "is in a loop of mimics; remove one <mimic>");
-        else if (fabs(*rate) + fabs(*offset) > KINEMATIC_LIMIT)
-            urdf_fail(call, joint, "has mimic factors beyond %g", KINEMATIC_LIMIT);
-        if (!followed || !call_ok(call) || !check_type(call, followed))
-            return NULL;
-        joint = followed;
-    }
-    return joint;
-}
-
-/* Its soft limits, within the hard ones that it states. */
-static Range stated_limits(Call *call, const UrdfElement *joint) {
-    Range hard = {urdf_number_or(joint, URDF_LOWER, -INFINITY),
-                  urdf_number_or(joint, URDF_UPPER, INFINITY)};
-    Range soft = {urdf_number_or(joint, URDF_SOFT_LOWER, -INFINITY),
-                  urdf_number_or(joint, URDF_SOFT_UPPER, INFINITY)};
-    Range none = {-INFINITY, INFINITY};
-    if ((joint->values[URDF_SOFT_LOWER] && isinf(soft.lower)) ||
-        (joint->values[URDF_SOFT_UPPER] && isinf(soft.upper)))
-        call_warn(call, "joint '%.80s' has a soft limit that is no finite number, and is left out",
-                  joint->values[URDF_NAME]);
-    if (urdf_is_type(joint, "continuous"))
-        return none;
-    /* Exporters write zero for both where none was set. */
-    hard = hard.lower == 0 && hard.upper == 0 ? none : hard;
-    soft = soft.lower == 0 && soft.upper == 0 ? none : soft;
-    return (Range){fmax(hard.lower, soft.lower), fmin(hard.upper, soft.upper)};
-}
-
-/* Keeps joint `j` where `joint`, whose value is rate * j + offset, is within its own limits. */
-static void narrow_joint(UrdfBuilder *builder, size_t j, const UrdfElement *joint, double rate,
-                         double offset) {
-    if (rate == 0)
-        return;
-    Joint *driver = &builder->robot->arm.chain.joints[j];
-    double velocity = urdf_number_or(joint, URDF_VELOCITY, 0);
-    if (velocity > 0)
-        driver->velocity = fmin(driver->velocity, velocity / fabs(rate));
-    Range own = stated_limits(builder->call, joint);
-    double from = (own.lower - offset) / rate, to = (own.upper - offset) / rate;
-    Range left = {fmax(driver->limits.lower, rate > 0 ? from : to),
-                  fmin(driver->limits.upper, rate > 0 ? to : from)};
-    if (left.lower > left.upper)
-        call_warn(builder->call,
-                  "joint '%.80s' has limits that leave '%.80s' no value, so they are "
-                  "left out",
-                  joint->values[URDF_NAME], builder->robot->joint_names[j]);
-    else if (left.lower >= -KINEMATIC_LIMIT || left.upper <= KINEMATIC_LIMIT)
-        driver->limits =
-            (Range){fmax(left.lower, -KINEMATIC_LIMIT), fmin(left.upper, KINEMATIC_LIMIT)};
-}
-
-/* A mimic counts even if it is off the chain, as the rod of a parallelogram is. */
-static void narrow_by_mimics(UrdfBuilder *builder) {
-    const UrdfTree *tree = builder->tree;
-    for (const UrdfElement *joint = tree->joints; joint < tree->joints + tree->joint_count;
-         joint++) {
-        if (!joint->values[URDF_MIMIC] || urdf_is_type(joint, "fixed"))
-            continue;
-        double rate = 1, offset = 0;
-        const UrdfElement *driver = find_driver(builder, joint, &rate, &offset);
-        robot_forgive(builder->call, NULL);
-        bool is_on_chain = builder->places[joint->parent->index].is_known &&
-                           builder->places[joint->child->index].is_known;
-        for (size_t j = 0; driver && j < builder->robot->arm.chain.joint_count; j++) {
-            if (builder->drivers[j] != driver)
-                continue;
-            narrow_joint(builder, j, joint, rate, offset);
-            if (!is_on_chain && joint->child->has_collision)
-                call_warn(builder->call,
-                          "link '%.80s' follows '%.80s' but is off the chain, so it is checked "
-                          "only where it is at rest",
-                          joint->child->name, builder->robot->joint_names[j]);
-        }
-    }
-}
-
-static size_t joint_index(UrdfBuilder *builder, const UrdfElement *driver) {
-    for (size_t j = 0; j < builder->robot->arm.chain.joint_count; j++)
-        if (builder->drivers[j] == driver)
-            return j;
-    size_t j =
-        robot_add_joint(builder->call, builder->robot, driver->values[URDF_NAME],
-                        read_limits(builder->call, driver), urdf_is_type(driver, "prismatic"));
-    if (j == CHAIN_MAX_JOINTS)
-        return j;
-    builder->drivers[j] = driver;
-    narrow_joint(builder, j, driver, 1, 0);
-    return j;
-}
+/* A mimic joint off the chain that moves collision shapes, as that of a parallelogram's rod does.
+ */
+typedef struct {
+    const UrdfElement *joint;
+    size_t segment; /* of the arm's chain, from which its branch leaves */
+} Follower;
 
 static void add_motion(UrdfBuilder *builder, const UrdfElement *joint, double sign) {
-    Chain *chain = &builder->robot->arm.chain;
+    Chain *chain = builder->draft->body_chain;
     double rate = sign, offset = 0;
     Vector3 direction = urdf_direction(builder->call, joint);
-    const UrdfElement *driver = find_driver(builder, joint, &rate, &offset);
+    const UrdfElement *driver = urdf_find_driver(&builder->joints, joint, &rate, &offset);
     if (!driver)
         return;
     if (urdf_is_type(driver, "fixed"))
@@ -171,17 +33,18 @@ static void add_motion(UrdfBuilder *builder, const UrdfElement *joint, double si
     if (chain->axis_count == CHAIN_MAX_AXES)
         urdf_fail(builder->call, joint, "is past the limit of %d joints with their mimics",
                   CHAIN_MAX_AXES);
-    size_t index = joint_index(builder, driver);
+    size_t index = urdf_add_joint(&builder->joints, driver);
     if (call_ok(builder->call))
         chain_add_axis(chain, direction, urdf_is_type(joint, "prismatic"), index, rate, offset);
 }
 
 /* The link is at the chain's tip so far. */
 static void place_link(UrdfBuilder *builder, const UrdfLink *link) {
-    const Chain *chain = &builder->robot->arm.chain;
+    const Chain *chain = builder->draft->body_chain;
     const double zeros[CHAIN_MAX_JOINTS] = {0};
-    builder->places[link->index] =
-        (LinkPlace){true, chain->axis_count, chain_forward(chain, zeros, NULL)};
+    if (!builder->places[link->index].is_known)
+        builder->places[link->index] =
+            (LinkPlace){true, chain->axis_count, chain_forward(chain, zeros, NULL)};
     if (chain->axis_count && !builder->draft->point_names[chain->axis_count - 1])
         builder->draft->point_names[chain->axis_count - 1] = link->name;
 }
@@ -191,23 +54,33 @@ static const char *bearing_of(const UrdfLink *link) {
     return link->has_collision ? link->name : NULL;
 }
 
+static bool is_driven(UrdfBuilder *builder, const UrdfElement *joint) {
+    double rate = 1, offset = 0;
+    return urdf_driving_joint(&builder->joints, joint, &rate, &offset) < CHAIN_MAX_JOINTS;
+}
+
 /* Going up, from child to parent, undoes the motion and then the origin. */
 static void cross_joint(UrdfBuilder *builder, const UrdfElement *joint, bool upwards) {
-    if (!call_ok(builder->call) || !check_type(builder->call, joint))
+    Call *call = builder->call;
+    if (!call_ok(call) || (!builder->has_all_joints && !urdf_check_type(call, joint)))
         return;
-    Frame origin = urdf_origin(builder->call, joint), back = frame_inverse(&origin);
-    Chain *chain = &builder->robot->arm.chain;
+    bool moves =
+        builder->has_all_joints ? is_driven(builder, joint) : !urdf_is_type(joint, "fixed");
+    Frame origin = moves ? urdf_origin(call, joint) : urdf_at_rest(call, joint);
+    Frame back = frame_inverse(&origin);
+    Chain *chain = builder->draft->body_chain;
     size_t axis = chain->axis_count;
     if (!upwards)
         chain_add_frame(chain, &origin);
-    if (!urdf_is_type(joint, "fixed"))
+    if (moves)
         add_motion(builder, joint, upwards ? -1 : 1);
     if (upwards)
         chain_add_frame(chain, &back);
     const UrdfLink *from = upwards ? joint->child : joint->parent;
     const UrdfLink *to = upwards ? joint->parent : joint->child;
     if (chain->axis_count > axis)
-        builder->draft->joined[axis] = (LinkPair){bearing_of(from), bearing_of(to)};
+        builder->draft->joined[axis] = (JoinedLinks){{bearing_of(from), bearing_of(to)},
+                                                     axis - builder->places[from->index].segment};
     place_link(builder, to);
 }
 
@@ -228,6 +101,98 @@ static void walk(UrdfBuilder *builder, const UrdfLink *base, const UrdfLink *tip
         cross_joint(builder, down[--count], false);
 }
 
+/* For each link by index, whether it or one below it has collision shapes. NULL with a problem. */
+static const bool *find_shaped(Call *call, const UrdfTree *tree) {
+    bool *shaped = call_alloc(call, tree->link_count, sizeof *shaped);
+    for (size_t i = tree->link_count; shaped && i--;) {
+        const UrdfLink *link = tree->downwards[i];
+        shaped[i] |= link->has_collision;
+        if (link->joint)
+            shaped[link->joint->parent->index] |= shaped[i];
+    }
+    return shaped;
+}
+
+/* That of the nearest link above that is on the chain, or else of the chain's topmost link. */
+static size_t fork_segment(const UrdfBuilder *builder, const UrdfLink *link) {
+    while (!builder->places[link->index].is_known && link->joint)
+        link = link->joint->parent;
+    size_t index = link->index;
+    while (!builder->places[index].is_known)
+        index++;
+    return builder->places[index].segment;
+}
+
+/* Returns how many there are, in the order of their forks. */
+static size_t find_followers(UrdfBuilder *builder, const UrdfLink *base,
+                             Follower followers[CHAIN_MAX_AXES]) {
+    const UrdfTree *tree = builder->tree;
+    const bool *shaped = find_shaped(builder->call, tree);
+    size_t count = 0;
+    for (size_t i = 0; shaped && i < tree->link_count && count < CHAIN_MAX_AXES; i++) {
+        const UrdfLink *link = tree->downwards[i];
+        if (!shaped[i] || !link->joint || link->root != base->root ||
+            (builder->places[i].is_known && builder->places[link->joint->parent->index].is_known) ||
+            !is_driven(builder, link->joint))
+            continue;
+        Follower follower = {link->joint, fork_segment(builder, link)};
+        size_t at = count++;
+        for (; at && followers[at - 1].segment > follower.segment; at--)
+            followers[at] = followers[at - 1];
+        followers[at] = follower;
+    }
+    return count;
+}
+
+/* Walks from base to tip again, by way of both links of each follower. */
+static void walk_branches(UrdfBuilder *builder, const UrdfLink *base, const UrdfLink *tip,
+                          const Follower *followers, size_t count) {
+    const Chain *arm = &builder->draft->robot->arm.chain;
+    if (followers[count - 1].segment == arm->axis_count)
+        urdf_fail(builder->call, followers[count - 1].joint,
+                  "is a mimic beyond the chain's last joint");
+    Chain *chain = builder->draft->body_chain;
+    chain_init(chain);
+    chain->joint_count = arm->joint_count;
+    memcpy(chain->joints, arm->joints, sizeof chain->joints);
+    builder->has_all_joints = true;
+    const UrdfLink *at = base;
+    for (size_t i = 0; i < count && call_ok(builder->call); i++) {
+        const UrdfElement *joint = followers[i].joint;
+        walk(builder, at, joint->child);
+        walk(builder, joint->child, joint->parent);
+        at = joint->parent;
+    }
+    walk(builder, at, tip);
+}
+
+/* Gives the body a chain of its own if it needs one. Where that fails, the robot does without. */
+static void add_branches(UrdfBuilder *builder, const UrdfLink *base, const UrdfLink *tip) {
+    Call *call = builder->call;
+    Follower followers[CHAIN_MAX_AXES];
+    size_t count = find_followers(builder, base, followers);
+    if (!count)
+        return;
+    RobotDraft branched = *builder->draft;
+    memset(branched.point_names, 0, sizeof branched.point_names);
+    branched.body_chain = arena_alloc(&branched.robot->arena, sizeof(Chain));
+    UrdfBuilder again = *builder;
+    again.draft = &branched;
+    again.places = call_alloc(call, builder->tree->link_count, sizeof(LinkPlace));
+    if (!branched.body_chain || !again.places) {
+        call_out_of_memory(call);
+        return;
+    }
+    walk_branches(&again, base, tip, followers, count);
+    if (call_ok(call)) {
+        *builder->draft = branched;
+        builder->places = again.places;
+    }
+    builder->draft->lacks_parts |= robot_forgive(
+        call,
+        "links that mimics move off the chain stay at rest, so the robot has no complete body");
+}
+
 static void list_tips(RobotDraft *draft, const UrdfTree *tree, const UrdfLink *base) {
     const bool *fits = urdf_possible_tips(draft->call, tree, base);
     Robot *robot = draft->robot;
@@ -245,7 +210,10 @@ bool urdf_read(const Field *upload, RobotDraft *draft) {
     if (!package_open(upload, &package) || !urdf_tree_read(call, &package.urdf, &tree) ||
         !urdf_choose_ends(upload, &tree, &base, &tip))
         return false;
-    UrdfBuilder builder = {call, &tree, draft, robot,
+    UrdfBuilder builder = {call,
+                           &tree,
+                           draft,
+                           {.call = call, .tree = &tree, .robot = robot},
                            .places = call_alloc(call, tree.link_count, sizeof(LinkPlace))};
     if (!builder.places)
         return false;
@@ -256,11 +224,12 @@ bool urdf_read(const Field *upload, RobotDraft *draft) {
                    tip->name, base->name);
     if (!call_ok(call))
         return false;
-    narrow_by_mimics(&builder);
+    urdf_narrow_by_mimics(&builder.joints);
+    add_branches(&builder, base, tip);
     COPY_TEXT(robot->base, base->name);
     COPY_TEXT(robot->tip, tip->name);
-    draft->point_names[robot->arm.chain.axis_count] = tip->name;
+    draft->point_names[draft->body_chain->axis_count] = tip->name;
     list_tips(draft, &tree, base);
-    return (!package.srdf || srdf_read(package.srdf, draft)) &&
+    return call_ok(call) && (!package.srdf || srdf_read(package.srdf, draft)) &&
            urdf_read_body(&package, &tree, builder.places, draft);
 }

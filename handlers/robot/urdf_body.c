@@ -2,7 +2,6 @@
 #include "handlers/robot/mesh_files.h"
 #include "handlers/robot/shapes.h"
 #include "handlers/robot/urdf.h"
-#include "solvers/scalar.h"
 
 enum {
     MAX_COLLISIONS = 20000
@@ -32,30 +31,12 @@ static void forgive_if_bare(BodyReader *reader) {
         reader->draft->lacks_parts |= robot_forgive(reader->call, left_out);
 }
 
-/* The child's frame in the parent's, with the joint at zero or at the limit nearest to it. */
-static Frame at_rest(Call *call, const UrdfElement *joint) {
-    urdf_check_expanded(call, joint);
-    Frame origin = urdf_origin(call, joint);
-    bool slides = urdf_is_type(joint, "prismatic");
-    double value =
-        clamp(0, urdf_number_or(joint, URDF_LOWER, 0), urdf_number_or(joint, URDF_UPPER, 0));
-    if (value == 0 || !(fabs(value) < SHAPE_SIZE_LIMIT) ||
-        !(slides || urdf_is_type(joint, "revolute")))
-        return origin;
-    Vector3 axis = urdf_direction(call, joint),
-            turn = vector3_scale(axis, slides ? 0 : sin(value / 2));
-    Frame motion =
-        frame_from_quaternion(vector3_scale(axis, slides ? value : 0),
-                              (double[]){turn.x, turn.y, turn.z, slides ? 1 : cos(value / 2)});
-    return frame_compose(&origin, &motion);
-}
-
 /* Places whichever of the joint's links is not yet placed by the other. */
 static void place_across(Call *call, const UrdfElement *joint, LinkPlace *places) {
     LinkPlace *parent = &places[joint->parent->index], *child = &places[joint->child->index];
     if (parent->is_known == child->is_known)
         return;
-    Frame step = at_rest(call, joint), back = frame_inverse(&step);
+    Frame step = urdf_at_rest(call, joint), back = frame_inverse(&step);
     if (robot_forgive(call, "the links beyond it are left out"))
         return;
     if (parent->is_known)

@@ -98,3 +98,6 @@ double urdf_number_or(const UrdfElement *element, UrdfValue value, double fallba
 
 Frame urdf_origin(Call *call, const UrdfElement *element);
 Vector3 urdf_direction(Call *call, const UrdfElement *joint);
+
+/* The child's frame in the parent's, with the joint at zero or at the limit nearest to it. */
+Frame urdf_at_rest(Call *call, const UrdfElement *joint);

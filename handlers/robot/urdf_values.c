@@ -1,7 +1,9 @@
 /* Turns the text of a URDF file's values into numbers. */
 #include "base/number.h"
 #include "handlers/robot/pose.h"
+#include "handlers/robot/shapes.h"
 #include "handlers/robot/urdf_tree.h"
+#include "solvers/scalar.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -76,4 +78,21 @@ Vector3 urdf_direction(Call *call, const UrdfElement *joint) {
         return vector3_scale(direction, 1 / length);
     urdf_fail(call, joint, "has a zero axis; give its direction, as in <axis xyz=\"0 0 1\"/>");
     return (Vector3){1, 0, 0};
+}
+
+Frame urdf_at_rest(Call *call, const UrdfElement *joint) {
+    urdf_check_expanded(call, joint);
+    Frame origin = urdf_origin(call, joint);
+    bool slides = urdf_is_type(joint, "prismatic");
+    double value =
+        clamp(0, urdf_number_or(joint, URDF_LOWER, 0), urdf_number_or(joint, URDF_UPPER, 0));
+    if (value == 0 || !(fabs(value) < SHAPE_SIZE_LIMIT) ||
+        !(slides || urdf_is_type(joint, "revolute")))
+        return origin;
+    Vector3 axis = urdf_direction(call, joint),
+            turn = vector3_scale(axis, slides ? 0 : sin(value / 2));
+    Frame motion =
+        frame_from_quaternion(vector3_scale(axis, slides ? value : 0),
+                              (double[]){turn.x, turn.y, turn.z, slides ? 1 : cos(value / 2)});
+    return frame_compose(&origin, &motion);
 }

@@ -23,6 +23,10 @@ static bool starts_inside(const Mesh *mesh, Vector3 point, Vector3 direction) {
 }
 
 bool mesh_contains(const Mesh *mesh, Vector3 point) {
+    const BoundingBox *box = &mesh->nodes->box;
+    Vector3 offset = vector3_abs(vector3_subtract(point, float3_widen(box->centre)));
+    if (offset.x > box->half.x || offset.y > box->half.y || offset.z > box->half.z)
+        return false;
     /* In a cell, the way up has the least in it, and mostly settles the question. */
     if (!starts_inside(mesh, point, (Vector3){0.0137, 0.0091, 1}))
         return false;

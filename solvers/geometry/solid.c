@@ -28,10 +28,8 @@ static bool is_inside(const Solid *b, const Solid *mesh, const FloatFrame *b_in_
     return false;
 }
 
-bool solids_are_within(const Solid *a, const Solid *b, const FloatFrame *b_in_a, float margin,
-                       const Drift *drift) {
-    if (a->filled && is_inside(b, a, b_in_a))
-        return true;
+static bool is_near(const Solid *a, const Solid *b, const FloatFrame *b_in_a, float margin,
+                    const Drift *drift) {
     if (b->tree && a->tree)
         return sphere_tree_nears_tree(b->tree, b_in_a, a->tree, margin, drift);
     if (b->tree && a->centred)
@@ -49,6 +47,13 @@ bool solids_are_within(const Solid *a, const Solid *b, const FloatFrame *b_in_a,
     Frame seen = frame_inverse(&shape.pose);
     FloatFrame pose = float_frame_from(&seen);
     return sphere_tree_nears_shape(a->tree, &pose, &shape, margin, NULL);
+}
+
+bool solids_are_within(const Solid *a, const Solid *b, const FloatFrame *b_in_a, float margin,
+                       const Drift *drift) {
+    if (a->filled)
+        return is_near(a, b, b_in_a, margin, drift) || is_inside(b, a, b_in_a);
+    return is_near(a, b, b_in_a, margin, drift);
 }
 
 float solids_gap(const Solid *a, const Solid *b, const FloatFrame *b_in_a, float most) {

@@ -1,6 +1,7 @@
 /* Each triangle is halved until every piece lies in one ball. Where a piece has none, a ball is
  * grown there: the largest that the mesh encloses and that nearly touches the piece, widened by the
- * excess. A second pass tries the largest balls first, and drops those that it did not need. */
+ * excess. A second pass tries the largest balls first, and drops those that it did not need. Last,
+ * balls are put into any voids that are left inside. */
 #include "solvers/geometry/sphere_cover.h"
 
 #include "base/budget.h"
@@ -13,6 +14,7 @@ enum {
     MAX_BALLS = 16384,
     SET_WORDS = MAX_BALLS / 64,
     SLABS = 64,
+    FILLING_STEPS = 32, /* along the longest side */
     SHRINKS = 12,
     TILTS = 4
 };
@@ -183,6 +185,28 @@ static void cover_mesh(Cover *cover) {
     }
 }
 
+static void fill_at(Cover *cover, Vector3 point) {
+    if (look_up(cover, (Vector3[]){point, point, point}, point, true) == HELD_NOWHERE &&
+        mesh_encloses(cover->mesh, point, 1)) {
+        Vector3 nearest;
+        double room = mesh_distance(cover->skin, point, INFINITY, &nearest);
+        add_ball(cover, (Ball){float3_from(point), (float)(room + cover->excess)}, true);
+    }
+}
+
+/* Where the surface is intricate its balls are small, and may not meet in the middle. */
+static void fill_voids(Cover *cover) {
+    const BoundingBox *box = &cover->mesh->nodes->box;
+    Vector3 half = float3_widen(box->half);
+    double step = fmax(2 * fmax(half.x, fmax(half.y, half.z)) / FILLING_STEPS, 2 * cover->excess);
+    int most_x = (int)(half.x / step), most_y = (int)(half.y / step), most_z = (int)(half.z / step);
+    for (int x = -most_x; x <= most_x; x++)
+        for (int y = -most_y; y <= most_y; y++)
+            for (int z = -most_z; z <= most_z; z++)
+                fill_at(cover, vector3_add(float3_widen(box->centre),
+                                           vector3_scale((Vector3){x, y, z}, step)));
+}
+
 static int larger_first(const void *a, const void *b) {
     float first = ((const Ball *)a)->radius, second = ((const Ball *)b)->radius;
     return (first < second) - (first > second);
@@ -211,6 +235,8 @@ static void fit(Cover *cover) {
             restart(cover);
             cover_mesh(cover);
         }
+        if (!cover->overflowed)
+            fill_voids(cover);
         if (!cover->overflowed)
             break;
     }

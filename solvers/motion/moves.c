@@ -11,6 +11,13 @@ static const double least_distance = 1e-4; /* m: below it the tool only turns, a
 static const double same_joints = 1e-4;
 static const double nearest_goal_share = 0.1; /* of the effort, before any other goal will do */
 
+/* How much of the path's orientation the tool keeps to. */
+typedef enum {
+    HOLD_ORIENTATION,
+    HOLD_AXIS,
+    HOLD_NOTHING
+} ToolHold;
+
 static bool check_goal(MotionPlanner *planner, const double *goal) {
     for (size_t j = 0; j < planner->joint_count; j++) {
         Range bounds = planner->setup.problem.bounds[j];
@@ -59,7 +66,7 @@ static bool close_gap(MotionPlanner *planner, const double *start, const double 
     return move_freely(planner, goal) && blend_waypoints(planner, last, INFINITY);
 }
 
-static bool trace_move(MotionPlanner *planner, const MotionMove *move, bool oriented) {
+static bool trace_move(MotionPlanner *planner, const MotionMove *move, ToolHold hold) {
     double start[CHAIN_MAX_JOINTS];
     planner_position(planner, start);
     Frame from = planner_tool_pose(planner, start), to = from;
@@ -76,11 +83,13 @@ static bool trace_move(MotionPlanner *planner, const MotionMove *move, bool orie
     if (path.length < least_length)
         return !move->joints || close_gap(planner, start, move->joints);
     bool paced = isfinite(move->speed) && path.distance >= least_distance;
+    IkProblem problem = planner->setup.problem;
+    problem.free_tool_axis = hold == HOLD_AXIS;
     ToolTrace trace = {.pose = tool_path_pose,
                        .path = &path,
                        .to = path.length,
-                       .problem = &planner->setup.problem,
-                       .oriented = oriented,
+                       .problem = &problem,
+                       .oriented = hold != HOLD_NOTHING,
                        .from_rest = move->from_rest,
                        .goal = move->joints,
                        .pace = paced ? move->speed * (path.length / path.distance) : INFINITY,
@@ -90,16 +99,34 @@ static bool trace_move(MotionPlanner *planner, const MotionMove *move, bool orie
     return trace_tool(planner, &trace) && planner_prove_spans(planner, first);
 }
 
+/* Notes how far the tool has turned since that waypoint. */
+static void note_turn(MotionPlanner *planner, size_t first) {
+    Frame start = planner_tool_pose(planner, planner_waypoint(planner, first));
+    for (size_t i = first + 1; i < planner->waypoint_count; i++) {
+        Frame pose = planner_tool_pose(planner, planner_waypoint(planner, i));
+        double angle = vector3_length(tool_path_line(&start, &pose).turn);
+        if (angle > planner->turned.angle) {
+            planner->turned.angle = angle;
+            planner->turned.move = planner->move;
+        }
+    }
+}
+
 bool move_along(MotionPlanner *planner, const MotionMove *move) {
     MotionMark mark = planner_mark(planner);
     if (move->joints && !check_goal(planner, move->joints))
         return false;
-    if (trace_move(planner, move, true))
-        return true;
-    /* Given only a position, the tool keeps its orientation, unless the arm is too simple to. */
-    planner_rewind(planner, mark);
-    return !move->joints && !move->to.oriented && planner->joint_count < POSE_AXES &&
-           planner->failure.cause != MOTION_PATH_COLLIDES && trace_move(planner, move, false);
+    /* Given only a position, an arm with few joints keeps as much of the orientation as it can. */
+    bool may_turn = !move->joints && !move->to.oriented && planner->joint_count < POSE_AXES;
+    ToolHold hold = HOLD_ORIENTATION;
+    for (; !trace_move(planner, move, hold); hold++) {
+        planner_rewind(planner, mark);
+        if (!may_turn || hold == HOLD_NOTHING || planner->failure.cause == MOTION_PATH_COLLIDES)
+            return false;
+    }
+    if (hold != HOLD_ORIENTATION)
+        note_turn(planner, mark.waypoints - 1);
+    return true;
 }
 
 bool moves_plan(MotionPlanner *planner, const MotionMove *moves, size_t count) {

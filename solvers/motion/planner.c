@@ -24,6 +24,8 @@ void planner_release(MotionPlanner *planner) {
     buffer_free(&planner->waypoints);
     buffer_free(&planner->spline.spans);
     buffer_free(&planner->timing.cells);
+    workpiece_destroy(planner->workpiece);
+    planner->workpiece = NULL;
 }
 
 void planner_position(const MotionPlanner *planner, double *joints) {

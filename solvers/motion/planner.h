@@ -5,6 +5,7 @@
 #include "solvers/ik/problem.h"
 #include "solvers/motion/sweep.h"
 #include "solvers/motion/timing.h"
+#include "solvers/motion/workpiece.h"
 
 typedef enum {
     MOTION_OK,
@@ -53,11 +54,16 @@ typedef struct {
     size_t joint_count;
     size_t move; /* the one at hand */
     Sweeper sweeper;
+    Workpiece *workpiece; /* of a weld program that is checked, or NULL; the planner owns it */
     Buffer waypoints;
     size_t waypoint_count;
     Spline spline;
     MotionTiming timing; /* of whatever was timed last */
     MotionFailure failure;
+    struct {
+        size_t move;
+        double angle;
+    } turned; /* the furthest that a line or arc to a position alone had to turn the tool */
 } MotionPlanner;
 
 /* A point that the motion can be taken back to. */

@@ -60,6 +60,7 @@ void sampler_read(const MotionSampler *sampler, double *positions, double *veloc
 
 typedef struct {
     size_t count;
+    size_t move; /* in a weld program they are all of one, since each meets other beads */
     size_t spans[CHORDS_PER_SWEEP]; /* that each leaves */
     double ends[CHORDS_PER_SWEEP][2][CHAIN_MAX_JOINTS];
 } Chords;
@@ -70,6 +71,8 @@ static bool prove_chords(MotionPlanner *planner, Chords *chords) {
     chords->count = 0;
     for (size_t i = 0; i < count; i++)
         moves[i] = (SweepMove){chords->ends[i][0], chords->ends[i][1], NULL};
+    if (count && planner->workpiece)
+        workpiece_set_move(planner->workpiece, chords->move);
     SweepContact contact;
     if (!count || sweep_moves(&planner->sweeper, moves, count, &contact))
         return true;
@@ -78,18 +81,22 @@ static bool prove_chords(MotionPlanner *planner, Chords *chords) {
     return false;
 }
 
-/* What was proved free round a span is convex, so only a chord from one span to another is in
- * doubt. */
+/* Each span was proved free together with all its chords, so only a chord from one span to another
+ * is left to prove. */
 bool sampler_prove(const MotionSampler *sampler, MotionPlanner *planner) {
     const TimingCell *cells = timing_cells(&planner->timing);
     MotionSampler walker = *sampler;
     Chords chords;
-    chords.count = 0;
+    chords.count = chords.move = 0;
     for (size_t i = 1; planner->sweeper.checker && i < planner->timing.count; i++) {
         double before = ceil((cells[i].time - time_rounding) / sampler->dt) - 1;
         size_t index = (size_t)clamp(before, 0, (double)sampler->count - 2);
         if (cells[i].span == cells[i - 1].span || index + 1 < walker.next || sampler->count < 2)
             continue;
+        size_t move = spline_span(&planner->spline, cells[i - 1].span)->move;
+        if (planner->workpiece && move != chords.move && !prove_chords(planner, &chords))
+            return false;
+        chords.move = move;
         walker.next = index;
         for (size_t end = 0; end < 2 && sampler_next(&walker); end++)
             sampler_read(&walker, chords.ends[chords.count][end], (double[CHAIN_MAX_JOINTS]){0});

@@ -62,9 +62,7 @@ static unsigned check_pieces(Sweeper *sweeper, const SweepMove *moves, const Pie
         strays |= move->slack != NULL;
         for (size_t j = 0; j < chain->joint_count; j++) {
             double step = move->to[j] - move->from[j], at = move->from[j] + piece->middle * step;
-            /* A float is too coarse for a joint that is wound up far. */
-            joints[j][lane] =
-                (float)(fabs(at) > 4 * M_PI && chain->joints[j].periodic ? wrap_angle(at) : at);
+            joints[j][lane] = posture_value(&chain->joints[j], at);
             half_move[j][lane] = (float)(piece->half * step);
             slack[j][lane] = move->slack ? (float)move->slack[j] : 0;
         }

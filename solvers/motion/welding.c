@@ -6,7 +6,6 @@
 #include "solvers/motion/route.h"
 #include "solvers/motion/stance.h"
 #include "solvers/motion/trace.h"
-#include "solvers/motion/workpiece.h"
 #include "solvers/scalar.h"
 
 enum {
@@ -242,13 +241,12 @@ static bool weld_layer(Welder *welder) {
     return true;
 }
 
-/* `workpiece` is NULL when nothing is checked. */
-static bool weld_layers(MotionPlanner *planner, const WeldProgram *program, SeamHistory *histories,
-                        Workpiece *workpiece) {
+static bool weld_layers(MotionPlanner *planner, const WeldProgram *program,
+                        SeamHistory *histories) {
+    Workpiece *workpiece = planner->workpiece;
     Sweeper sweeper;
-    sweeper_init(&sweeper, workpiece ? &workpiece->checker : NULL, planner->task);
+    sweeper_init(&sweeper, workpiece ? &workpiece->in_transfer : NULL, planner->task);
     size_t moves = program->layers * program->seam_count;
-    size_t first_wall = workpiece ? workpiece->scene.count : 0, wall = first_wall;
     bool planned = true;
     for (size_t move = 0; planned && move < moves; move++) {
         size_t seam = move % program->seam_count, layer = move / program->seam_count;
@@ -259,27 +257,31 @@ static bool weld_layers(MotionPlanner *planner, const WeldProgram *program, Seam
                          .history = &histories[seam],
                          .transfer_sweeper = &sweeper};
         planner->move = move;
+        if (workpiece)
+            workpiece_set_move(workpiece, move);
         planned = task_report(planner->task, (double)move / (double)moves)
                       ? weld_layer(&welder)
                       : planner_fail(planner, MOTION_GAVE_UP, planner_waypoint(planner, 0));
-        if (workpiece && program->layers > 1)
-            wall =
-                workpiece_raise(workpiece, seam ? wall : first_wall, &program->seams[seam],
-                                program->bead_width, (double)(layer + 1) * program->layer_height);
     }
     return planned;
 }
 
+/* From here on, all that the planner checks includes the beads. */
+static bool add_workpiece(MotionPlanner *planner, const WeldProgram *program) {
+    IkProblem *problem = &planner->setup.problem;
+    planner->workpiece = workpiece_create(problem->checker, problem->tip.origin, program);
+    if (!planner->workpiece)
+        return false;
+    problem->checker = &planner->workpiece->in_weld;
+    sweeper_init(&planner->sweeper, problem->checker, planner->task);
+    return true;
+}
+
 bool welding_plan(MotionPlanner *planner, const WeldProgram *program) {
-    const CollisionChecker *cell = planner->sweeper.checker;
     SeamHistory *histories = budget_calloc(program->seam_count, sizeof *histories);
-    Workpiece workpiece = {0};
-    bool ready =
-        histories && (!cell || workpiece_init(&workpiece, cell, &planner->setup.problem.tip,
-                                              program->seams, program->seam_count));
-    bool planned = ready ? weld_layers(planner, program, histories, cell ? &workpiece : NULL)
+    bool ready = histories && (!planner->sweeper.checker || add_workpiece(planner, program));
+    bool planned = ready ? weld_layers(planner, program, histories)
                          : planner_fail(planner, MOTION_GAVE_UP, planner_waypoint(planner, 0));
-    workpiece_release(&workpiece);
     budget_free(histories);
     return planned;
 }

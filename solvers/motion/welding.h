@@ -6,15 +6,7 @@
 #pragma once
 
 #include "solvers/motion/planner.h"
-#include "solvers/motion/seam.h"
-
-typedef struct {
-    const Seam *seams;
-    size_t seam_count, layers;
-    double layer_height, bead_width; /* m */
-    double speed;                    /* of the weld point, m/s */
-    double dt; /* s: the speed also holds for this long before and after each weld */
-} WeldProgram;
+#include "solvers/motion/workpiece.h"
 
 /* Moves are numbered layer * seam_count + seam. */
 bool welding_plan(MotionPlanner *planner, const WeldProgram *program);

@@ -1,24 +1,35 @@
-/* What a transfer between welds must clear: the cell, and the walls that the layers have built. */
+/* What a weld program must clear: the cell, and the beads that it has laid so far. */
 #pragma once
 
 #include "solvers/motion/seam.h"
 #include "solvers/robot/collision.h"
 
-/* Start from {0}. It points into itself, so it is not copied. */
 typedef struct {
-    CollisionChecker checker;
-    Scene scene;
-    BodyPart torch;
+    const Seam *seams;
+    size_t seam_count, layers;
+    double layer_height, bead_width; /* m */
+    double speed;                    /* of the weld point, m/s */
+    double dt; /* s: the speed also holds for this long before and after each weld */
+} WeldProgram;
+
+/* A tip that carries nothing gets a thin rod towards the nozzle. While it welds, the rod stops
+ * short of the seam, where the tool is meant to touch; that is all that the two checkers differ in.
+ */
+typedef struct {
+    CollisionChecker in_transfer, in_weld;
+    BodyPart rods[2];
+    const WeldProgram *program;
+    Scene scene; /* the cell's objects, and then a wall for each seam */
+    size_t first_wall, next_wall;
+    size_t laid; /* moves, which are numbered layer * seam_count + seam */
     Arena arena;
 } Workpiece;
 
-/* Starts as the cell, with room for a wall on each seam. A tip that carries nothing gets a thin rod
- * to the nozzle, whose pose is in the last axis's frame. False when memory runs out. */
-bool workpiece_init(Workpiece *workpiece, const CollisionChecker *cell, const Frame *nozzle,
-                    const Seam *seams, size_t seam_count);
-void workpiece_release(Workpiece *workpiece);
+/* `nozzle` is in the last axis's frame. It borrows the rest. NULL when memory runs out. */
+Workpiece *workpiece_create(const CollisionChecker *cell, Vector3 nozzle,
+                            const WeldProgram *program);
+void workpiece_destroy(Workpiece *workpiece);
 
-/* Stands a wall on the seam, along its normal, in place of the scene's objects from `first` on.
- * Returns the index after them, which does not depend on the wall's size. */
-size_t workpiece_raise(Workpiece *workpiece, size_t first, const Seam *seam, double width,
-                       double height);
+/* Sets the beads to those of all moves before this one. Going back costs as much as starting again.
+ */
+void workpiece_set_move(Workpiece *workpiece, size_t move);

@@ -97,7 +97,9 @@ static size_t first_to_rise(const Chain *chain) {
 bool body_init(Body *body, Arena *arena, const Chain *chain, const PlacedPart *parts, size_t count,
                PairIsExempt *is_exempt, const void *context) {
     size_t segments = chain->axis_count + 1;
-    *body = (Body){.segments = arena_alloc(arena, segments * sizeof(BodySegment)),
+    *body = (Body){.chain = chain,
+                   .wrist = chain->axis_count - 1,
+                   .segments = arena_alloc(arena, segments * sizeof(BodySegment)),
                    .pairs = arena_alloc(arena, segments * segments / 2 * sizeof(SegmentPair)),
                    .floor = -INFINITY,
                    .first_to_rise = first_to_rise(chain),
@@ -127,7 +129,8 @@ bool body_init(Body *body, Arena *arena, const Chain *chain, const PlacedPart *p
     return true;
 }
 
-bool body_add_skeleton(Body *body, Arena *arena, const Chain *chain, const char *const *names) {
+bool body_add_skeleton(Body *body, Arena *arena, const char *const *names) {
+    const Chain *chain = body->chain;
     size_t count = chain->axis_count + 1;
     BodySegment *skeleton = arena_alloc(arena, count * sizeof *skeleton);
     BodyPart *points = arena_alloc(arena, count * sizeof *points);
@@ -167,8 +170,8 @@ static bool always_within(const Chain *chain, const SegmentPair *segments, const
     return true;
 }
 
-void body_drop_touching_pairs(Body *body, const Chain *chain, PairIsDropped *report,
-                              void *context) {
+void body_drop_touching_pairs(Body *body, PairIsDropped *report, void *context) {
+    const Chain *chain = body->chain;
     float touching = (float)(1e-5 * body->size);
     size_t segments_kept = 0, dropped = 0;
     for (size_t s = 0; s < body->pair_count; s++) {
@@ -191,9 +194,9 @@ void body_drop_touching_pairs(Body *body, const Chain *chain, PairIsDropped *rep
     body->pair_count = segments_kept;
 }
 
-void body_measure_home_gaps(Body *body, const Chain *chain) {
+void body_measure_home_gaps(Body *body) {
     Frame frames[CHAIN_MAX_AXES];
-    chain_forward(chain, chain->home, frames);
+    chain_forward(body->chain, body->chain->home, frames);
     for (SegmentPair *s = body->pairs; s < body->pairs + body->pair_count; s++) {
         FloatFrame between = segment_between(frames, s->inner, s->outer);
         for (PartPair *pair = s->pairs; pair < s->pairs + s->pair_count; pair++)

@@ -1,5 +1,8 @@
 /* An arm's solids, and which of them must keep apart. A segment is all that moves as one: segment 0
- * is the base, and segment i + 1 rides on axis i, in that axis's frame. */
+ * is the base, and segment i + 1 rides on axis i, in that axis's frame.
+ *
+ * The body's chain has the arm's joints and ends in the arm's last frame, but may have more axes:
+ * to carry a side branch that mimics a joint, it goes out along the branch and back again. */
 #pragma once
 
 #include "solvers/geometry/solid.h"
@@ -34,6 +37,8 @@ typedef struct {
 } SegmentPair;
 
 typedef struct {
+    const Chain *chain;    /* borrowed */
+    size_t wrist;          /* the segment that bears the last one */
     BodySegment *segments; /* one more than the chain has axes */
     SegmentPair *pairs;
     size_t pair_count;
@@ -58,16 +63,16 @@ bool body_init(Body *body, Arena *arena, const Chain *chain, const PlacedPart *p
 
 /* For an arm whose links lack their geometry: keeps each axis's origin, and then the tip, above the
  * floor. It borrows a name for each. False when memory runs out. */
-bool body_add_skeleton(Body *body, Arena *arena, const Chain *chain, const char *const *names);
+bool body_add_skeleton(Body *body, Arena *arena, const char *const *names);
 
 /* Told of a pair that is dropped; `surely` if the true shapes overlap, and not only their balls. */
 typedef void PairIsDropped(void *context, const PartPair *pair, bool surely);
 
 /* Drops the pairs that touch in each of many random postures. `report` may be NULL. */
-void body_drop_touching_pairs(Body *body, const Chain *chain, PairIsDropped *report, void *context);
+void body_drop_touching_pairs(Body *body, PairIsDropped *report, void *context);
 
 /* Once the chain has its home. */
-void body_measure_home_gaps(Body *body, const Chain *chain);
+void body_measure_home_gaps(Body *body);
 
 /* The height of the base's lowest point, or of its origin if it has no parts. */
 double body_base_height(const Body *body);

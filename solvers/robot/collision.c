@@ -4,176 +4,17 @@
 #include "solvers/robot/collision.h"
 
 #include "solvers/dispatch.h"
-#include "solvers/scalar.h"
-
-/* A segment's frame in each lane, and its velocity over half a move: `shift` is that of the point
- * at the base's origin. */
-typedef struct {
-    FloatsFrame frame;
-    Floats3 centre, turn, shift;
-} Placed;
+#include "solvers/robot/placement.h"
 
 typedef struct {
     const CollisionChecker *checker;
     Collision *collisions;
-    unsigned open, hit; /* sets of lanes */
-    bool stops_at_first, moves;
+    unsigned open, hit; /* sets of lanes: still to be checked, and found to collide */
+    bool stops_at_first;
     bool at_tip;   /* what rides on the last axis is being checked against the surroundings */
     Floats margin; /* for rounding, and whatever the caller adds */
-    Floats travel[CHAIN_MAX_AXES]; /* of each axis, over half a move */
-    Floats slack[CHAIN_MAX_AXES];
-    /* From the last call of `stray`: the segment's relative velocity, and how much of the bound is
-     * owed to that. */
-    const FloatsFrame *strayed;
-    Floats3 turn, shift;
-    Floats turn_rate, by_velocity;
-    Placed placed[CHAIN_MAX_AXES + 1];
+    Placement arm;
 } Check;
-
-static const float mounting_gap = 0.005F; /* m, at home */
-
-static float clearance_for(float clearance, float home_gap) {
-    return clearance < home_gap ? clearance : home_gap / 2;
-}
-
-static bool is_mounted_on(const CollisionChecker *checker, size_t part, size_t segment) {
-    return segment + 1 == checker->attached.index && checker->mounted >> part & 1;
-}
-
-static void measure_attached(CollisionChecker *checker) {
-    const Chain *chain = checker->chain;
-    const BodySegment *load = &checker->attached;
-    Frame frames[CHAIN_MAX_AXES];
-    chain_forward(chain, chain->home, frames);
-    const BodySegment *wrist = &checker->body->segments[load->index - 1];
-    FloatFrame across = segment_between(frames, wrist->index, load->index);
-    for (size_t i = 0; i < wrist->part_count; i++)
-        for (size_t k = 0; k < load->part_count; k++)
-            if (solids_are_within(&wrist->parts[i], &load->parts[k], &across, mounting_gap, NULL))
-                checker->mounted |= UINT64_C(1) << k;
-    for (size_t s = 0; s < load->index && checker->clearance > 0; s++) {
-        const BodySegment *segment = &checker->body->segments[s];
-        FloatFrame between = segment_between(frames, s, load->index);
-        float gap = 2 * checker->clearance;
-        for (size_t i = 0; i < segment->part_count; i++)
-            for (size_t k = 0; k < load->part_count; k++)
-                if (!is_mounted_on(checker, k, s))
-                    gap = solids_gap(&segment->parts[i], &load->parts[k], &between, gap);
-        checker->attached_clearances[s] = clearance_for(checker->clearance, gap);
-    }
-}
-
-void collision_init(CollisionChecker *checker, const Chain *chain, const Body *body,
-                    const Scene *scene, const BodyPart *attached, size_t attached_count,
-                    double clearance) {
-    *checker = (CollisionChecker){.chain = chain,
-                                  .body = body,
-                                  .scene = scene,
-                                  .floor = scene ? scene->floor : body->floor,
-                                  .first_floored = scene ? 1 : body->first_to_rise,
-                                  .clearance = (float)clearance};
-    if (!attached_count)
-        return;
-    segment_init(&checker->attached, chain, chain->axis_count, attached, attached_count);
-    measure_attached(checker);
-}
-
-static void turn_pair(Floats3 *a, Floats3 *b, Floats sine, Floats cosine) {
-    Floats3 turned = floats3_step(floats3_scale(*a, cosine), sine, *b);
-    *b = floats3_step(floats3_scale(*b, cosine), -sine, *a);
-    *a = turned;
-}
-
-static void place_segments(Check *check, const Floats *joints) {
-    const Chain *chain = check->checker->chain;
-    const Body *body = check->checker->body;
-    Floats sines[CHAIN_MAX_AXES], cosines[CHAIN_MAX_AXES], turned = {0}, slid = {0};
-    for (size_t i = 0; i < chain->axis_count; i++) {
-        const Axis *axis = &chain->axes[i];
-        Floats motion = (float)axis->rate * joints[axis->joint];
-        Floats angle = (axis->prismatic ? floats_of(0) : motion) + (float)axis->angle;
-        floats_sincos(angle, &sines[i], &cosines[i]);
-        turned += floats_abs(angle) + 4;
-        slid += axis->prismatic ? floats_abs(motion) : floats_of(0);
-    }
-    check->margin += ((float)body->size + slid) * turned * 2e-7F;
-
-    FloatFrame identity = float_frame_from(&FRAME_IDENTITY), base = float_frame_from(&chain->base);
-    check->placed[0].frame = floats_frame_of(&identity);
-    check->placed[0].centre = floats3_of(body->segments[0].bounds.centre);
-    FloatsFrame frame = floats_frame_of(&base);
-    for (size_t i = 0; i < chain->axis_count; i++) {
-        const Axis *axis = &chain->axes[i];
-        frame.origin = floats_frame_point(&frame, floats3_of(float3_from(axis->shift)));
-        turn_pair(&frame.y, &frame.z, floats_of((float)axis->tilt_sine),
-                  floats_of((float)axis->tilt_cosine));
-        turn_pair(&frame.x, &frame.y, sines[i], cosines[i]);
-        if (axis->prismatic)
-            frame.origin =
-                floats3_step(frame.origin, (float)axis->rate * joints[axis->joint], frame.z);
-        check->placed[i + 1].frame = frame;
-        check->placed[i + 1].centre =
-            floats_frame_point(&frame, floats3_of(body->segments[i + 1].bounds.centre));
-    }
-}
-
-static void find_velocities(Check *check, const Postures *postures) {
-    const Chain *chain = check->checker->chain;
-    Floats3 turn = {0}, shift = {0};
-    check->placed[0].turn = check->placed[0].shift = turn;
-    for (size_t i = 0; i < chain->axis_count; i++) {
-        const Axis *axis = &chain->axes[i];
-        Placed *placed = &check->placed[i + 1];
-        Floats motion = (float)axis->rate * postures->half_move[axis->joint];
-        check->travel[i] = floats_abs(motion);
-        check->slack[i] =
-            postures->slack ? (float)fabs(axis->rate) * postures->slack[axis->joint] : floats_of(0);
-        if (axis->prismatic) {
-            shift = floats3_step(shift, motion, placed->frame.z);
-        } else {
-            turn = floats3_step(turn, motion, placed->frame.z);
-            shift =
-                floats3_step(shift, motion, floats3_cross(placed->frame.origin, placed->frame.z));
-        }
-        placed->turn = turn;
-        placed->shift = shift;
-    }
-}
-
-/* How far any point of `outer` can stray, as seen from the segment `inner`: by its velocity and a
- * bound on its acceleration, or by the levers alone if that is less. */
-static Floats stray(Check *check, size_t inner, const BodySegment *outer, Floats3 centre) {
-    if (!check->moves)
-        return floats_of(0);
-    Floats by_levers = {0}, by_slack = {0}, bend = {0}, turned = {0};
-    for (size_t i = inner; i < outer->index; i++) {
-        Floats way = check->travel[i] * outer->levers[i];
-        Floats turn = check->checker->chain->axes[i].prismatic ? floats_of(0) : check->travel[i];
-        by_levers += way;
-        by_slack += check->slack[i] * outer->levers[i];
-        bend += way * (turned + 0.5F * turn);
-        turned += turn;
-    }
-    const Placed *from = &check->placed[inner], *to = &check->placed[outer->index];
-    check->strayed = &to->frame;
-    check->turn = floats3_subtract(to->turn, from->turn);
-    check->shift = floats3_subtract(to->shift, from->shift);
-    check->turn_rate = floats_sqrt(floats3_dot(check->turn, check->turn));
-    Floats3 velocity = floats3_subtract(check->shift, floats3_cross(centre, check->turn));
-    Floats speed = floats_sqrt(floats3_dot(velocity, velocity)) + check->turn_rate * outer->radius;
-    Floats bound = floats_min(by_levers, speed + bend);
-    check->by_velocity = bound - bend;
-    return bound + by_slack;
-}
-
-static Drift drift_of(const Check *check, unsigned lane, float margin) {
-    const FloatsFrame *frame = check->strayed;
-    Floats3 shift = floats3_subtract(check->shift, floats3_cross(frame->origin, check->turn));
-    Floats3 turn = floats_frame_unrotate(frame, check->turn);
-    shift = floats_frame_unrotate(frame, shift);
-    return (Drift){margin - check->by_velocity[lane], floats3_lane(&shift, lane),
-                   floats3_lane(&turn, lane), check->turn_rate[lane]};
-}
 
 static void record(Check *check, unsigned lane, const char *first, const char *second) {
     check->hit |= 1U << lane;
@@ -188,7 +29,8 @@ static Floats3 box_span(const FloatsFrame *spread, Float3 half) {
         floats_of(half.z), spread->z);
 }
 
-/* The lanes in which two boxes may be within the margin, by their shadows on each one's axes. */
+/* The lanes in which two boxes may be within the margin, by their projections on each one's axes.
+ */
 static unsigned boxes_near(const BoundingBox *a, const BoundingBox *b, const FloatsFrame *b_in_a,
                            Floats margin) {
     FloatsFrame spread = {
@@ -211,9 +53,9 @@ static void check_solids(Check *check, const Solid *a, const Solid *b, const Flo
         unsigned lane = floats_take_lane(&near);
         FloatFrame pose = floats_frame_lane(b_in_a, lane);
         Drift drift;
-        if (check->moves)
-            drift = drift_of(check, lane, margin[lane]);
-        if (solids_are_within(a, b, &pose, margin[lane], check->moves ? &drift : NULL))
+        if (check->arm.moves)
+            drift = placement_drift(&check->arm, lane, margin[lane]);
+        if (solids_are_within(a, b, &pose, margin[lane], check->arm.moves ? &drift : NULL))
             record(check, lane, b->name, a->name);
     }
 }
@@ -234,7 +76,7 @@ static void check_object(Check *check, const BodySegment *segment, Floats3 centr
     margin += object->rounding;
     if (!sphere_nears_box(check, segment, centre, &frame, &object->solid.bounds, margin))
         return;
-    FloatsFrame seen = floats_frame_between(&frame, &check->placed[segment->index].frame);
+    FloatsFrame seen = floats_frame_between(&frame, &check->arm.placed[segment->index].frame);
     if (segment->part_count > 2 &&
         !(boxes_near(&object->solid.bounds, &segment->bounds, &seen, margin) & check->open))
         return;
@@ -245,7 +87,7 @@ static void check_object(Check *check, const BodySegment *segment, Floats3 centr
 /* One box round the segment in all lanes picks out the objects worth a look, eight at a time. */
 static void check_scene(Check *check, const BodySegment *segment, Floats3 centre, Floats margin) {
     const Scene *scene = check->checker->scene;
-    const FloatsFrame *frame = &check->placed[segment->index].frame;
+    const FloatsFrame *frame = &check->arm.placed[segment->index].frame;
     FloatsFrame spread = {
         floats3_abs(frame->x), floats3_abs(frame->y), floats3_abs(frame->z), {{0}, {0}, {0}}};
     Floats3 span = box_span(&spread, segment->bounds.half);
@@ -266,7 +108,7 @@ static void check_scene(Check *check, const BodySegment *segment, Floats3 centre
 }
 
 static void check_floor(Check *check, const BodySegment *segment, Floats margin) {
-    const FloatsFrame *frame = &check->placed[segment->index].frame;
+    const FloatsFrame *frame = &check->arm.placed[segment->index].frame;
     Floats3 down = {-frame->x.z, -frame->y.z, -frame->z.z};
     Floats room = frame->origin.z - (float)check->checker->floor - margin;
     for (const BodyPart *part = segment->parts; part < segment->parts + segment->part_count;
@@ -285,7 +127,8 @@ static void check_surroundings(Check *check, const BodySegment *segment, Floats3
     const CollisionChecker *checker = check->checker;
     if (!segment->part_count || !check->open)
         return;
-    Floats margin = check->margin + checker->clearance + stray(check, 0, segment, centre);
+    Floats margin =
+        check->margin + checker->clearance + placement_stray(&check->arm, 0, segment, centre);
     check->at_tip = segment->index == checker->chain->axis_count;
     if (isfinite(checker->floor) &&
         (segment->index >= checker->first_floored || segment == &checker->attached))
@@ -302,11 +145,12 @@ static void check_skeleton(Check *check, Floats rounding) {
     Floats least = (float)checker->floor + checker->clearance + check->margin - 2 * rounding;
     for (size_t i = chain->axis_count + 1; i--;) {
         const BodySegment *spot = &checker->body->skeleton[i];
-        Floats3 at =
-            floats_frame_point(&check->placed[spot->index].frame, floats3_of(spot->bounds.centre));
+        Floats3 at = floats_frame_point(&check->arm.placed[spot->index].frame,
+                                        floats3_of(spot->bounds.centre));
         if (spot->index < checker->first_floored)
             continue;
-        Floats height = at.z - stray(check, checker->body->first_to_rise - 1, spot, at);
+        Floats height =
+            at.z - placement_stray(&check->arm, checker->body->first_to_rise - 1, spot, at);
         check->at_tip = spot->index == chain->axis_count;
         for (unsigned low = floats_which(height < least); low &= check->open;)
             record(check, floats_take_lane(&low), spot->parts->name, "floor");
@@ -317,12 +161,12 @@ static void check_skeleton(Check *check, Floats rounding) {
 /* False if the two are far apart; otherwise sets the margin, and where `outer` is seen. */
 static bool segments_near(Check *check, const BodySegment *inner, const BodySegment *outer,
                           Floats3 centre, Floats *margin, FloatsFrame *seen) {
-    const FloatsFrame *frame = &check->placed[inner->index].frame;
-    *margin = check->margin + stray(check, inner->index, outer, centre);
+    const FloatsFrame *frame = &check->arm.placed[inner->index].frame;
+    *margin = check->margin + placement_stray(&check->arm, inner->index, outer, centre);
     Floats widest = *margin + check->checker->clearance;
     if (!sphere_nears_box(check, outer, centre, frame, &inner->bounds, widest))
         return false;
-    *seen = floats_frame_between(frame, &check->placed[outer->index].frame);
+    *seen = floats_frame_between(frame, &check->arm.placed[outer->index].frame);
     return true;
 }
 
@@ -333,7 +177,7 @@ static void check_self(Check *check) {
         Floats margin;
         FloatsFrame seen;
         if (!segments_near(check, &body->segments[pair->inner], &body->segments[pair->outer],
-                           check->placed[pair->outer].centre, &margin, &seen))
+                           check->arm.placed[pair->outer].centre, &margin, &seen))
             continue;
         for (const PartPair *p = pair->pairs; p < pair->pairs + pair->pair_count; p++)
             check_solids(check, p->inner, p->outer, &seen,
@@ -346,7 +190,7 @@ static void check_attached(Check *check) {
     const CollisionChecker *checker = check->checker;
     const BodySegment *load = &checker->attached;
     Floats3 centre =
-        floats_frame_point(&check->placed[load->index].frame, floats3_of(load->bounds.centre));
+        floats_frame_point(&check->arm.placed[load->index].frame, floats3_of(load->bounds.centre));
     check_surroundings(check, load, centre);
     for (size_t s = 0; s < load->index && check->open; s++) {
         const BodySegment *segment = &checker->body->segments[s];
@@ -372,18 +216,13 @@ VECTORISED static unsigned run_check(const CollisionChecker *checker, const Post
     check.hit = 0;
     check.at_tip = false;
     check.stops_at_first = stops_at_first;
-    check.moves = postures->half_move != NULL;
-    check.margin = floats_of(0);
-    place_segments(&check, postures->joints);
-    Floats rounding = check.margin;
-    check.margin += extra ? *extra : floats_of(0);
-    if (postures->half_move)
-        find_velocities(&check, postures);
+    Floats rounding = placement_init(&check.arm, checker->body, postures);
+    check.margin = extra ? rounding + *extra : rounding;
 
     if (checker->attached.part_count)
         check_attached(&check);
     for (size_t s = checker->chain->axis_count; s > 0; s--)
-        check_surroundings(&check, &checker->body->segments[s], check.placed[s].centre);
+        check_surroundings(&check, &checker->body->segments[s], check.arm.placed[s].centre);
     if (checker->body->skeleton && isfinite(checker->floor))
         check_skeleton(&check, rounding);
     check_self(&check);
@@ -399,15 +238,13 @@ bool collision_any(const CollisionChecker *checker, const Postures *postures) {
     return run_check(checker, postures, NULL, ALL_FLOAT_LANES, true, NULL);
 }
 
-/* Spare lanes repeat the last vector. A wound-up angle is unwound while it is still a double. */
+/* Spare lanes repeat the last vector. */
 static void load_lanes(const Chain *chain, const double *const *joints, size_t count,
                        Floats *lanes) {
     for (size_t lane = 0; lane < FLOAT_LANES; lane++) {
         const double *values = joints[lane < count ? lane : count - 1];
-        for (size_t j = 0; j < chain->joint_count; j++) {
-            bool wound = fabs(values[j]) > 4 * M_PI && chain->joints[j].periodic;
-            lanes[j][lane] = (float)(wound ? wrap_angle(values[j]) : values[j]);
-        }
+        for (size_t j = 0; j < chain->joint_count; j++)
+            lanes[j][lane] = posture_value(&chain->joints[j], values[j]);
     }
 }
 
@@ -439,16 +276,4 @@ double collision_room(const CollisionChecker *checker, const double *joints, dou
         room += step * (float)__builtin_ctz(hit | 1U << FLOAT_LANES);
     }
     return fmin(room, most);
-}
-
-double collision_lever(const CollisionChecker *checker, size_t joint) {
-    const Chain *chain = checker->chain;
-    double lever = 0;
-    for (size_t i = 0; i < chain->axis_count; i++) {
-        float longest = checker->attached.levers[i];
-        for (size_t s = i + 1; s <= chain->axis_count; s++)
-            longest = fmaxf(longest, checker->body->segments[s].levers[i]);
-        lever += chain->axes[i].joint == joint ? fabs(chain->axes[i].rate) * longest : 0;
-    }
-    return lever;
 }

@@ -91,7 +91,7 @@ static double climb(const HomeSearch *search, Random *random, double *joints) {
 
 void home_choose(Chain *chain, const Reach *reach, const Body *body) {
     HomeSearch search = {.chain = chain, .reach = reach};
-    collision_init(&search.checker, chain, body, NULL, NULL, 0, 0);
+    collision_init(&search.checker, body, NULL, NULL, 0, 0);
     for (size_t j = 0; j < chain->joint_count; j++) {
         Range limits = chain->joints[j].limits;
         double width = limits.upper - limits.lower;
@@ -118,9 +118,9 @@ void home_choose(Chain *chain, const Reach *reach, const Body *body) {
 
 /* A coarse shape of a link that keeps its height may dip into the floor; an arm that hangs has the
  * middle of such a link below it. */
-static bool hangs(const Chain *chain, const Body *body, double floor) {
+static bool hangs(const Body *body, double floor) {
     Frame frames[CHAIN_MAX_AXES];
-    chain_forward(chain, chain->home, frames);
+    chain_forward(body->chain, body->chain->home, frames);
     for (size_t s = 1; s < body->first_to_rise; s++) {
         const BodySegment *segment = &body->segments[s];
         Vector3 middle = frame_point(&frames[s - 1], float3_widen(segment->bounds.centre));
@@ -130,11 +130,11 @@ static bool hangs(const Chain *chain, const Body *body, double floor) {
     return false;
 }
 
-bool home_is_above(const Chain *chain, const Body *body, double floor) {
+bool home_is_above(const Body *body, double floor) {
     Body unpaired = *body;
     unpaired.pair_count = 0;
     unpaired.floor = floor;
     CollisionChecker rising;
-    collision_init(&rising, chain, &unpaired, NULL, NULL, 0, 0);
-    return !collision_at(&rising, chain->home, NULL) && !hangs(chain, body, floor);
+    collision_init(&rising, &unpaired, NULL, NULL, 0, 0);
+    return !collision_at(&rising, body->chain->home, NULL) && !hangs(body, floor);
 }

@@ -9,4 +9,4 @@
 void home_choose(Chain *chain, const Reach *reach, const Body *body);
 
 /* Whether the arm at home stays above a floor at that height. */
-bool home_is_above(const Chain *chain, const Body *body, double floor);
+bool home_is_above(const Body *body, double floor);

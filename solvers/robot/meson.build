@@ -1,1 +1,1 @@
-sources += files('body.c', 'chain.c', 'collision.c', 'home.c', 'reach.c', 'scene.c')
+sources += files('body.c', 'chain.c', 'checker.c', 'collision.c', 'home.c', 'reach.c', 'scene.c')

@@ -29,3 +29,11 @@ Solid *scene_add(Scene *scene, const char *name, const Shape *shape) {
     object->solid.filled = shape->kind == SHAPE_MESH;
     return &object->solid;
 }
+
+void scene_truncate(Scene *scene, size_t count) {
+    while (scene->count > count) {
+        SceneBlock *block = &scene->blocks[--scene->count / FLOAT_LANES];
+        floats3_set_lane(&block->low, scene->count % FLOAT_LANES,
+                         (Float3){INFINITY, INFINITY, INFINITY});
+    }
+}

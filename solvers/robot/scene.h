@@ -27,3 +27,6 @@ bool scene_init(Scene *scene, Arena *arena, size_t capacity);
 
 /* It borrows the name, and a mesh. Returns the object's solid, in which a mesh is filled. */
 Solid *scene_add(Scene *scene, const char *name, const Shape *shape);
+
+/* Keeps the first `count` objects. */
+void scene_truncate(Scene *scene, size_t count);

@@ -1,4 +1,5 @@
-/* An input is both an SRDF file and the name of a mesh in a robot's archive. */
+/* An input is an SRDF file, an OBJ file and the name of a mesh in a robot's archive. */
+#include "handlers/robot/obj_file.h"
 #include "handlers/robot/package.h"
 #include "handlers/robot/srdf.h"
 #include "tests/fuzz/harness.h"
@@ -13,6 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Call call;
     harness_open(&call, "", 0);
     package_find(&(Package){&call, true, {files, COUNT_OF(files)}, files[0], NULL}, body.data);
+    obj_is_cut_short((const char *)data, size, &(Triangle){0}, 1);
 
     RobotDraft draft = {.call = &call, .robot = &robot};
     chain_init(&robot.arm.chain);

@@ -295,6 +295,45 @@ static void bad_requests_name_their_field(void **state) {
                    413, "raise dt");
 }
 
+/* A SCARA without a wrist turns its tool about the vertical as it reaches out. */
+static void an_arm_with_few_joints_says_when_it_turns_the_tool(void **state) {
+    expect_ok(http_put(*state, "/v1/robots/scara",
+                       "{'floor':null,'dh':[{'a':0.4,'alpha':0,'d':0,'velocity':1},"
+                       "{'a':0.4,'alpha':0,'d':0,'velocity':1},{'a':0,'alpha':0,'d':0,'type':'"
+                       "prismatic','lower':-1,'upper':1,'velocity':1}]}"));
+#define SCARA_TO(to)                                                                               \
+    "{'robot':'scara','start':[0,1.5707963267948966,0],'moves':[{'path':'line','to':{" to "}}]}"
+    json_t *reply =
+        expect_ok(http_post(*state, "/v1/motion/plan", SCARA_TO("'position':[0.4,0.4,0.1]")));
+    assert_string_equal(text_at(reply, "status"), "planned");
+    assert_null(json_at(reply, "warnings.0"));
+    reply = expect_ok(http_post(*state, "/v1/motion/plan", SCARA_TO("'position':[0.4,-0.4,0]")));
+    assert_string_equal(text_at(reply, "status"), "planned");
+    assert_contains(text_at(reply, "warnings.0"), "moves[0] turns the tool by up to 1.57 rad");
+    reply = expect_ok(http_post(*state, "/v1/motion/plan",
+                                SCARA_TO("'position':[0.4,-0.4,0],'rpy':[0,0,1.5707963]")));
+    assert_string_equal(text_at(reply, "status"), "unreachable");
+}
+
+/* Four joints, as on a small desktop arm: the tool goes on pointing down, and only rolls. */
+static void an_arm_with_few_joints_keeps_the_tool_s_axis(void **state) {
+    expect_ok(http_put(*state, "/v1/robots/four",
+                       "{'floor':null,'dh':[{'a':0,'alpha':1.5707963267948966,'d':0.3},"
+                       "{'a':0.3,'alpha':0,'d':0},{'a':0.3,'alpha':0,'d':0},{'a':0,'alpha':1."
+                       "5707963267948966,'d':0}]}"));
+    json_t *reply =
+        expect_ok(http_post(*state, "/v1/motion/plan",
+                            "{'robot':'four','start':[0,1,-1.5,0.5],'timed':false,'moves':[{'path':"
+                            "'line','to':{'position':[0.3,0.2,0.2]}}]}"));
+    assert_string_equal(text_at(reply, "status"), "planned");
+    for (size_t i = 0; i < json_array_size(json_at(reply, "waypoints")); i++) {
+        double pitch = 0;
+        for (int j = 1; j < 4; j++)
+            pitch += number_at(reply, "waypoints.%zu.%d", i, j);
+        assert_near(pitch, 0, 1e-3);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_straight_move_takes_the_trapezoids_time),
@@ -312,6 +351,8 @@ int main(void) {
         cmocka_unit_test(an_end_a_hair_beyond_a_limit_is_moved_onto_it),
         cmocka_unit_test(a_trajectory_is_also_a_table),
         cmocka_unit_test(bad_requests_name_their_field),
+        cmocka_unit_test(an_arm_with_few_joints_says_when_it_turns_the_tool),
+        cmocka_unit_test(an_arm_with_few_joints_keeps_the_tool_s_axis),
     };
     return cmocka_run_group_tests(tests, rig_setup, daemon_teardown);
 }

@@ -228,6 +228,33 @@ static void a_torch_without_a_body_is_not_dragged_through_the_cell(void **state)
     assert_true(torch_clearance(reply, 0, INFINITY, fence) > 0);
 }
 
+/* The second seam runs 2 cm below the first, so the torch would pass through that bead. */
+static void a_weld_does_not_run_through_an_earlier_bead(void **state) {
+    const char *const torches[] = {
+        "", "'attached':[{'cylinder':{'radius':0.005,'length':0.15},'position':[0,0,0.075]}],"};
+    for (size_t i = 0; i < COUNT_OF(torches); i++) {
+#define OVER(y)                                                                                    \
+    SIX SETTINGS "%s'tool':{'position':[0,0,0.15]},'seams':[{'points':[[0.48," y ",0.22],[0.52," y \
+                 ",0.22]],'normal':[0,0,1]}," STRAIGHT "]}"
+        json_t *reply = expect_ok(http_post(*state, WELD, OVER("0.025"), torches[i]));
+        rig_assert_fails(reply, "collision", "path", 1);
+        assert_string_equal(text_at(reply, "collides.1"), "beads");
+        rig_assert_runs(expect_ok(http_post(*state, WELD, OVER("0.07"), torches[i])), RIG_VELOCITY,
+                        2 * RIG_VELOCITY);
+    }
+}
+
+static void a_tool_whose_tip_is_on_the_seam_crosses_beads_and_builds_on_them(void **state) {
+    const RigBox plate = {{0.5, 0, 0.1}, {0.2, 0.2, 0.2}};
+    json_t *reply = expect_ok(http_post(
+        *state, WELD,
+        SIX SETTINGS
+        "'scene':%s,'tool':{'position':[0,0,0.15]},'standoff':0,'layers':3,'seams':[" STRAIGHT
+        ",{'points':[[0.48,0.02,0.2],[0.52,0.02,0.2]],'normal':[0,0,1],'travel_angle':0.3}]}",
+        rig_scene(&plate, 1)));
+    rig_assert_runs(reply, RIG_VELOCITY, 2 * RIG_VELOCITY);
+}
+
 /* The load sticks out to one side, and the post stands where it would pass near the seam's end. */
 static void the_roll_is_chosen_for_the_whole_seam(void **state) {
     const RigBox post = {{0.4, 0.3, 0.3}, {0.1, 0.1, 0.3}};
@@ -340,6 +367,8 @@ int main(void) {
         cmocka_unit_test(seams_take_turns_layer_by_layer),
         cmocka_unit_test(a_transfer_goes_round_what_has_been_built),
         cmocka_unit_test(a_torch_without_a_body_is_not_dragged_through_the_cell),
+        cmocka_unit_test(a_weld_does_not_run_through_an_earlier_bead),
+        cmocka_unit_test(a_tool_whose_tip_is_on_the_seam_crosses_beads_and_builds_on_them),
         cmocka_unit_test(the_roll_is_chosen_for_the_whole_seam),
         cmocka_unit_test(what_cannot_be_welded_gives_nothing_to_run),
         cmocka_unit_test(a_pipe_beside_a_singularity_is_too_fast_and_not_past_a_limit),

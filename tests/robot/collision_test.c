@@ -53,8 +53,8 @@ static void make_world(World *world, Random *random, bool with_load, double clea
     }
     Shape load = random_shape(random, 0.1);
     world->load = solid_of_shape("load", &load);
-    collision_init(&world->checker, &world->chain, &world->body, &world->scene, &world->load,
-                   with_load, clearance);
+    collision_init(&world->checker, &world->body, &world->scene, &world->load, with_load,
+                   clearance);
 }
 
 static void random_posture(const World *world, Random *random, double share, double *joints) {

@@ -1,5 +1,7 @@
 /* Shapes, meshes and trees of balls, each against a plain way to the same answer. */
 #include "base/budget.h"
+#include "solvers/geometry/holes.h"
+#include "solvers/geometry/skin.h"
 #include "solvers/geometry/sphere_cover.h"
 #include "tests/robot/solids.h"
 
@@ -58,6 +60,80 @@ static void a_mesh_of_a_box_is_as_near_as_the_box(void **state) {
         assert_true(shapes_are_within(&mesh, &other, gap + 1e-6));
         assert_true(gap < 1e-3 || !shapes_are_within(&mesh, &other, gap - 2e-4));
     }
+}
+
+/* Turns the triangles of a box that is centred on `centre` to face outwards, or else inwards. */
+static void orient(Triangle *triangles, Vector3 centre, bool outwards) {
+    for (Triangle *t = triangles; t < triangles + BOX_TRIANGLES; t++)
+        if ((vector3_dot(triangle_normal(t), vector3_subtract(triangle_middle(t), centre)) > 0) !=
+            outwards)
+            *t = (Triangle){{t->corners[0], t->corners[2], t->corners[1]}};
+}
+
+/* A room with thick walls, and in it two boxes that overlap. */
+static void a_closed_mesh_contains_its_material(void **state) {
+    (void)state;
+    Random random = {7};
+    Shape boxes[4] = {{SHAPE_BOX, FRAME_IDENTITY, {0.5, 0.5, 0.5}, NULL},
+                      {SHAPE_BOX, FRAME_IDENTITY, {0.4, 0.4, 0.4}, NULL},
+                      {SHAPE_BOX, random_pose(&random, 0.05), {0.2, 0.1, 0.2}, NULL},
+                      {SHAPE_BOX, random_pose(&random, 0.05), {0.2, 0.2, 0.1}, NULL}};
+    Triangle triangles[4 * BOX_TRIANGLES];
+    for (size_t i = 0; i < 4; i++) {
+        box_triangles(&boxes[i], triangles + i * BOX_TRIANGLES);
+        orient(triangles + i * BOX_TRIANGLES, boxes[i].pose.origin, i != 1);
+    }
+    const Mesh *mesh = mesh_create(&arena, triangles, COUNT_OF(triangles));
+    const Mesh *open = mesh_create(&arena, triangles + 2, BOX_TRIANGLES - 2);
+    for (int i = 0; i < 2000; i++) {
+        Vector3 point = random_point(&random, i % 2 ? 0.6 : 0.2);
+        bool in[4];
+        for (size_t k = 0; k < 4; k++)
+            in[k] = distance_to_shape(&boxes[k], point) == 0;
+        assert_int_equal(mesh_contains(mesh, point), (in[0] && !in[1]) || in[2] || in[3]);
+        assert_false(mesh_contains(open, point));
+    }
+}
+
+static void one_loose_ball_inside_a_mesh_is_found(void **state) {
+    (void)state;
+    Triangle triangles[BOX_TRIANGLES];
+    box_triangles(&(Shape){SHAPE_BOX, FRAME_IDENTITY, {0.1, 0.1, 0.1}, NULL}, triangles);
+    Solid mesh = solid_of_shape("", &(Shape){SHAPE_MESH,
+                                             FRAME_IDENTITY,
+                                             {0, 0, 0},
+                                             mesh_create(&arena, triangles, BOX_TRIANGLES)});
+    mesh.filled = true;
+    Ball balls[] = {
+        {{0, 0, 0}, 0.02F}, {{0.03F, 0, 0}, 0.02F}, {{0.5F, 0, 0}, 0.02F}, {{1, 0, 0}, 0.02F}};
+    Solid link = solid_of_tree("", sphere_tree_create(&arena, balls, COUNT_OF(balls)), 0);
+    for (int step = 0; step < 6; step++) {
+        FloatFrame pose = float_frame_from(&FRAME_IDENTITY);
+        pose.origin.x = -0.25F * (float)step;
+        assert_int_equal(solids_are_within(&mesh, &link, &pose, 0, NULL), step % 2 == 0);
+    }
+}
+
+/* Each triangle of the second box is moved a little, so that it shares no edge. */
+static void an_opening_gets_a_lid_and_a_crack_does_not(void **state) {
+    (void)state;
+    Random random = {8};
+    Triangle box[BOX_TRIANGLES];
+    box_triangles(&(Shape){SHAPE_BOX, random_pose(&random, 1), {0.1, 0.1, 0.2}, NULL}, box);
+    Buffer open = {0}, cracked = {0};
+    buffer_append(&open, box + 4, sizeof box - 4 * sizeof *box);
+    assert_false(triangles_have_holes(box, BOX_TRIANGLES));
+    assert_true(triangles_have_holes(box + 4, BOX_TRIANGLES - 4));
+    triangles_close_holes(&open, 0.001);
+    assert_false(triangles_have_holes((Triangle *)open.data, open.size / sizeof *box));
+    for (size_t i = 0; i < BOX_TRIANGLES; i++)
+        for (size_t k = 0; k < 3; k++)
+            box[i].corners[k].x += 1e-5F * (float)i;
+    buffer_append(&cracked, box, sizeof box);
+    triangles_close_holes(&cracked, 0.001);
+    assert_int_equal(cracked.size, sizeof box);
+    buffer_free(&open);
+    buffer_free(&cracked);
 }
 
 static Solid random_cloud(Random *random, Ball *balls, size_t count) {
@@ -163,6 +239,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shapes_are_as_near_as_projections_find),
         cmocka_unit_test(a_mesh_of_a_box_is_as_near_as_the_box),
+        cmocka_unit_test(a_closed_mesh_contains_its_material),
+        cmocka_unit_test(one_loose_ball_inside_a_mesh_is_found),
+        cmocka_unit_test(an_opening_gets_a_lid_and_a_crack_does_not),
         cmocka_unit_test(trees_are_as_near_as_their_nearest_balls),
         cmocka_unit_test(a_cover_holds_the_mesh_and_little_else),
         cmocka_unit_test(loose_and_degenerate_triangles_are_covered_too),

@@ -224,21 +224,112 @@ static void wrong_scales_are_named(void **state) {
 
 /* The bar shares its joint with the plinth, which it overlaps, and not with the post. */
 static void what_is_fixed_to_a_neighbour_is_checked(void **state) {
-    json_t *robot = put_urdf(
-        *state, "/v1/robots/arm?tip=upper",
-        "<robot name='arm'>" PLINTH BAR("upper", "<box size='0.4 0.04 0.04'/>")
-            BAR("post", "<sphere radius='0.05'/>") BAR("rod", "<sphere radius='0.01'/>") HINGE(
-                "plinth", "upper",
-                "0.04 0 0.05") "<joint name='bolt' type='fixed'><parent link='plinth'/><child "
-                               "link='post'/>"
-                               "<origin xyz='-0.16 0.3 0.05'/></joint>"
-                               "<joint name='pin' type='continuous'><parent link='plinth'/><child "
-                               "link='rod'/>"
-                               "<origin xyz='0 0 1'/><mimic joint='to_upper'/></joint></robot>");
-    assert_contains(text_at(robot, "warnings.0"), "'rod' follows 'to_upper'");
+    put_urdf(*state, "/v1/robots/arm?tip=upper",
+             "<robot name='arm'>" PLINTH BAR("upper", "<box size='0.4 0.04 0.04'/>")
+                 BAR("post", "<sphere radius='0.05'/>") HINGE(
+                     "plinth", "upper",
+                     "0.04 0 0.05") "<joint name='bolt' type='fixed'><parent link='plinth'/><child "
+                                    "link='post'/>"
+                                    "<origin xyz='-0.16 0.3 0.05'/></joint>"
+                                    "</robot>");
     assert_string_equal(verdict(*state, "[3]", ""), "free");
     assert_string_equal(verdict(*state, "[1.57]", ""), "upper post");
     assert_string_equal(verdict(*state, "[0],[3]", ",'path':true"), "upper post");
+}
+
+#define BOX "<box size='0.4 0.04 0.04'/>"
+#define BALL_AT(xyz) ",'scene':{'objects':[{'name':'ball','sphere':0.01,'position':[" xyz "]}]}"
+#define ARM_WITH_ROD(parent, xyz, mimic)                                                           \
+    "<robot name='arm'>" PLINTH BAR("upper", BOX) BAR("fore", BOX) BAR("hand", BOX)                \
+        BAR("rod", BOX) HINGE("plinth", "upper", "0 0 0.1") HINGE("upper", "fore", "0.4 0 0")      \
+            HINGE("fore", "hand",                                                                  \
+                  "0.4 0 0") "<joint name='pin' type='continuous'><parent link='" parent           \
+                             "'/><child link='rod'/>"                                              \
+                             "<origin xyz='" xyz "'/><axis xyz='0 0 1'/><mimic " mimic             \
+                             "/></joint></robot>"
+
+static void a_mimic_off_the_chain_moves_its_link(void **state) {
+    const char *path = "/v1/robots/arm?tip=hand&home=%5B0,0,0%5D";
+    json_t *robot =
+        put_urdf(*state, path, ARM_WITH_ROD("fore", "0 0 0.2", "joint='to_upper' multiplier='-1'"));
+    assert_true(json_is_true(json_at(robot, "has_geometry")));
+    assert_has_the_bars(*state);
+    /* The rod keeps pointing along x, from above the elbow. */
+    const char *const cases[][3] = {
+        {"[1.5708,0,0]", BALL_AT("0.3,0.4,0.3"), "rod ball"},
+        {"[1.5708,0,0]", BALL_AT("0,0.7,0.3"), "free"},
+        {"[1,0,0],[2.2,0,0]", BALL_AT("0.3,0.4,0.3"), "free"},
+        {"[1,0,0],[2.2,0,0]", BALL_AT("0.3,0.4,0.3") ",'path':true", "rod ball"},
+        {"[0,0,0]", ",'attached':[{'sphere':0.03,'position':[0,0,0]}]", "free"},
+        {"[0,0,0]", ",'attached':[{'sphere':0.03,'position':[-0.2,0,0.2]}]", "attached[0] rod"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(verdict(*state, cases[i][0], cases[i][1]), cases[i][2]);
+
+    put_urdf(*state, path, ARM_WITH_ROD("plinth", "0.2 0.3 0.1", "joint='to_hand'"));
+    assert_string_equal(verdict(*state, "[0,0,1.5]", ""), "free");
+    assert_string_equal(verdict(*state, "[0,0,-1.5]", ""), "upper rod");
+
+    robot = put_urdf(*state, path, ARM_WITH_ROD("hand", "0 0 0.2", "joint='to_upper'"));
+    assert_true(json_is_false(json_at(robot, "has_geometry")));
+    assert_contains(text_at(robot, "warnings.0"), "'pin' is a mimic beyond");
+}
+
+static json_t *put_bar_scene(Daemon *daemon, const char *members) {
+    char text[256];
+    snprintf(text, sizeof text, "{\"objects\":[{\"name\":\"bar\",\"mesh\":\"bar.obj\",%s}]}",
+             members);
+    return expect_ok(
+        put_files(daemon, "/v1/scenes/cell", {"bar.obj", obj.data}, {"scene.json", text}));
+}
+
+static void a_closed_mesh_is_solid_unless_it_is_called_hollow(void **state) {
+    put_urdf(*state, "/v1/robots/arm", ARM(BOX));
+    json_t *scene = put_bar_scene(*state, "\"scale\":[10,100,100],\"position\":[0,0,0]");
+    assert_contains(text_at(scene, "warnings.0"), "stands inside 'bar'");
+    assert_string_equal(verdict(*state, "[0,0,0]", ",'scene':'cell'"), "hand bar");
+    scene = put_bar_scene(*state, "\"scale\":[10,100,100],\"position\":[0,0,0],\"hollow\":true");
+    assert_null(json_at(scene, "warnings.0"));
+    assert_string_equal(verdict(*state, "[0,0,0]", ",'scene':'cell'"), "free");
+    put_bar_scene(*state, "\"scale\":2,\"position\":[0.8,0,1]");
+    assert_string_equal(
+        verdict(*state, "[0,0,0]",
+                ",'scene':'cell','attached':[{'sphere':0.01,'position':[0,0,0.9]}]"),
+        "attached[0] bar");
+}
+
+static void an_obj_file_that_was_cut_short_is_refused(void **state) {
+#define CORNERS "v 0 0 0\nv 1 0 0\r\nv 0 1 0\nv 0 0 1\n"
+#define FACES "f 1 3 2\nf 1//1 2//1 4//1\nf 2 3 4\nf -2 -4 -1"
+    const struct {
+        const char *text;
+        bool is_whole;
+    } cases[] = {{"vn 0 0 1\n" CORNERS FACES, true},
+                 {"vn 0 0 1\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n# a sheet", true},
+                 {"vn 0 0 1\n" CORNERS "v 2 2 2\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n", true},
+                 {"# one face\n" CORNERS "f 1 3 2\n", false},
+                 {CORNERS "f 1 3 2\nf 1 2 4\nf 2 3", false},
+                 {"vn 0 0 1\n" CORNERS FACES "\no next\nv 2 0 0\n", false}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const Reply *reply =
+            put_files(*state, "/v1/scenes/cut", {"a.obj", cases[i].text},
+                      {"scene.json", "{\"objects\":[{\"mesh\":\"a.obj\",\"position\":[2,0,0]}]}"});
+        if (cases[i].is_whole)
+            expect_ok(reply);
+        else
+            expect_problem(reply, 422, "'a.obj' seems cut short");
+    }
+}
+
+/* The bar without its two ends. */
+static void a_tube_is_as_solid_as_a_bar(void **state) {
+    const char *tube =
+        "v -0.2 -0.05 -0.05\nv -0.2 0.05 -0.05\nv -0.2 0.05 0.05\nv -0.2 -0.05 0.05\n"
+        "v 0.2 -0.05 -0.05\nv 0.2 0.05 -0.05\nv 0.2 0.05 0.05\nv 0.2 -0.05 0.05\n"
+        "f 1 2 6 5\nf 2 3 7 6\nf 3 4 8 7\nf 4 1 5 8\n";
+    expect_ok(
+        put_files(*state, "/v1/robots/arm", {"a.urdf", ARM(MESH("tube.obj"))}, {"tube.obj", tube}));
+    assert_string_equal(verdict(*state, "[0,0,0]", BALL_AT("1.18,0,0.1")), "hand ball");
+    assert_string_equal(verdict(*state, "[0,0,0]", BALL_AT("1.214,0,0.1")), "free");
 }
 
 static void a_coarse_shoulder_keeps_the_floor_and_one_that_hangs_does_not(void **state) {
@@ -316,6 +407,10 @@ int main(void) {
         cmocka_unit_test(bad_packages_are_explained),
         cmocka_unit_test(wrong_scales_are_named),
         cmocka_unit_test(what_is_fixed_to_a_neighbour_is_checked),
+        cmocka_unit_test(a_mimic_off_the_chain_moves_its_link),
+        cmocka_unit_test(a_closed_mesh_is_solid_unless_it_is_called_hollow),
+        cmocka_unit_test(an_obj_file_that_was_cut_short_is_refused),
+        cmocka_unit_test(a_tube_is_as_solid_as_a_bar),
         cmocka_unit_test(a_coarse_shoulder_keeps_the_floor_and_one_that_hangs_does_not),
         cmocka_unit_test(a_macro_that_may_hide_a_shape_is_named),
         cmocka_unit_test(a_load_meets_the_link_before_its_own_unless_it_is_mounted_there),
