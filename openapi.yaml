@@ -3237,6 +3237,7 @@ components:
       description: >-
         scene.json, which is a SceneUpload, and mesh files beside it. An object there may have
         `mesh: FILE` (STL, OBJ or DAE) in place of a shape, with `scale` (a number, or three).
+        A closed mesh is solid, unless the object has `hollow: true`.
     SceneDescription:
       type: object
       required: [floor, objects]
@@ -3249,6 +3250,7 @@ components:
               - {$ref: '#/components/schemas/SceneObject'}
               - type: object
                 properties:
+                  hollow: {type: boolean, description: Whether only a mesh's surface counts.}
                   bounds:
                     type: object
                     description: The box round a mesh, in its own frame.
@@ -3422,6 +3424,7 @@ components:
           description: >-
             For drawing: one for each moving joint, mimics included. Each lies at its pose in the one
             before, and then turns about its z, or slides along it, by `multiplier` times joint `joint`.
+            A mimic off the chain comes twice, on the way out along its branch and on the way back.
           items:
             type: object
             properties:
