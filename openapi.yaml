@@ -4492,6 +4492,10 @@ components:
           minimum: 0
           maximum: 1
           description: The sensor's SD in metres, used until a track shows another. By default the model's.
+        time_unit:
+          $ref: '#/components/schemas/RecordingTimeUnit'
+          description: Only with a table as the body; `now` stays in seconds.
+        date_order: {$ref: '#/components/schemas/RecordingDateOrder'}
     FollowPredictResult:
       type: object
       required: [results]
@@ -4672,6 +4676,8 @@ components:
             SD in metres added to the training inputs. Give your sensor's when the recording is cleaner
             than it.
         form: {$ref: '#/components/schemas/FollowForm'}
+        time_unit: {$ref: '#/components/schemas/RecordingTimeUnit'}
+        date_order: {$ref: '#/components/schemas/RecordingDateOrder'}
     FollowMembership:
       description: >-
         One input's three trapezoids, on a scale where `range` runs from -1 to 1. With knots a, b, c and

@@ -1,16 +1,12 @@
 #include "handlers/exercise/labelled.h"
 
+#include "handlers/exercise/channel_choice.h"
 #include "handlers/exercise/gaps.h"
 #include "handlers/exercise/misreading.h"
 #include "handlers/exercise/timing.h"
-#include "handlers/table/units.h"
-#include "solvers/exercise/counters.h"
+#include "handlers/exercise/vectors.h"
 
 #include <sys/param.h>
-
-enum {
-    SLOWEST_SENSOR = 8 /* rows for each reading; a sparser column sums up or annotates the others */
-};
 
 static const char *const role_options[] = {[COLUMN_TIME] = "time_column",
                                            [COLUMN_SUBJECT] = "subject_column",
@@ -49,14 +45,7 @@ static void find_roles(Call *call, Labelled *data, bool vectors) {
                            role_options[earlier]);
 }
 
-static bool has_role(const Labelled *data, size_t column) {
-    for (size_t role = 0; role < COLUMN_ROLES; role++)
-        if (data->roles[role] == column)
-            return true;
-    return false;
-}
-
-/* Taken apart, "Anna" and "anna" would be scored by a model that knows them. */
+/* If "Anna" and "anna" were two subjects, validation would test on a person that it trained on. */
 static bool check_spellings(Call *call, const Table *table, size_t column, const Groups *groups) {
     for (size_t i = 0; i < groups->count; i++)
         for (size_t other = i + 1; other < groups->count; other++) {
@@ -123,93 +112,6 @@ static bool divide_rows(Call *call, Labelled *data, Recording rest, const size_t
     return call_ok(call);
 }
 
-static size_t read_named_channels(Field list, Labelled *data, size_t most) {
-    size_t count = field_array(list, 1, most);
-    for (size_t i = 0; i < count; i++) {
-        Field item = field_item(&list, i);
-        size_t column = table_require_quantity(list.call, data->table, field_text(item));
-        if (!call_ok(list.call))
-            return 0;
-        data->channels[i] = table_name(data->table, column);
-        if (has_role(data, column))
-            field_fail(item, "names the time, subject, label or set column, which is no channel");
-        for (size_t earlier = 0; earlier < i; earlier++)
-            if (data->channels[earlier] == data->channels[i])
-                field_fail(item, "repeats the channel '%.80s'", data->channels[i]);
-    }
-    return count;
-}
-
-/* Most cells are numbers; or, among samples in time, it is a slower sensor's. */
-static bool holds_readings(const Labelled *data, size_t column, bool timed) {
-    const Table *table = data->table;
-    if (table_is_numeric(table, column) || !timed || !table_number_count(table, column))
-        return table_is_numeric(table, column);
-    size_t rows = 0;
-    for (size_t file = 0; file < table_file_count(table); file++)
-        if (table_file_has(table, file, column))
-            rows += table_file_start(table, file + 1) - table_file_start(table, file);
-    return SLOWEST_SENSOR * table_number_count(table, column) >= rows &&
-           table_has_only_readings(table, column);
-}
-
-static void warn_of_sparse_columns(Call *call, const Labelled *data, bool timed) {
-    const Table *table = data->table;
-    size_t count = 0, first = 0;
-    for (size_t column = 0; column < table_columns(table); column++)
-        if (!has_role(data, column) && table_number_count(table, column) &&
-            !holds_readings(data, column, timed) && !count++)
-            first = column;
-    if (count)
-        call_warn(call,
-                  "columns with numbers in few of the rows are left out: '%.80s' and %zu more; to "
-                  "use one, list it in channels",
-                  table_name(table, first), count - 1);
-}
-
-/* The column, with the reading before in place of a missing one; `held` has room for that. */
-static const double *hold_readings(const Labelled *data, size_t column, const double *values,
-                                   double *held) {
-    if (table_number_count(data->table, column) == table_rows(data->table))
-        return values;
-    for (const Series *series = data->series; series < data->series + data->series_count;
-         series++) {
-        const size_t *rows = series->recording.rows, count = series->recording.count;
-        size_t first = 0;
-        while (first < count && isnan(values[rows[first]]))
-            first++;
-        double last = first < count ? values[rows[first]] : 0;
-        for (size_t i = 0; i < count; i++)
-            held[rows[i]] = last = isnan(values[rows[i]]) ? last : values[rows[i]];
-    }
-    return held;
-}
-
-static size_t choose_channels(Call *call, Labelled *data, bool timed, size_t most) {
-    const Table *table = data->table;
-    size_t count = 0, rows = table_rows(table);
-    double *scratch = call_alloc(call, 2 * rows, sizeof *scratch);
-    for (size_t column = 0; column < table_columns(table) && call_ok(call); column++) {
-        const char *name = table_name(table, column);
-        if (has_role(data, column) || !*name || !holds_readings(data, column, timed))
-            continue;
-        const double *values =
-            (timed ? table_readings : table_numbers)(call, table, column, -INFINITY, INFINITY);
-        if (values && column_is_counter(name, hold_readings(data, column, values, scratch + rows),
-                                        data->series, data->series_count, scratch))
-            data->counters[data->counter_count++] = name;
-        else
-            data->channels[count++] = name;
-    }
-    if (count < 1 || count > most)
-        field_fail(field_at(&call->root, "channels"),
-                   "must name 1 to %zu columns: the table has %zu numeric ones, besides %zu that "
-                   "look like counters or identifiers",
-                   most, count, data->counter_count);
-    warn_of_sparse_columns(call, data, timed);
-    return count;
-}
-
 static void arrange_channels(const Labelled *data, size_t count, ExerciseModel *model) {
     memcpy(model->channels, data->channels, count * sizeof *model->channels);
     if (form_model_has_windows(&model->form)) {
@@ -224,14 +126,14 @@ static void arrange_channels(const Labelled *data, size_t count, ExerciseModel *
         model->vector_order[i] = exercise_model_channel(model, data->channels[i]);
 }
 
-/* A column, other than a channel, that stays the same at first and is different later on. */
+/* Names the unused columns that could hold subjects: constant at first, and different later. */
 static void warn_of_unnamed_subjects(Call *call, const Labelled *data, const ExerciseModel *model) {
     const Table *table = data->table;
     const size_t last = table_rows(table) - 1;
     Buffer names = {0};
     for (size_t column = 0; column < table_columns(table) && names.size < 300; column++) {
         const char *name = table_name(table, column);
-        bool unused = *name && !has_role(data, column);
+        bool unused = *name && !labelled_has_role(data, column);
         for (size_t i = 0; i < model->form.channels.count; i++)
             unused &= model->channels[i] != name;
         Span first = table_cell(table, 0, column);
@@ -249,35 +151,7 @@ static void warn_of_unnamed_subjects(Call *call, const Labelled *data, const Exe
     buffer_free(&names);
 }
 
-/* Raw samples are not named for statistics. They change smoothly, or else, as EMG does not, they
- * come in x, y and z or bear a sensor's name. */
-static void check_vectors(Call *call, const Labelled *data, size_t count) {
-    static const char *const statistics[] = {
-        "mean", "avg", "std", "sd",     "var",  "min",  "max",    "range",  "rms",
-        "mad",  "iqr", "fft", "median", "corr", "skew", "energy", "stddev", "deviation"};
-    size_t smooth_rows = 0, summaries = 0, sensors = 0;
-    if (count > MAX_CHANNELS)
-        return;
-    for (size_t i = 0; i < data->series_count; i++)
-        if (recording_is_smooth(&data->series[i].recording, count))
-            smooth_rows += data->series[i].recording.count;
-    for (size_t i = 0; i < count; i++) {
-        summaries += channel_name_has_word(data->channels[i], statistics, COUNT_OF(statistics));
-        sensors += name_is_made_of(span_of_text(data->channels[i]),
-                                   "emg semg ch channel sensor adc acc accel gyr gyro", NULL);
-    }
-    const char *names[MAX_CHANNELS];
-    const size_t triads =
-        channels_arrange(memcpy(names, data->channels, count * sizeof *names), count).triads;
-    if (4 * summaries < count &&
-        (2 * smooth_rows > table_rows(data->table) || 6 * triads >= count || 2 * sensors >= count))
-        call_fail(call, STATUS_INVALID,
-                  "the table has no clock, but its rows look like raw samples; give the sampling "
-                  "rate, in Hz, as rate, or name the clock in time_column; if each row is a "
-                  "ready-made feature vector, give vectors: true");
-}
-
-/* Reads the channels, and makes whole samples of the rows. */
+/* Reads the channels, interpolates slower sensors, and splits the rows into series. */
 static void read_samples(Call *call, const ExerciseModel *model, Labelled *data, Recording all,
                          size_t *keys) {
     const Table *table = data->table;
@@ -292,7 +166,9 @@ static void read_samples(Call *call, const ExerciseModel *model, Labelled *data,
     if (call_ok(call) && sets_are_files(data) && all.times) {
         for (size_t row = 0; row < table_rows(table); row++)
             keys[row] /= data->sets.count; /* which leaves the subject and the label */
-        files_check(call, table, all.times, keys, places[0]);
+        all.columns = columns;
+        if (files_check(call, table, all.times, keys, places[0]))
+            files_check_alike(call, table, &all, keys, places[0], count);
     }
     if (call_ok(call) && sets_are_files(data) &&
         groups_of_files(call, table, places, count, &data->sets))
@@ -344,16 +220,13 @@ bool labelled_read(Call *call, const Table *table, ExerciseModel *model, Labelle
     model->form.classifier.labels = data->labels.count;
     memcpy(model->labels, data->labels.names, data->labels.count * sizeof *model->labels);
 
-    Field named = field_at(&call->root, "channels");
-    size_t most = timed ? MAX_CHANNELS : MAX_FEATURES;
-    size_t count = field_given(named) ? read_named_channels(named, data, most)
-                                      : choose_channels(call, data, timed, most);
+    size_t count = channels_choose(call, data, timed);
     if (!call_ok(call))
         return false;
     arrange_channels(data, count, model);
     read_samples(call, model, data, all, keys);
     if (call_ok(call) && !timed && !vectors)
-        check_vectors(call, data, count);
+        vectors_check(call, data, count);
     if (call_ok(call) && data->roles[COLUMN_SUBJECT] == TABLE_NO_COLUMN)
         warn_of_unnamed_subjects(call, data, model);
     return call_ok(call);

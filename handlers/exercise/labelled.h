@@ -28,6 +28,13 @@ typedef struct {
     size_t counter_count;
 } Labelled;
 
+static inline bool labelled_has_role(const Labelled *data, size_t column) {
+    for (size_t role = 0; role < COLUMN_ROLES; role++)
+        if (data->roles[role] == column)
+            return true;
+    return false;
+}
+
 /* Sets the model's labels and channels. Its windowing is set already, and is cleared if the table
  * has no time. False with a problem. */
 bool labelled_read(Call *call, const Table *table, ExerciseModel *model, Labelled *data);

@@ -12,10 +12,12 @@ bool recording_check(Call *call, const Table *table, const Recording *recording,
 bool recording_check_turns(Call *call, const Table *table, const Recording *recording,
                            size_t channels);
 
-/* Whether most channels change little from one row to the next, as raw samples do. */
-bool recording_is_smooth(const Recording *recording, size_t channels);
-
-/* Refuses an archive whose files would count as sets, though they seem to be sensors that share the
- * name of a channel (a column). Rows whose `owners` differ are never of one set. */
+/* Refuses an archive whose names or dates show its files to be sensors that share `channel` (a
+ * column), and warns if they only could be. Rows whose `owners` differ are never of one set. */
 bool files_check(Call *call, const Table *table, const double *times, const size_t *owners,
                  size_t channel);
+
+/* For training, where one owner's files show one movement: refuses those that span the same time
+ * with unlike signals. `all` has the times and the `count` channels of every row. */
+bool files_check_alike(Call *call, const Table *table, const Recording *all, const size_t *owners,
+                       size_t channel, size_t count);

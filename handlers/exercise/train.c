@@ -47,16 +47,6 @@ static void check_vector_options(const Job *job, const Field *request) {
         field_fail(field_at(request, "skip_start"), "%s", advice);
     if (job->model->form.wearer == WEARER_CALIBRATED)
         field_fail(field_at(request, "wearer"), "'calibrated' %s", advice);
-    for (size_t i = 0;
-         !field_given(field_at(request, "vectors")) && i < table_columns(job->data.table); i++)
-        if (strcasestr(table_name(job->data.table, i), "time")) {
-            call_warn(
-                job->call,
-                "the table has no column 'time', so each row is taken as a ready-made feature "
-                "vector; if '%.80s' is the clock of raw samples, name it in time_column",
-                table_name(job->data.table, i));
-            return;
-        }
 }
 
 static size_t choose_reference_label(const Job *job, Field field) {
@@ -99,7 +89,7 @@ static void describe_channels(Job *job) {
         model->form.gyroscopes[i] = channel_is_gyroscope(model->channels[i]);
 }
 
-/* Clips of one repetition get a window that they can hold. */
+/* Shortens the default window for sets that are clips of one repetition. */
 static void fit_window(Job *job) {
     const Field *request = &job->call->root;
     if (field_given(field_at(request, "window")))
@@ -108,7 +98,7 @@ static void fit_window(Job *job) {
     job->model->form.windowing = windowing_read(request, length);
 }
 
-/* All the detail that a network has inputs for; the paper's methods keep to spreads. */
+/* Allows the richest feature level within MAX_FEATURES. The paper's methods use spreads alone. */
 static void allow_detail(Job *job) {
     FormModel *form = &job->model->form;
     form->detail = job->recipe.method == METHOD_ENSEMBLE ? DETAIL_POSTURE : DETAIL_SPREAD;
@@ -223,6 +213,16 @@ static void warn_of_uncounted(const Job *job) {
                       job->model->labels[i]);
 }
 
+static void warn_of_unknown_rest(const Job *job) {
+    const FormModel *form = &job->model->form;
+    if (form->has_rhythms && !form_knows_rest(form, &job->recipe) &&
+        !field_given(field_at(&job->call->root, "uncounted")))
+        call_warn(job->call,
+                  "no label is for rest and there is no idle gate, so movement between sets gets "
+                  "the nearest exercise's label and may be counted; add recordings labelled "
+                  "'rest', or name the label that is rest in uncounted");
+}
+
 static void write_recipe(Buffer *out, const Job *job, const Convergence *convergence) {
     const FormModel *form = &job->model->form;
     write_text(out, "method", method_names[job->recipe.method]);
@@ -251,6 +251,7 @@ static bool train(Job *job) {
         return call_gave_up(call);
     scores_write(call, &job->data, &job->corpus, outcomes, job->recipe.hold_out);
     warn_of_uncounted(job);
+    warn_of_unknown_rest(job);
     write_inputs(&call->reply, job);
     write_recipe(&call->reply, job, &convergence);
     exercise_model_write(call_model_begin(call), job->model);

@@ -54,8 +54,12 @@ static void read_now(Field field, Query *query) {
 }
 
 static Tracks read_any_tracks(Call *call, Field field) {
-    if (call->body_type != BODY_CSV)
+    if (call->body_type != BODY_CSV) {
+        Field unit = field_at(&call->root, "time_unit");
+        if (field_given(unit))
+            field_fail(unit, "applies only to a table; tracks in JSON are in seconds");
         return read_tracks(field, LEAST_POINTS);
+    }
     if (field_given(field))
         field_fail(field, "cannot be given beside a CSV body");
     const Table *table = call_body_table(call);
@@ -104,7 +108,7 @@ static void write_result(Call *call, const Query *query, size_t index) {
     if (tracker.before_dt == 0)
         call_warn(call,
                   "tracks[%zu] ends with one point after a gap of over %g s, so its motion "
-                  "is unknown; check that t is in seconds",
+                  "is unknown; check that t is in seconds, or give a table's time_unit",
                   index, TRACKER_RESTART_GAP);
     write_text(out, "status", forecast.standing ? "standing" : "moving");
     write_number(out, "speed", speed);
@@ -114,7 +118,8 @@ static void write_result(Call *call, const Query *query, size_t index) {
 }
 
 static void *prepare(Call *call) {
-    const Field *request = call_fields(call, "model tracks horizons now robot robot_speed noise");
+    const Field *request =
+        call_fields(call, "model tracks horizons now robot robot_speed noise time_unit date_order");
     Query query = {.model = call_model(field_at(request, "model"), &follow_model_kind)};
     if (!query.model)
         return NULL;

@@ -181,7 +181,7 @@ Tracks read_table_tracks(Call *call, const Table *table, size_t least_points) {
         rows.time_column = table_find_clock(table);
     if (rows.time_column == TABLE_NO_COLUMN)
         table_require(call, table, "t");
-    rows.t = table_clock(call, table, rows.time_column, (ClockForm){.gaps = true});
+    rows.t = table_clock(call, table, rows.time_column, clock_form_read(&call->root));
     rows.x = read_coordinates(call, table, "x");
     rows.y = read_coordinates(call, table, "y");
     rows.names = read_track_names(call, table);

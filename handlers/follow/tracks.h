@@ -19,5 +19,6 @@ typedef struct {
 Tracks read_tracks(Field field, size_t least_points);
 
 /* Tracks come in the order of their first rows. Their rows may be mixed, as in a sensor's log.
- * One with fewer than `least_points` is left out, with a warning. */
+ * One with fewer than `least_points` is left out, with a warning. The request's `time_unit` and
+ * `date_order` apply. */
 Tracks read_table_tracks(Call *call, const Table *table, size_t least_points);

@@ -14,7 +14,7 @@ static bool check_tracks(Call *call, const Tracks *tracks) {
         return call_fail(call, STATUS_INVALID,
                          "dataset has too few points: it gives %zu samples, and training needs %d. "
                          "A sample has 4 points of its track up to it and 1.2 s after it, with no "
-                         "gap over %g s; t is in seconds",
+                         "gap over %g s; t is in seconds, unless time_unit says otherwise",
                          moments, FOLLOW_LEAST_MOMENTS, FOLLOW_LOST_AFTER);
     double speed = tracks_mean_speed(tracks->items, tracks->count);
     if (speed > IMPLAUSIBLE_SPEED)
@@ -57,7 +57,7 @@ static void write_report(Buffer *out, const FollowModel *model, const FollowRepo
 }
 
 static void *prepare(Call *call) {
-    const Field *request = call_fields(call, "name dataset noise form");
+    const Field *request = call_fields(call, "name dataset noise form time_unit date_order");
     call_model_name(call);
     FollowTraining training = {.seed = call_seed(call)};
     training.noise = field_number_or(field_at(request, "noise"), 0, 0, TRACKER_MOST_NOISE);

@@ -153,7 +153,7 @@ static bool fit_fold(Study *study, size_t fold, size_t *rows, const Task *task) 
     return fitted;
 }
 
-static bool knows_rest(const FormModel *model, const FormRecipe *recipe) {
+bool form_knows_rest(const FormModel *model, const FormRecipe *recipe) {
     return model->gate.below > 0 || memchr(recipe->uncounted, true, model->classifier.labels);
 }
 
@@ -173,7 +173,7 @@ static bool fit_whole(Study *study, size_t *rows, const Task *task) {
     for (size_t i = 0; model->has_rhythms && i < model->classifier.labels; i++)
         if (!recipe->uncounted[i] &&
             (task_cancelled(task) ||
-             !rhythm_learn(&model->rhythms[i], model, corpus, i, knows_rest(model, recipe))))
+             !rhythm_learn(&model->rhythms[i], model, corpus, i, form_knows_rest(model, recipe))))
             return false;
     return true;
 }

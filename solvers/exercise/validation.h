@@ -49,3 +49,6 @@ size_t validation_assign(const Corpus *corpus, HoldOut hold_out, size_t most,
  */
 size_t validation_training_rows(const Corpus *corpus, const Windowing *windowing,
                                 const HeldOutResult *outcomes, size_t fold, size_t *rows);
+
+/* Whether the model has an idle gate, or a label under which nothing is counted. */
+bool form_knows_rest(const FormModel *model, const FormRecipe *recipe);

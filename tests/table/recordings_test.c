@@ -215,6 +215,57 @@ static void sensors_with_one_set_of_names_are_not_taken_for_sets(void **state) {
     buffer_free(&undated);
 }
 
+static void append_triad(Buffer *out, int person, int move, int first_channel, double scale) {
+    buffer_append_text(out, "time,x,y,z\n");
+    for (int row = 0; row < ROWS; row++) {
+        buffer_printf(out, "%g", (double)row / RATE);
+        for (int channel = first_channel; channel < first_channel + 3; channel++)
+            buffer_printf(out, ",%.4f", scale * reading(person, move, row, channel));
+        buffer_append_text(out, "\n");
+    }
+}
+
+static void undated_files_of_one_span_are_not_silently_sets(void **state) {
+    static const char *const paths[] = {"lift/a.csv", "lift/b.csv", "twist/a.csv", "twist/b.csv"};
+    static const struct {
+        int first_channel;
+        double scale;
+        bool is_other_sensor;
+    } second_files[] = {{0, 1.5, false}, {3, 50, true}, {3, 1, true}};
+    for (size_t i = 0; i < COUNT_OF(second_files); i++) {
+        Buffer files[COUNT_OF(paths)] = {0};
+        const char *entries[2 * COUNT_OF(paths) + 1] = {0};
+        for (int k = 0; k < (int)COUNT_OF(paths); k++) {
+            append_triad(&files[k], k % 2, k / 2, k % 2 * second_files[i].first_channel,
+                         k % 2 ? second_files[i].scale : 1);
+            entries[2 * k] = paths[k];
+            entries[2 * k + 1] = files[k].data;
+        }
+        const Reply *reply = post_zip(*state, TRAIN "&label_column=folder", entries);
+        assert_int_equal(reply->status, second_files[i].is_other_sensor ? 422 : 200);
+        assert_contains(reply->body.data, "'lift/a.csv' and 'lift/b.csv' start and end together");
+        assert_contains(reply->body.data, "set_column: file");
+        reply = post_zip(*state, TRAIN "&label_column=folder&set_column=file", entries);
+        expect_ok(reply);
+        assert_null(strstr(reply->body.data, "together"));
+        for (size_t k = 0; k < COUNT_OF(files); k++)
+            buffer_free(&files[k]);
+    }
+}
+
+static void sets_of_other_lengths_draw_no_warning(void **state) {
+    Buffer whole = {0}, shorter = {0};
+    append_export(&whole, plain);
+    append_export(&shorter, (Export){plain.header, .per_second = 1, .end = ROWS - RATE});
+    const char *entries[] = {"a/1.csv", whole.data, "b/1.csv", whole.data, NULL};
+    assert_contains(text_at(expect_ok(post_zip(*state, CLASSIFY, entries)), "warnings.0"),
+                    "set_column: folder");
+    entries[3] = shorter.data;
+    assert_null(json_object_get(expect_ok(post_zip(*state, CLASSIFY, entries)), "warnings"));
+    buffer_free(&whole);
+    buffer_free(&shorter);
+}
+
 static void lost_samples_are_gaps(void **state) {
     Buffer text = {0};
     append_export(&text, (Export){plain.header, .per_second = 1, .end = 100});
@@ -270,18 +321,41 @@ static void raw_samples_are_not_taken_for_vectors(void **state) {
         2 * PEOPLE * ROWS, 0);
     expect_problem(post_lab(*state, TRAIN, "a,b,c,d,e,pulse_avg,subject,label", 0), 422, "as rate");
     expect_ok(post_lab(*state, TRAIN, "a_mean,a_sd,b_mean,b_sd,c,d,subject,label", 0));
-    static const char *const unsmooth[] = {"EMG1,EMG2,EMG3", "ax,ay,az"};
-    for (size_t i = 0; i < COUNT_OF(unsmooth); i++) {
-        Random noise = random_stream(1, i);
-        Buffer text = {0};
-        buffer_printf(&text, "%s,label", unsmooth[i]);
-        for (int row = 0; row < ROWS; row++) {
-            for (int channel = 0; channel < 3; channel++)
-                buffer_printf(&text, "%c%.3f", channel ? ',' : '\n', random_normal(&noise));
-            buffer_printf(&text, ",%s", moves[2 * row / ROWS]);
-        }
-        expect_problem(post_text(*state, TRAIN, &text), 422, "as rate");
+}
+
+/* White noise, with the label changing every `run` rows. */
+static const Reply *post_noise(Daemon *daemon, const char *path, const char *names, int run) {
+    Random noise = random_stream(1, 0);
+    Buffer text = {0};
+    buffer_printf(&text, "%s,label", names);
+    for (int row = 0; row < ROWS; row++) {
+        for (int channel = 0; channel < 3; channel++)
+            buffer_printf(&text, "%c%.3f", channel ? ',' : '\n', random_normal(&noise));
+        buffer_printf(&text, ",%s", moves[row / run % 2]);
     }
+    return post_text(daemon, path, &text);
+}
+
+static bool doubts_vectors(const Reply *reply) {
+    expect_ok(reply);
+    return strstr(reply->body.data, "could be raw samples") != NULL;
+}
+
+static void noisy_samples_are_not_silently_vectors(void **state) {
+    expect_problem(post_noise(*state, TRAIN, "EMG1,EMG2,EMG3", ROWS / 2), 422, "as rate");
+    expect_problem(post_noise(*state, TRAIN, "ax,ay,az", ROWS / 2), 422, "as rate");
+    assert_true(doubts_vectors(post_noise(*state, TRAIN, "a,b,c", ROWS / 2)));
+    assert_false(doubts_vectors(post_noise(*state, TRAIN "&vectors=true", "a,b,c", ROWS / 2)));
+    assert_false(doubts_vectors(post_noise(*state, TRAIN, "a_sd,b,c", ROWS / 2)));
+    assert_false(doubts_vectors(post_noise(*state, TRAIN, "a,b,c", 3)));
+}
+
+static void a_model_that_knows_no_rest_says_so(void **state) {
+    const char *header = "time," CHANNELS ",subject,label", *warning = "no label is for rest";
+    assert_contains(post_lab(*state, TRAIN, header, 1)->body.data, warning);
+    const Reply *reply = post_lab(*state, TRAIN "&uncounted=[%22twist%22]", header, 1);
+    expect_ok(reply);
+    assert_null(strstr(reply->body.data, warning));
 }
 
 static void a_stray_period_makes_no_label(void **state) {
@@ -320,6 +394,28 @@ static void tracks_take_units_gaps_and_single_points(void **state) {
     assert_contains(((Daemon *)*state)->reply.body.data, "left out: '8'");
 }
 
+static void tracks_take_a_time_unit(void **state) {
+    const char *csv = "t,x,y\n0,0,0\n500,0.5,0\n1000,1,0\n";
+    assert_contains(http_send_csv(*state, "POST", "/v1/follow/predict", csv)->body.data,
+                    "time_unit");
+    const Reply *reply = http_send_csv(*state, "POST", "/v1/follow/predict?time_unit=ms", csv);
+    assert_near(number_at(expect_ok(reply), "results.0.speed"), 1, 0.05);
+    expect_problem(http_post(*state, "/v1/follow/predict",
+                             "{'time_unit':'ms','tracks':[{'t':[0,1],'x':[0,1],'y':[0,0]}]}"),
+                   422, "only to a table");
+
+    Buffer text = {0};
+    buffer_append_text(&text, "track,t,x,y\n");
+    for (int track = 0; track < 20; track++)
+        for (int i = 0; i < 40; i++)
+            buffer_printf(&text, "%d,%d,%.3f,%.3f\n", track, 400 * i, 0.4 * i,
+                          sin(0.01 * track * i));
+    expect_problem(http_send_csv(*state, "POST", "/v1/follow/train?name=walk", text.data), 422,
+                   "time_unit");
+    reply = post_text(*state, "/v1/follow/train?name=walk&time_unit=ms", &text);
+    assert_near(number_at(expect_ok(reply), "tracks"), 20, 0);
+}
+
 static void a_number_cut_short_is_no_sighting(void **state) {
     static const struct {
         const char *last;
@@ -344,6 +440,11 @@ int main(void) {
         cmocka_unit_test(other_names_are_mapped),
         cmocka_unit_test(two_rates_read_alike_in_one_file_or_two),
         cmocka_unit_test(sensors_with_one_set_of_names_are_not_taken_for_sets),
+        cmocka_unit_test(undated_files_of_one_span_are_not_silently_sets),
+        cmocka_unit_test(sets_of_other_lengths_draw_no_warning),
+        cmocka_unit_test(noisy_samples_are_not_silently_vectors),
+        cmocka_unit_test(a_model_that_knows_no_rest_says_so),
+        cmocka_unit_test(tracks_take_a_time_unit),
         cmocka_unit_test(lost_samples_are_gaps),
         cmocka_unit_test(each_file_of_an_archive_is_a_set),
         cmocka_unit_test(raw_samples_are_not_taken_for_vectors),
