@@ -142,6 +142,9 @@ pageTest(
     assert.ok(isLaser(await colorAt(page, "Drive", x + 2 + stopAt / 1000, 0)));
     await page.getByRole("button", { name: /^failed from/ }).click();
     await page.getByText(/^delay must/).waitFor();
+    await settled(page);
+    const sentAt = own[10].step.state[0];
+    assert.ok(isLaser(await colorAt(page, "Drive", sentAt + 2.01, 0)));
   },
 );
 

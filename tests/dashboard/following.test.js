@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { chartOf, drop, useDashboard } from "./rig.js";
+import { chartOf, drop, errorBeside, useDashboard } from "./rig.js";
 
 const { pageTest, shownRun } = useDashboard();
 const SCENE = "Tracks, predictions and their radii";
@@ -56,6 +56,22 @@ pageTest(
     assert.deepEqual((await chartOf(page, SCENE)).series, series);
   },
 );
+
+pageTest("1,2 as horizons is refused, since it may be one or two", async ({ page, open }) => {
+  await open("following");
+  const horizons = page.getByLabel("Horizons");
+  await horizons.fill("1,2");
+  assert.match(await errorBeside(horizons), /two ways/);
+  await horizons.fill("1;2");
+  assert.deepEqual((await shownRun(page)).request.horizons, [1, 2]);
+});
+
+pageTest("a table of tracks takes a unit of time", async ({ page, open }) => {
+  await open("following");
+  await drop(page, "fast clock.csv", "t,x,y\n0,0,0\n500,0.5,0\n1000,1,0\n");
+  await page.getByLabel("Unit of time").selectOption("ms");
+  assert.ok(Math.abs((await shownRun(page)).result.results[0].speed - 1) < 0.05);
+});
 
 pageTest("of many tracks, those that are present are drawn", async ({ page, open }) => {
   await open("following");

@@ -126,6 +126,25 @@ pageTest(
   },
 );
 
+pageTest("a dropped trajectory's options apply at once, and on Upload", async ({ page, open }) => {
+  await open("tracking");
+  await drop(page, "slow.csv", "x,y\n0,0\n1,0\n");
+  await page.getByText("Options", { exact: true }).click();
+  const speed = page.getByRole("textbox", { name: "Speed", exact: true });
+  await speed.fill("-1");
+  assert.match(await errorBeside(page.getByRole("combobox", { name: "Trajectory" })), /speed/i);
+  await speed.fill("0.1");
+  await speed.press("Enter");
+  const { query, result } = await shownRun(page);
+  assert.equal(query.speed, "0.1");
+  assert.ok(Math.abs(result.trace.v[result.steps >> 1] - 0.1) < 0.01);
+  assert.equal((await api("GET", "v1/trajectories/slow")).status, 404);
+
+  await page.getByRole("button", { name: "Upload" }).click();
+  await page.getByText("Stored as slow@1.").waitFor();
+  assert.equal((await api("GET", "v1/trajectories/slow")).speed, 0.1);
+});
+
 pageTest("a file is also chosen with the browser's dialog", async ({ page, open }) => {
   const folder = mkdtempSync(join(tmpdir(), "robosolve-file-"));
   writeFileSync(join(folder, "short.csv"), "x,y\n0,0\n0.5,0\n");

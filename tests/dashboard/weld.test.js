@@ -185,5 +185,11 @@ pageTest(
       "CO2",
       "125",
     ]);
+
+    await follow(page, "Plan a weld");
+    assert.equal(
+      await errorBeside(page.getByLabel("Travel speed")),
+      "Choose which setting is the travel speed, and its unit.",
+    );
   },
 );

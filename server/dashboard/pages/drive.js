@@ -48,7 +48,7 @@ function columnsOf(runs) {
   };
 }
 
-/** @param {Json} request of a step that succeeded @returns {Sight} */
+/** @param {Json} request of a step @returns {Sight} */
 function sightOf(request) {
   const { scan, state, person, people, person_frame: frame } = request;
   /** @type {number[][] | undefined} */

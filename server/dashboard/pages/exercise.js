@@ -11,17 +11,20 @@ import {
 import { tabbedPage } from "../parts/page.js";
 import { modelField, resourceField, tableField } from "../parts/resources.js";
 import { emptyState } from "../parts/results.js";
-import { columnField, nameField, offerColumns, suggestName } from "../parts/training.js";
+import {
+  columnField,
+  dateOrderField,
+  offerColumns,
+  timeUnitField,
+  trainingOn,
+} from "../parts/training.js";
 import { workbench } from "../parts/workbench.js";
 import { classificationPicture } from "../pictures/classification.js";
 import { exerciseTrainingPicture } from "../pictures/exercise.js";
 
 const clockFields = () => [
-  across(
-    choiceField("time_unit", "Unit of time", { placeholder: "as it says" }),
-    numberField("rate", "Rate", { unit: "Hz", placeholder: "by the clock" }),
-  ),
-  choiceField("date_order", "Order of dates", { placeholder: "as they show" }),
+  across(timeUnitField(), numberField("rate", "Rate", { unit: "Hz", placeholder: "by the clock" })),
+  dateOrderField(),
 ];
 
 const classify = workbench(async () => {
@@ -56,7 +59,7 @@ const classify = workbench(async () => {
 
 const train = workbench(async () => {
   const request = await example("exercise-train");
-  const [name, table] = [nameField(), await tableField("Labelled recordings", request.dataset)];
+  const table = await tableField("Labelled recordings", request.dataset);
   const columns = ["time", "subject", "label", "set"].map(columnField);
   const channels = checklistField("channels", "Channels", {
     hint: "Every sensor's, if none is ticked.",
@@ -64,27 +67,18 @@ const train = workbench(async () => {
   const idle = checklistField("idle.channels", "Idle channels", {
     hint: "Never idle, if none is ticked.",
   });
+  const fields = [
+    across(choiceField("method", "Method"), choiceField("wearer", "Wearer")),
+    across(
+      numberField("window", "Window", { unit: "s", placeholder: "chosen" }),
+      numberField("hop", "Hop", { unit: "s", placeholder: "chosen" }),
+    ),
+    folded("Columns", ...columns, ...clockFields(), channels),
+    folded("Rest between sets", idle, numberField("idle.below", "Idle level")),
+  ];
+  const offer = offerColumns(table, { any: columns, numeric: [channels, idle] });
   return {
-    operation: "exercise/train",
-    action: "Train",
-    runs: "asked",
-    example: request,
-    subject: () => table.identity(),
-    fields: [
-      name,
-      table,
-      across(choiceField("method", "Method"), choiceField("wearer", "Wearer")),
-      across(
-        numberField("window", "Window", { unit: "s", placeholder: "chosen" }),
-        numberField("hop", "Hop", { unit: "s", placeholder: "chosen" }),
-      ),
-      folded("Columns", ...columns, ...clockFields(), channels),
-      folded("Rest between sets", idle, numberField("idle.below", "Idle level")),
-    ],
-    dependents: [
-      suggestName(name, table),
-      offerColumns(table, { any: columns, numeric: [channels, idle] }),
-    ],
+    ...trainingOn("exercise/train", request, table, fields, [offer]),
     opening: [
       emptyState(
         "Train on labelled recordings. The confusion matrix on held-out subjects and the convergence curve will appear here.",

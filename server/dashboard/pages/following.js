@@ -1,7 +1,6 @@
 /** Person following: predict, train. */
 import { example } from "../parts/api.js";
 import { describe } from "../parts/catalogue.js";
-import { paragraph } from "../parts/dom.js";
 import {
   across,
   choiceField,
@@ -13,13 +12,15 @@ import {
 import { tabbedPage } from "../parts/page.js";
 import { modelField, resourceField, tableField } from "../parts/resources.js";
 import { usualModel } from "../parts/schema.js";
-import { nameField, suggestName } from "../parts/training.js";
+import { builtInHint, dateOrderField, timeUnitField, trainingOn } from "../parts/training.js";
 import { workbench } from "../parts/workbench.js";
 import {
   followingTrainingPicture,
   forecastPicture,
   membershipCard,
 } from "../pictures/following.js";
+
+const clockFields = () => across(timeUnitField(), dateOrderField());
 
 const predict = workbench(async () => {
   const table = await resourceField("dataset", "Sightings", "datasets", {
@@ -30,6 +31,8 @@ const predict = workbench(async () => {
   });
   const tracks = jsonField("tracks", "Tracks", { unit: "s, m" });
   tracks.appliesWhile(() => !table.kept());
+  const clock = clockFields();
+  for (const entry of clock.entries()) entry.appliesWhile(() => Boolean(table.kept()));
   return {
     operation: "follow/predict",
     action: "Predict",
@@ -39,6 +42,7 @@ const predict = workbench(async () => {
     fields: [
       table,
       tracks,
+      clock,
       numbersField("horizons", "Horizons", { unit: "s" }),
       vectorField("robot", "Robot", ["x", "y", "θ"], { unit: "m, rad" }),
       across(
@@ -56,23 +60,13 @@ const train = workbench(async () => {
     example("follow-train"),
     describe("models", usualModel("follow/predict")),
   ]);
-  const [name, table] = [nameField(), await tableField("Recorded tracks", request.dataset)];
+  const table = await tableField("Recorded tracks", request.dataset);
   return {
-    operation: "follow/train",
-    action: "Train",
-    runs: "asked",
-    example: request,
-    subject: () => table.identity(),
-    fields: [
-      name,
-      table,
+    ...trainingOn("follow/train", request, table, [
+      clockFields(),
       across(numberField("noise", "Added noise", { unit: "m" }), choiceField("form", "Form")),
-    ],
-    dependents: [suggestName(name, table)],
-    opening: [
-      paragraph("hint", "Until you train, this shows the built-in model."),
-      membershipCard(model.membership_functions),
-    ],
+    ]),
+    opening: [builtInHint(), membershipCard(model.membership_functions)],
     picture: followingTrainingPicture,
   };
 });

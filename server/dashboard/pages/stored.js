@@ -2,7 +2,8 @@
 import { download, getJson, resourcePath, send, submit } from "../parts/api.js";
 import { describe, forgetDescriptions, listResources } from "../parts/catalogue.js";
 import { box, card, codeBlock, fill, paragraph, reportingButton, table } from "../parts/dom.js";
-import { ChosenFile, dropZone, storedNotes, uploadPanel } from "../parts/files.js";
+import { ChosenFile } from "../parts/chosen_file.js";
+import { dropZone, storedNotes, uploadPanel } from "../parts/files.js";
 import { byteSize, moment, prettyJson, quantity } from "../parts/format.js";
 import { storedLink, useLink } from "../parts/links.js";
 import { heading, revisit, tabBar } from "../parts/page.js";

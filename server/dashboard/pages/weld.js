@@ -14,7 +14,7 @@ import {
 import { tabbedPage } from "../parts/page.js";
 import { resourceField, tableField } from "../parts/resources.js";
 import { usualModel } from "../parts/schema.js";
-import { nameField, offerColumns, suggestName } from "../parts/training.js";
+import { builtInHint, offerColumns, trainingOn } from "../parts/training.js";
 import { workbench } from "../parts/workbench.js";
 import { sectionCard } from "../pictures/bead.js";
 import { planPicture } from "../pictures/motion.js";
@@ -122,31 +122,19 @@ const train = workbench(async () => {
     example("weld-train"),
     describe("models", usualModel("weld/predict")),
   ]);
-  const [name, table] = [nameField(), await tableField("Measured beads")];
+  const table = await tableField("Measured beads");
   const inputs = checklistField("inputs", "Columns of settings", { needed: true });
   const outputs = checklistField("outputs", "Columns of measurements", { needed: true });
+  const fields = [
+    inputs,
+    outputs,
+    across(choiceField("method", "Method"), choiceField("preset", "Preset")),
+    await resourceField("test_dataset", "Test beads", "datasets", { blank: "none" }),
+  ];
+  const offer = offerColumns(table, { any: [inputs], numeric: [outputs] });
   return {
-    operation: "weld/train",
-    action: "Train",
-    runs: "asked",
-    example: request,
-    subject: () => table.identity(),
-    fields: [
-      name,
-      table,
-      inputs,
-      outputs,
-      across(choiceField("method", "Method"), choiceField("preset", "Preset")),
-      await resourceField("test_dataset", "Test beads", "datasets", { blank: "none" }),
-    ],
-    dependents: [
-      suggestName(name, table),
-      offerColumns(table, { any: [inputs], numeric: [outputs] }),
-    ],
-    opening: [
-      paragraph("hint", "Until you train, this shows the built-in model."),
-      heldOutCards([{ label: "", result: model }]),
-    ],
+    ...trainingOn("weld/train", request, table, fields, [offer]),
+    opening: [builtInHint(), heldOutCards([{ label: "", result: model }])],
     picture: weldTrainingPicture,
   };
 });

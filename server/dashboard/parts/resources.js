@@ -1,9 +1,11 @@
 /** Fields that name a stored resource, or take a file in its place. */
 import { Problem, resourcePath, send, submit } from "./api.js";
 import { describe, listResources } from "./catalogue.js";
+import { ChosenFile } from "./chosen_file.js";
 import { box, element, fill, messageOf } from "./dom.js";
 import { Entry } from "./entry.js";
-import { ChosenFile, dropZone, storedNotes, uploadPanel } from "./files.js";
+import { elementsOf } from "./fields.js";
+import { dropZone, storedNotes, uploadPanel } from "./files.js";
 
 /** @import { Draft, Json } from "./api.js" */
 /** @import { Resource } from "./catalogue.js" */
@@ -35,7 +37,7 @@ export class ResourceEntry extends Entry {
   #chosen;
   /** The content of a chosen JSON file, which goes into the request. */
   #inline = "";
-  /** The name of a file that a reload has lost. */
+  /** The name of the file that was chosen before a reload, which must be chosen again. */
   #lost = "";
 
   /** @param {string} path @param {string} label @param {string} collection @param {Options} options */
@@ -192,11 +194,11 @@ export class ResourceEntry extends Entry {
     this.#showNames(FILE);
     this.#showVersions();
     this.#place.hidden = false;
-    fill(
-      this.#place,
-      chosen.readingField(),
-      !unlisted && uploadPanel(this.#collection, chosen, (stored) => this.#adopt(stored)),
-    );
+    const panel =
+      !unlisted && uploadPanel(this.#collection, chosen, (stored) => this.#adopt(stored));
+    // The options of a file that is sent change the request, so they move out of the upload panel.
+    const options = files === "sent" ? elementsOf(chosen.options) : [];
+    fill(this.#place, chosen.readingField(), ...options, panel);
     this.announce();
   }
 
@@ -245,7 +247,7 @@ export class ResourceEntry extends Entry {
   /** A fault in a file names its line or column, and no field. @override @param {string} field */
   answersFor(field) {
     return field
-      ? super.answersFor(field)
+      ? super.answersFor(field) || Boolean(this.file?.hasOption(field))
       : this.#options.files === "sent" && Boolean(this.#names.value);
   }
 }

@@ -1,8 +1,10 @@
 /** What the forms that read a table or train a model have in common. */
+import { paragraph } from "./dom.js";
 import { choiceField, textField } from "./fields.js";
 import { whenChanged } from "./form.js";
 
-/** @import { Entry } from "./entry.js" */
+/** @import { Json } from "./api.js" */
+/** @import { Entry, Field } from "./entry.js" */
 /** @import { ResourceEntry } from "./resources.js" */
 
 export const nameField = () => textField("name", "Name of the model");
@@ -14,6 +16,32 @@ export const suggestName = (name, source) =>
     () => source.name,
     (stem) => name.source !== "example" && name.lend(stem, "source"),
   );
+
+/** The common part of a bench that trains a model on a table.
+ * @param {string} operation @param {Json} example @param {ResourceEntry} table
+ * @param {Field[]} fields that follow the name and the table
+ * @param {(() => Promise<void>)[]} [dependents] */
+export function trainingOn(operation, example, table, fields, dependents = []) {
+  const name = nameField();
+  return {
+    operation,
+    action: "Train",
+    runs: /** @type {const} */ ("asked"),
+    example,
+    subject: () => table.identity(),
+    fields: [name, table, ...fields],
+    dependents: [suggestName(name, table), ...dependents],
+  };
+}
+
+export const builtInHint = () =>
+  paragraph("hint", "Until you train, this shows the built-in model.");
+
+export const timeUnitField = () =>
+  choiceField("time_unit", "Unit of time", { placeholder: "as it says" });
+
+export const dateOrderField = () =>
+  choiceField("date_order", "Order of dates", { placeholder: "as they show" });
 
 /** @param {string} role such as "time" */
 export const columnField = (role) =>
