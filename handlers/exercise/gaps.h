@@ -1,4 +1,4 @@
-/* Makes whole samples of rows in which some channels are missing. */
+/* Aligns channels that were sampled at different rates, or have missing readings. */
 #pragma once
 
 #include "handlers/exercise/rows.h"

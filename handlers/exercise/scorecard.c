@@ -53,7 +53,8 @@ static size_t truth_at(const Scorecard *card, size_t index) {
     return card->truths[card->labels->of_row[card->recording.rows[index]]];
 }
 
-/* That of most of its samples. A live window that began in an earlier request has none. */
+/* A window's true label is the majority label of its samples. A live window that began in an
+ * earlier request has none. */
 static size_t window_truth(Scorecard *card, const WindowReport *window) {
     const Recording *recording = &card->recording;
     if (!recording->times)

@@ -19,7 +19,7 @@ static double accuracy(Score score) {
     return (double)score.right / (double)score.scored;
 }
 
-/* Each counts alike, however long their recording. */
+/* Unweighted: each subject counts the same, however long their recording. */
 static double mean_accuracy(const Score *scores, size_t count) {
     double sum = 0, counted = 0;
     for (size_t i = 0; i < count; i++)

@@ -56,7 +56,7 @@ static Shape shape_of(Record record, char separator) {
     return shape;
 }
 
-/* Unlike export details such as "Rate,50,Hz". */
+/* Tells a row of data from a line of export details, such as "Rate,50,Hz". */
 static bool is_data(const Shape *shape) {
     return shape->numbers > 1 || (shape->starts_with_number && shape->filled > 1);
 }
@@ -80,7 +80,8 @@ static void take_sample(Span text, char separator, Sample *sample) {
     arena_free(&arena);
 }
 
-/* The right separator splits lines, sets numbers free and leaves no other separator behind. */
+/* Scores a separator. The right one splits the lines, yields cells that are numbers, and leaves no
+ * other separator in a cell. */
 static double separator_merit(const Sample *sample, size_t records) {
     double merit = 0;
     for (size_t i = 0; i < MIN(records, sample->count); i++) {

@@ -99,7 +99,8 @@ static bool agrees(Agreement found, size_t least_numbers) {
     return found.numbers >= least_numbers && found.sums + found.means == found.numbers;
 }
 
-/* A label in any language shows as text in a column of numbers, such as the beads' own. */
+/* Finds text in a numeric column, such as that of the bead numbers: a summary's label in any
+ * language. */
 static Span find_stray_text(const Table *table, size_t row) {
     for (size_t i = 0; i < judged_columns(table); i++) {
         if (!isnan(table->columns[i].values[row]) || !table_is_numeric(table, i))
@@ -111,8 +112,8 @@ static Span find_stray_text(const Table *table, size_t row) {
     return span_of_text("");
 }
 
-/* A bead's grade may be "average" too, so the numbers must bear a label out, unless it is the only
- * one of its kind and stands in the table's last rows. */
+/* A cell may say "average" as a bead's grade. So a labelled row is a summary only if its numbers
+ * agree, or if it is the only one with that label and among the table's last rows. */
 static bool is_footer(const Table *table, size_t row, size_t column, Span label,
                       size_t footer_start) {
     for (size_t other = 0; row >= footer_start && other < table->row_count; other++)

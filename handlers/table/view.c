@@ -79,7 +79,8 @@ const Table *table_renamed(Field names, const Table *table) {
         Column *own = &view->columns[column];
         if (*own->name && own->name != table->columns[column].name)
             field_fail(field, "names the same column as '%.80s'", own->name);
-        /* A column that had the name gives way, and the unit stays with its numbers. */
+        /* A column that already had the new name loses it. A column's unit stays with its
+         * numbers. */
         for (size_t i = 0; i < view->column_count; i++)
             if (view->columns[i].name == table->columns[i].name &&
                 table_names_match(view->columns[i].name, name))

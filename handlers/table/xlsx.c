@@ -266,7 +266,7 @@ static void on_text(void *context, const char *text, int size) {
         buffer_append(&book->content, text, (size_t)size);
 }
 
-/* No workbook has one, and without one there are no entities to expand. */
+/* Refuses a DOCTYPE. No workbook has one, and without one there are no entities to expand. */
 static void on_doctype(void *context, const char *name, const char *system, const char *public,
                        int subset) {
     (void)name, (void)system, (void)public, (void)subset;

@@ -1,5 +1,4 @@
-/* Imitates another wearer, on whom each sensor sits at a slightly different angle and moves a
- * little more or less. */
+/* Data augmentation: imitates another wearer, by rotating and scaling each sensor a little. */
 #pragma once
 
 #include "solvers/exercise/window.h"
@@ -11,8 +10,9 @@ typedef struct {
     float shift[MAX_CHANNELS], from[3][MAX_CHANNELS];
 } Mounting;
 
-/* A calibrated wearer's mounting is known, so their movement turns about the middle of
- * `reference`; for others that is NULL. `angles` marks the channels that are Euler angles. */
+/* Draws a random mounting. For a calibrated wearer it rotates about the middle of `reference`,
+ * since their mounting is known; for others `reference` is NULL. `angles` marks the channels that
+ * are Euler angles. */
 void mounting_draw(Channels channels, const bool *angles, const Reference *reference,
                    Random *random, Mounting *mounting);
 

@@ -93,8 +93,8 @@ Network *bpnn_start_by_ibka(const Network *scaled, const Examples *examples, uin
     return found;
 }
 
-/* The paper steps 0.01 down the error summed over its examples. That sum would overshoot on a
- * larger set, so there the step stays what it is on the paper's. */
+/* The paper's learning rate is 0.01 on the summed error. On more examples than the paper's that
+ * would overshoot, so the rate on the mean error is capped at the paper's. */
 Training bpnn_training(size_t examples) {
     return (Training){.loss = LOSS_SQUARED,
                       .epochs = BPNN_EPOCHS,

@@ -2,8 +2,9 @@
 
 #include <string.h>
 
-/* A live sensor always flickers. A coarse one at rest may not, but training then saw that, and
- * some other sensor still does. Gives the number of sensors if none is frozen. */
+/* The first sensor whose readings are exactly constant, or the number of sensors if there is none.
+ * A coarse sensor at rest can be constant too, so one that ever was in training is let off, unless
+ * all sensors are constant. */
 static size_t find_frozen(const FormModel *model, const Level *levels) {
     Channels channels = model->channels;
     size_t sensors = motion_sensors(channels), still = 0, frozen = sensors;
@@ -22,7 +23,7 @@ static size_t find_frozen(const FormModel *model, const Level *levels) {
 Verdict form_model_judge(const FormModel *model, const Level *levels, const float *deviations,
                          float *history) {
     Channels channels = model->channels;
-    /* A model with a gate has been told what rest is, and this window is not. */
+    /* A model with an idle gate has already found that this window is not rest. */
     bool resting = model->gate.below == 0 && guard_is_resting(&model->guard, channels, levels);
     Verdict alone = guard_judge(&model->guard, channels, levels, resting, NULL);
     Verdict together = pattern_judge(&model->pattern, channels, deviations, resting, history);

@@ -17,8 +17,8 @@ typedef struct {
     size_t features, labels;
     size_t inputs;        /* how many of the features, from the first, the members read */
     FeatureDetail detail; /* of those; kept only while training */
-    /* The first `spreads` features are deviations and ranges. Networks see ln(feature + floor),
-     * so that a livelier wearer shifts them instead of stretching them. */
+    /* The first `spreads` features are deviations and ranges. Networks see ln(feature + floor), so
+     * that larger movements shift the inputs instead of scaling them. */
     size_t spreads;
     float floors[MAX_FEATURES];
     float lower[MAX_FEATURES], upper[MAX_FEATURES]; /* the limits for a ready-made vector */
@@ -27,7 +27,7 @@ typedef struct {
     Network *wearing; /* reads all the features, and gives each way's probability; may be NULL */
 } Classifier;
 
-/* What a model knows, names aside. */
+/* The numerical part of a model; the handlers keep its names. */
 typedef struct {
     Windowing windowing; /* all zero for a model of ready-made vectors, which has no sensors */
     Channels channels;
@@ -39,7 +39,7 @@ typedef struct {
     Guard guard;
     Pattern pattern;
     Classifier classifier;
-    bool has_rhythms; /* or else it counts as in swings.h */
+    bool has_rhythms; /* false in format 1, which counts as in swings.h */
     Rhythm rhythms[MAX_LABELS];
 } FormModel;
 

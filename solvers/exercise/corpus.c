@@ -6,13 +6,13 @@
 #include <string.h>
 #include <sys/param.h>
 
-#define LEAST_COVERAGE 0.9 /* of the recorded time: the share in sets that hold a window */
+#define LEAST_COVERAGE 0.9 /* least share of the time in sets that a window fits */
 
 enum {
     MAX_COPIES = 8,
     ENOUGH_WINDOWS = 32000, /* in all the copies */
     ENOUGH_VALUES = 5000000,
-    REFERENCE_WINDOW_LENGTHS = 2, /* how much of a wearer's correct form calibrates them */
+    REFERENCE_WINDOW_LENGTHS = 2, /* length of the calibration, in windows */
     WINDOWS_PER_ITEM = 16
 };
 
@@ -71,7 +71,8 @@ static bool window_fits(const Series *series, size_t count, Ticks usual, Ticks l
 Ticks corpus_fitting_window(const Series *series, size_t count, Ticks usual) {
     if (window_fits(series, count, usual, usual))
         return usual;
-    /* With a fifth to spare, a clip gives several windows, and a quicker wearer's gives one. */
+    /* Leave a fifth of a clip spare: then it gives several windows, and a faster wearer's clip
+     * still gives one. */
     for (Ticks step = usual / 50, length = usual * 4 / 5; length >= step; length -= step)
         if (window_fits(series, count, usual, length + length / 4))
             return length;
@@ -107,7 +108,7 @@ static void despike_set(Cutter *cutter, const Recording *set) {
     }
 }
 
-/* Lays the despiked samples from `first` on the grid, as a stream does. */
+/* Resamples the despiked samples from `first` on to the even grid, as a stream does. */
 static void trace_set(Cutter *cutter, size_t first, size_t cell_count) {
     const FormModel *model = cutter->model;
     size_t width = motion_channels(model->channels), filled = 0;
@@ -133,7 +134,7 @@ static void trace_set(Cutter *cutter, size_t first, size_t cell_count) {
     cutter->cell_count += cell_count;
 }
 
-/* Sums up an example's window as recorded or, given a mounting, as that would have recorded it. */
+/* Computes the statistics of an example's window, after applying `mounting` unless that is NULL. */
 static bool summarise(const Cutter *cutter, size_t example, const Mounting *mounting,
                       Summary *summary) {
     Channels channels = cutter->model->channels;
@@ -150,7 +151,7 @@ static bool summarise(const Cutter *cutter, size_t example, const Mounting *moun
     return window_summarise(channels, &cutter->model->windowing, tally, summary);
 }
 
-/* Keeps the example just past the corpus's end, or counts why not. */
+/* Accepts the candidate at index `corpus->count`, or counts it as a gap, idle or skipped. */
 static void admit_window(Cutter *cutter) {
     Corpus *corpus = cutter->corpus;
     Summary summary;
@@ -196,8 +197,8 @@ static bool cut_set(Cutter *cutter, const Series *series, const Recording *set, 
     return true;
 }
 
-/* Takes the reference from the last correct windows among examples first..end-1, and returns the
- * earliest of those, or NULL. */
+/* Builds the calibration from the last windows of correct form among examples first..end-1. Returns
+ * the earliest window used, or NULL. */
 static const Example *take_reference(Cutter *cutter, size_t first, size_t end) {
     const Example *examples = cutter->corpus->examples, *last = NULL, *earliest = NULL;
     Ticks reach = (REFERENCE_WINDOW_LENGTHS - 1) * cutter->model->windowing.length;

@@ -1,5 +1,5 @@
-/* Finds the columns that count or identify rows. They say when a row was recorded, and so give away
- * its label: a network that sees them scores perfectly and has learnt nothing. */
+/* Finds the columns that count or identify rows. They leak the label, since it follows from when a
+ * row was recorded: a network that sees them scores perfectly and generalises to nothing. */
 #pragma once
 
 #include "solvers/exercise/corpus.h"

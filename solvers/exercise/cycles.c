@@ -3,20 +3,20 @@
 #include "solvers/scalar.h"
 
 /* In periods. */
-#define DRIFT_TIME 0.3F /* how soon a change of posture is forgotten */
+#define DRIFT_TIME 0.3F /* time constant of the high-pass filter */
 #define POWER_TIME 1.5F
 #define LEAST_INTERVAL 0.55
 #define EARLY_INTERVAL 0.8 /* a peak that comes sooner must have EARLY_RISE */
 #define EARLY_RISE 0.6F    /* of the last one's rise */
-#define MOST_SLOWING 0.4   /* learnt from one interval, which may hide a missed repetition */
+#define MOST_SLOWING 0.4   /* cap on one interval's slowing; it may hide a missed peak */
 #define MOST_INTERVAL 2.0  /* a longer one is a pause, and says nothing of the tempo */
 #define MOST_LOST 1.5      /* a longer loss of samples may hide a pause */
 
-#define SWING_IN_RMS 1.2F  /* a sine swings by 2.8 */
-#define RETURN_SHARE 0.4F  /* of the rise */
+#define SWING_IN_RMS 1.2F  /* least peak-to-peak over RMS; a sine has 2.8 */
+#define RETURN_SHARE 0.4F  /* of the rise, that must be undone for a peak to count */
 #define LEAST_DESCENT 0.3F /* of that, in the smoothed signal itself */
 #define TEMPO_GAIN 0.4
-#define QUICKEST 0.8 /* how far a wearer's period may follow their tempo, in the rhythm's */
+#define QUICKEST 0.8 /* limits of a wearer's period, over the trained one */
 #define SLOWEST 1.6
 #define JITTER_GAIN (1 / 3.0) /* for each cell */
 #define TINY 1e-18F           /* keeps decaying terms from becoming slow subnormal numbers */
@@ -125,7 +125,8 @@ static bool find_peak(CycleCounter *counter, const Rhythm *rhythm, int64_t cell,
     }
     counter->extreme = fmaxf(counter->extreme, value);
     float fall = fmaxf(swing, RETURN_SHARE * (counter->extreme - counter->trough));
-    /* Freed of its mean, even a signal that is held at its summit falls. */
+    /* The high-pass output also decays while the arm is held at the top, so the smoothed signal
+     * must fall too. */
     if (value >= counter->extreme - fall ||
         counter->summit - counter->smoother < LEAST_DESCENT * fall)
         return false;
@@ -135,7 +136,7 @@ static bool find_peak(CycleCounter *counter, const Rhythm *rhythm, int64_t cell,
     return true;
 }
 
-/* Such a peak is a second swing of the last repetition, or that one found again. */
+/* True for a peak that is a second swing within the last repetition, or its own peak again. */
 static bool is_too_soon(const CycleCounter *counter, int64_t cell, double interval) {
     bool weak = counter->rise < EARLY_RISE * counter->last_rise;
     return counter->last_end > 0 &&

@@ -20,7 +20,7 @@ typedef struct {
     float period;      /* the usual length of a repetition, in cells; 0 if none are counted */
     float smoothing;   /* each of two stages' time constant, in periods */
     float least_swing; /* of the filtered signal */
-    float least_share; /* of a repetition's motion, that is along the direction */
+    float least_share; /* least share of the motion along `direction` */
     float direction[MAX_SIGNALS];
 } Rhythm;
 
@@ -33,13 +33,14 @@ typedef struct {
     float rise, last_rise; /* from trough to peak: the latest, and the last repetition's */
     int64_t summit_cell;
     double last_middle, last_end; /* of the last repetition; 0 if there is none */
-    double lost;                  /* how long there have been no samples since */
+    double lost;                  /* length of the dropouts since that repetition */
     bool rising;
 } CycleCounter;
 
 typedef struct {
     double start, end; /* the end is foreseen from the wearer's tempo */
-    /* How many more the tempo puts in a short loss of samples before it, from `lost_from` on. */
+    /* Repetitions that the tempo implies in a short dropout before this one, from `lost_from`
+     * on. */
     size_t unseen;
     double lost_from;
 } Cycle;
@@ -61,7 +62,8 @@ float rhythm_share(const Rhythm *rhythm, Channels channels, const float *scales,
 /* The rhythm's signal in a cell whose channels are first multiplied by `signs`. */
 float rhythm_signal(const Rhythm *rhythm, Channels channels, const float *signs, const float *cell);
 
-/* Starts on a rhythm at this cell. What has been counted stays so, and is not counted again. */
+/* Switches the counter to a rhythm at this cell. Repetitions already counted are not counted
+ * again. */
 void cycles_start(CycleCounter *counter, const Rhythm *rhythm, int64_t cell, float signal);
 
 /* True if this cell completes a repetition whose middle is at `earliest` or later. */

@@ -107,12 +107,12 @@ static bool prepare_lessons(Lessons *lessons, Classifier *classifier, const Corp
     return true;
 }
 
-/* Several devices tell exercises apart more plainly than one, and so need fewer units. */
+/* With several devices the classes separate more easily, so fewer hidden units do. */
 static size_t hidden_units(const Classifier *classifier) {
     return classifier->spreads > 2 * (size_t)BAND_CHANNELS ? UNITS / 2 : UNITS;
 }
 
-/* A table of independent vectors needs less restraint the longer it is. */
+/* Regularisation for independent vectors falls with their number. */
 static Training vector_training(size_t examples) {
     double batches = ceil((double)examples / BATCH);
     return (Training){.loss = LOSS_CROSS_ENTROPY,
@@ -122,9 +122,9 @@ static Training vector_training(size_t examples) {
                       .penalty = 0.1 * fmin(1, 4 / batches) / BATCH};
 }
 
-/* Windows overlap and come from few people, so they need far more restraint, until there are very
- * many, and most of all with spreads alone. The `effort` scales the number of steps, which grows
- * with the root of the examples. */
+/* Windows overlap and come from few people, so they need a far larger weight penalty, most of all
+ * with spreads alone; it falls once they are very many. `effort` scales the number of steps, which
+ * grows with the square root of the examples. */
 static Training window_training(size_t examples, FeatureDetail detail, double effort) {
     double batches = ceil((double)examples / BATCH), restraint = fmin(1, 20 / batches);
     double steps = effort * fmax(LEAST_STEPS, 100 * sqrt(batches));
@@ -225,7 +225,8 @@ bool classifier_fit_trial(Classifier *classifier, const Corpus *corpus, const si
     return classifier->member_count;
 }
 
-/* Each example is worn each way in turn, and from one way to the next takes another copy. */
+/* Makes the wearing network's examples: each window once for each way of wearing, from a different
+ * augmented copy each time. */
 static void wear_every_way(const FormModel *model, const Corpus *corpus, Lessons *lessons) {
     const Classifier *classifier = &model->classifier;
     size_t features = classifier->features;

@@ -1,5 +1,6 @@
 /* The black-winged kite algorithm (BKA) and its improved form (IBKA), which starts from a good
- * point set and attacks along a T-spiral. Both move kites in turn and keep only gains. */
+ * point set and attacks along a T-spiral. Both move the kites in turn, and accept a move only if it
+ * lowers the cost. */
 #pragma once
 
 #include "solvers/objective.h"

@@ -6,23 +6,22 @@
 #include <float.h>
 #include <lapacke.h>
 
-#define FLOOR_FRACTION 0.02 /* of a channel's mean deviation: low enough to show a 57-fold slip */
+#define FLOOR_FRACTION 0.02 /* of a channel's mean deviation; below a 57-fold unit error */
 #define COARSE_FRACTION                                                                            \
     0.1 /* likewise: the motion that may hide below a coarse channel's last digit */
-/* Spreads in ln units that any wearer adds, however alike those in training were: to each channel
- * alone, and to all together. */
+/* Standard deviations, in ln units, that are added for an unseen wearer however alike the training
+ * subjects were: to each channel alone, and to all together. */
 #define OWN_SPREAD 0.15
 #define VIGOUR_SPREAD 0.4
 #define HISTORY_GAIN 0.3F /* the newest window's weight in the evidence */
-#define LONE_WEIGHT 0.7F  /* one window alone is this much less telling than several */
+#define LONE_WEIGHT 0.7F  /* weight of one window's evidence against the average's */
 #define TRAINING_MARGIN 1.4F
-/* The least limits; a slip of units is ln 9.81 = 2.3 or more. */
+/* Lower bounds of the limits. A unit error shifts a channel by ln 9.81 = 2.3 or more. */
 #define AXIS_LIMIT 1.7
 #define SENSOR_LIMIT 1.4
 #define DISTANCE_LIMIT 1.3
-/* A limit is this much wider in two cases: for a quiet axis, which the wearer may have turned out
- * of the movement's way, and for a lively sensor on a resting body, which is mostly its own noise.
- */
+/* Widens a limit in two cases: an axis that moves too little, which the wearer may have rotated out
+ * of the movement; and a sensor that moves too much while the body rests, which is mostly noise. */
 #define LENIENCE 1.4F
 
 typedef struct {
@@ -120,7 +119,7 @@ static bool learn_precision(Pattern *pattern, size_t count, const PatternExample
 
 static void learn_limits(Pattern *pattern, Channels channels, const PatternExamples *examples) {
     size_t count = motion_channels(channels), whole = pattern_test_count(channels) - 1;
-    /* A stranger is further from the mean of few people than from that of many. */
+    /* Prediction error for a new person, given a mean estimated from few subjects. */
     double doubt = sqrt(1 + 1 / (double)examples->subjects);
     for (size_t i = 0; i < whole; i++)
         pattern->limits[i] = (float)(doubt * (i < count ? AXIS_LIMIT : SENSOR_LIMIT));

@@ -1,6 +1,6 @@
-/* How much the channels move together. Each channel's log deviation is predicted from the others',
- * under one Gaussian, so a sensor in the wrong units stands out however widely its own level varied
- * in training, and so does a movement that the model never saw. */
+/* Novelty detection, by a multivariate Gaussian over the channels' log deviations. Each channel is
+ * predicted from the others, so a sensor in the wrong units stands out however widely its own level
+ * varied in training, and so does a movement that the model never saw. */
 #pragma once
 
 #include "solvers/exercise/guard.h"

@@ -17,7 +17,7 @@
 #define GYROSCOPE_RIDGE 3.0
 #define MOST_SIZE 2.0 /* of the median */
 #define CLEARLY_BETTER 0.03
-/* A swing is no repetition if its share of the motion is under each of these. */
+/* A peak is not counted if its share of the motion is below both of these fractions. */
 #define SHARE_OF_CHANCE 0.5
 #define SHARE_OF_USUAL 0.25
 
@@ -31,7 +31,7 @@ enum {
     LANES = 16
 };
 
-/* The start of one set. */
+/* The first cells of one training set. */
 typedef struct {
     const float *cells;
     size_t count, period;
@@ -53,7 +53,7 @@ static double median(double *values, size_t count) {
     return values[(count - 1) / 2];
 }
 
-/* Getting into position is often a far larger movement than the exercise, and must not drown it. */
+/* Clips each row's norm: getting into position is often a far larger movement than the exercise. */
 static void limit_rows(float *rows, size_t count, size_t width) {
     double sizes[MOST_CELLS], sorted[MOST_CELLS];
     for (size_t t = 0; t < count; t++) {
@@ -116,8 +116,9 @@ static double covariance(const Learner *learner, size_t count, size_t lag) {
                (count - lag) * learner->width);
 }
 
-/* Of the filtered stretch; 0 if it does not repeat. Two repetitions match nearly as well as one,
- * and better where left and right take turns, so longer periods are marked down. */
+/* The period of the filtered stretch, by autocorrelation; 0 if it does not repeat. Twice the period
+ * correlates nearly as well, and better where left and right alternate, so long lags are
+ * penalised. */
 static size_t find_period(const Learner *learner, size_t count) {
     size_t last = MIN(MOST_LAG, 2 * count / 3), best = 0;
     double power = covariance(learner, count, 0), correlation[MOST_LAG + 1] = {0}, most = 0;
@@ -145,7 +146,8 @@ static size_t find_period(const Learner *learner, size_t count) {
     return match > LEAST_CORRELATION ? best : 0;
 }
 
-/* Keeps those that repeat, of sets spread evenly over the label's. False if they are too few. */
+/* Samples the label's sets evenly, and keeps the periodic ones. False if no more than a third
+ * are. */
 static bool gather_stretches(Learner *learner, const Corpus *corpus, size_t label) {
     size_t sets = 0, seen = 0, tried = 0;
     for (size_t i = 0; i < corpus->set_count; i++)
@@ -164,7 +166,7 @@ static bool gather_stretches(Learner *learner, const Corpus *corpus, size_t labe
     return 3 * learner->count > tried;
 }
 
-/* A set far from the others has mostly been taken at twice or half its period. */
+/* Returns the median period, and corrects the sets whose estimate is about double or half of it. */
 static float agree_on_period(Learner *learner) {
     double periods[MOST_STRETCHES];
     for (size_t i = 0; i < learner->count; i++)
@@ -193,7 +195,8 @@ static void add_covariance(const Learner *learner, size_t count, size_t lag, dou
                 weight * (learner->product[i * width + j] + learner->product[j * width + i]) / 2;
 }
 
-/* The leading generalised eigenvector of what repeats, against all that moves. */
+/* The direction of the most periodic motion: the leading generalised eigenvector of (covariance at
+ * one period - covariance at half a period) against the total covariance. */
 static bool find_direction(const Learner *learner, float *direction) {
     const FormModel *model = learner->model;
     size_t width = learner->width, triads = model->channels.triads;
@@ -230,7 +233,8 @@ static void project(Learner *learner, const Rhythm *rhythm, float *room) {
     }
 }
 
-/* How far the middle of the first repetition, and the set as a whole, lie above where it starts. */
+/* Positive if the signal moves up from its resting level, over the first repetition and the whole
+ * set. It fixes the direction's sign, so that a peak is mid-repetition. */
 static double excursion(const Stretch *stretch) {
     const float *along = stretch->along;
     double mean = 0, power = 0, middle = 0;
@@ -269,7 +273,8 @@ static Trial try_rhythm(const Rhythm *rhythm, const Stretch *stretch) {
     return trial;
 }
 
-/* The first of each list is the usual one, and another must do clearly better. */
+/* Grid search for the most regular counts. The first value of each list is the default, which
+ * another must beat clearly. */
 static void tune_filter(const Learner *learner, Rhythm *rhythm) {
     const float smoothings[] = {0.1F, 0.06F, 0.16F, 0.25F, 0.25F}, swings[] = {0.3F, 0.75F, 1.1F};
     Rhythm tried = *rhythm;
@@ -294,7 +299,7 @@ static void tune_filter(const Learner *learner, Rhythm *rhythm) {
     }
 }
 
-/* Motion with no favoured direction puts one part in `width` along each. */
+/* The threshold for rhythm_share. Isotropic motion has a share of 1 / `width`. */
 static float least_share(const Learner *learner, const Rhythm *rhythm) {
     Channels channels = learner->model->channels;
     float signs[MAX_CHANNELS];

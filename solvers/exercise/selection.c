@@ -88,8 +88,8 @@ static void shuffle_runs(Trials *trials) {
     }
 }
 
-/* Over one workout, made of all the runs end to end, so that smoothing pays for being late at each
- * change of label. */
+/* Accuracy on the held-out runs joined end to end, so that smoothing is penalised for its lag at
+ * each change of label. */
 static double accuracy(const Trials *trials, FeatureDetail detail, Ticks smoothing) {
     const Corpus *corpus = trials->corpus;
     size_t labels = trials->model->classifier.labels, right = 0;
@@ -122,7 +122,7 @@ static FeatureDetail choose_detail(const Trials *trials) {
     return shares[rich] > shares[DETAIL_SPREAD] + LEAST_GAIN ? rich : DETAIL_SPREAD;
 }
 
-/* The more errors there are to average away, the more a near tie goes to the longer. */
+/* Near ties go to the longer smoothing, by a bonus that grows with the unsmoothed error rate. */
 static Ticks choose_smoothing(const Trials *trials, FeatureDetail detail) {
     Windowing windowing = trials->model->windowing;
     double longest = MOST_SMOOTHING * (double)windowing.length / (double)windowing.hop;

@@ -1,4 +1,4 @@
-/* Chooses what depends on the data, by how well small trial networks label held-out examples. */
+/* Model selection: the feature level and the smoothing, by cross-validating small networks. */
 #pragma once
 
 #include "solvers/exercise/corpus.h"

@@ -15,7 +15,8 @@ typedef struct {
     float autocorrelation[SHAPE_LAGS][MAX_CHANNELS]; /* at 4, 10, 20 and 40% of the window */
 } Contours;
 
-/* Of two series, the lead is how much better the first foretells the second than the other way. */
+/* The lead of two series is the asymmetry of their cross-correlation: positive if the first is
+ * ahead. */
 typedef struct {
     Contours axes, norms;     /* of each motion channel, and of each triad's norm */
     float lead[MAX_CHANNELS]; /* for each pair of a triad's axes, as in Summary */

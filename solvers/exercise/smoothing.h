@@ -22,9 +22,9 @@ static inline float *smoother_row(const Smoother *smoother, int64_t window) {
     return smoother->rows + (size_t)window % smoother->windows * smoother->labels;
 }
 
-/* Makes way for `count` windows from this one on. */
+/* Zeroes the rows of `count` windows, from this one on. */
 void smoother_clear(const Smoother *smoother, int64_t window, int64_t count);
 
-/* Takes the probabilities of a window that has been cleared, and gives the average and its
- * likeliest label. A window that rules out the label so far starts the average afresh. */
+/* Adds a window's probabilities to its cleared row, and gives the average and its likeliest label.
+ * The average restarts at a window that gives the current label less than `break_below`. */
 size_t smoother_add(const Smoother *smoother, int64_t window, const float *own, float *average);

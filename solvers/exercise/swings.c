@@ -51,7 +51,7 @@ static float total(Lanes lanes) {
     return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
 }
 
-/* Holds each sensor to its usual motion, or a change of grip would drown the next repetitions. */
+/* Limits each sensor to its usual motion, or a change of grip would mask the next repetitions. */
 static void saturate(Lanes *moved, size_t axes) {
     Lanes power = {0}, gain;
     for (size_t axis = 0; axis < axes; axis++)

@@ -10,8 +10,7 @@
 #include <sys/param.h>
 
 #define SELECTION_SHARE 0.2 /* of the progress */
-/* Where small trial networks get this share right, averaging has little left to mend, and one
- * network scores a fold as the ensemble would. */
+/* Above this trial accuracy an ensemble gains little, so each fold is scored with one network. */
 #define PLAIN_TO_TELL 0.95
 
 enum {

@@ -4,9 +4,9 @@
 
 #define DOUBT 0.02F     /* added to each probability, which bounds what one window can show */
 #define RETENTION 0.97F /* of the evidence, from one window to the next */
-/* Most people wear it as in training. So another way must lead by this much in all, in ln units, */
+/* Most people wear it as in training, so another way needs these log odds in total. */
 #define LEAST_LEAD 2.0F
-/* and each window speaks for it by this much less. */
+/* Subtracted from each window's log odds for another way. */
 #define HANDICAP 1.5F
 
 void wearing_signs(Channels channels, const bool *gyroscopes, Wearing way, float *signs) {

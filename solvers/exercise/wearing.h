@@ -21,6 +21,6 @@ typedef enum {
  * marks triads, whose rates of turn a mirror negates once more. */
 void wearing_signs(Channels channels, const bool *gyroscopes, Wearing way, float *signs);
 
-/* Adds a window's probabilities for each way to the `evidence`, which is all zero at the start, and
- * gives the way that the recording so far speaks for. */
+/* Adds a window's log odds for each way to `evidence`, which is all zero at the start, and returns
+ * the likeliest way so far. */
 Wearing wearing_judge(const float probabilities[WAYS_OF_WEARING], float evidence[WAYS_OF_WEARING]);

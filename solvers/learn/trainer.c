@@ -87,7 +87,7 @@ static double summed_loss(const Network *network, Loss loss, const float *output
     return sum;
 }
 
-/* Turns derivatives by a layer's outputs into derivatives by its sums. */
+/* Multiplies the deltas by the activation's derivative. */
 VECTORISED static void apply_slope(Activation activation, const float *outputs,
                                    float *restrict deltas, size_t count) {
     if (activation == ACTIVATION_RELU)
@@ -161,7 +161,7 @@ static void load_chunk(Workspace *work, const Examples *examples, const size_t *
         kernel_scale(work->network, sources[row], 1, work->values[0] + row * inputs);
 }
 
-/* Hashes a counter, since unlike a generator that runs in vector lanes. */
+/* The random numbers are hashes of a counter, which vectorise where a generator does not. */
 VECTORISED static void drop_out(float *values, uint32_t count, double chance, uint32_t key) {
     int32_t threshold = (int32_t)(chance * INT32_MAX);
     float gain = (float)(1 / (1 - chance));

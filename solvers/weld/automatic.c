@@ -7,17 +7,17 @@
 
 #include <string.h>
 
-/* In deviations of the noise, and over one: they make the SVR's loss about that of the noise, but
- * for outliers, which weigh less. */
+/* epsilon = tube * s and C = penalty / s, for noise of deviation s. The SVR's loss then
+ * approximates the Gaussian likelihood, but gives outliers less weight. */
 static const double tube = 0.2, penalty = 1.5;
 
-/* In log evidence: the gain at which the kernels get half of the say, and how fast that changes.
- * The gain is that of their best parameters, which flatters them. */
+/* The kernels' weight is a logistic function of their gain in log evidence, with this midpoint and
+ * width. The midpoint is above 0 because the gain is measured at their best parameters. */
 static const double doubt = 4, softness = 1;
 static const double least_share = 1e-3;
 
-/* Bead sizes follow power laws, so a line has to earn its place clearly: by this much log evidence,
- * and this much more for each setting. */
+/* Bead sizes follow power laws, so a linear trend is chosen only if it leads by this much log
+ * evidence, plus this much for each setting. */
 static const double line_margin = 3, line_margin_each = 0.1;
 
 typedef struct {
@@ -106,9 +106,8 @@ static void write_recipe(const Covariance *covariance, Recipe *recipe) {
     }
 }
 
-/* With a few dozen beads, kernels mostly fit luck. So the trend is an average of those with and
- * without them, each weighed by how probable it is, and the SVR is the stiffer the less probable.
- */
+/* With a few dozen beads, kernels mostly fit noise. So the trend averages the fits with and without
+ * kernels, weighted by their probability, and the SVR's C shrinks with the kernels' weight. */
 static bool fit_average(Scaled *scaled, Recipe *recipe, Regressor *regressor, const Task *task) {
     Observations *seen = &scaled->seen;
     const Covariance plain = scaled->plain, full = scaled->full;

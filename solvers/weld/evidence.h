@@ -31,6 +31,6 @@ typedef struct {
 bool evidence_maximise(const Observations *seen, bool has_kernels, Covariance *best,
                        const Task *task);
 
-/* What the covariance's linear part is a weighted sum of: each observation's weight, by generalised
- * least squares. False if out of memory. */
+/* The dual weights K^-1 y, one for each observation, from which the trend's generalised
+ * least-squares slopes follow. False if out of memory. */
 bool evidence_weigh(const Observations *seen, const Covariance *covariance, double *weights);

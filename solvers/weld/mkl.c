@@ -15,8 +15,8 @@ static const double gap_tolerance = 0.01, least_weight = 1e-10;
 /* J rises steeply where a needed kernel runs out, and libsvm is slow there. */
 static const double largest_shift = 0.5;
 
-/* The way down from some weights. Each moves at its rate until it reaches 0 and is dropped, and
- * the pivot keeps their sum at 1. */
+/* The reduced-gradient path from given weights. Each weight moves at its own rate until it reaches
+ * 0 and is dropped, and the pivot keeps their sum at 1. */
 typedef struct {
     size_t count, pivot;
     double pivot_weight;
@@ -40,7 +40,7 @@ static double duality_gap(const SvrSolution *solution, size_t count) {
     return solution->objective > 0 ? (mean - least) / solution->objective : 0;
 }
 
-/* J curves the more along a weight the smaller that is, so small weights move more slowly. */
+/* Preconditions the gradient: J's curvature is greater along a small weight, so that moves less. */
 static double mobility(double weight, size_t count) {
     return weight + 0.01 / (double)count;
 }
@@ -71,7 +71,7 @@ static void path_weights(const Path *path, double step, double *weights) {
     weights[path->pivot] = rest > least_weight ? rest : 0;
 }
 
-/* How much weight changes hands; infinite once the pivot is overdrawn. It grows with the step. */
+/* The total weight moved by a step, which grows with it; infinite once the pivot goes negative. */
 static double path_shift(const Path *path, double step) {
     double gained = 0, lost = 0;
     for (size_t m = 0; m < path->count; m++) {
@@ -104,7 +104,7 @@ static bool take_step(Descent *descent) {
     SvrSolution *best = descent->best, *trial = descent->trial;
     Path path;
     path_from(best, descent->count, &path);
-    /* Even weights that are nearly optimal mean kernels that are alike: one may do for all. */
+    /* If equal weights are nearly optimal, the kernels are alike, and one alone may do. */
     bool alike =
         path.pivot_weight == 1 / (double)descent->count && duality_gap(best, descent->count) < 0.25;
     double step = path_limit(&path, descent->next_step, alike ? 1 : largest_shift);

@@ -10,14 +10,14 @@ enum {
     TUNING_FOLDS = 5,
     TUNING_ROWS = 400,  /* a larger table is tuned on a random part */
     FULL_DESCENT = 100, /* steps */
-    PATIENCE = 2        /* rungs without a gain that end a climb */
+    PATIENCE = 2        /* steps up the ladder without a gain, before it stops */
 };
 
 typedef struct {
     double penalty, epsilon;
 } Rung;
 
-/* From stiff to supple. */
+/* Pairs of C and epsilon, from the most regularised to the most flexible. */
 static const Rung ladder[] = {{0.1, 0.1}, {1, 0.05}, {10, 0.02}, {30, 0.01}};
 
 /* For four inputs; distances, and so these, grow with the root of the number that vary. */
@@ -108,7 +108,8 @@ static void climb(Tuning *tuning, Recipe *recipe, double margin) {
         weigh_evenly(&recipe->bank);
         recipe->penalty = ladder[i].penalty;
         recipe->epsilon = ladder[i].epsilon;
-        /* Leaving the stiffest rung takes twice the evidence: every other rung gets a try at it. */
+        /* The most regularised setting must be beaten by twice the margin, since every other
+         * setting is compared with it. */
         bool stiffest = i && tuning->chosen->penalty == ladder->penalty;
         double error = offer(tuning, recipe, stiffest ? 2 * margin : margin);
         setbacks = error < least ? 0 : setbacks + 1;

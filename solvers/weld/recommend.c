@@ -27,8 +27,8 @@ typedef struct {
     bool anchor_is_inside;
 } Search;
 
-/* A place in the box of the bounds. It stands for the setting that it is pulled in to, which spares
- * the search any constraint but the box. */
+/* `place` is a point within the bounds, and `setting` is its projection into the measured region.
+ * Searching over `place` leaves only box constraints. */
 typedef struct {
     double place[WELD_MAX_INPUTS], setting[WELD_MAX_INPUTS];
     double residuals[WELD_MAX_OUTPUTS], cost;
@@ -57,7 +57,8 @@ static void evaluate(const Search *search, Trial *trial) {
     }
 }
 
-/* By spans of each input. One that presses against its bound gets no slope, and so stays. */
+/* The Jacobian by finite differences, with each input in units of its span. An input at an active
+ * bound gets a zero column, and so stays there. */
 static void differentiate(const Search *search, const Trial *at,
                           double slopes[][WELD_MAX_OUTPUTS]) {
     const Ranges *bounds = &search->bounds;
@@ -153,7 +154,8 @@ static WeldCandidate even_out(Search search, Trial trial) {
     return best;
 }
 
-/* Of settings that hit the target alike, the more central is the better known. */
+/* Among settings that hit the target equally well, the more central one is better supported by
+ * data. */
 static int compare_candidates(const void *left, const void *right) {
     const WeldCandidate *a = left, *b = right;
     if (a->prediction.extrapolated != b->prediction.extrapolated)
@@ -204,7 +206,8 @@ static double step_of(const Search *search, size_t input) {
     return ranges_varied(&search->goal->bounds, input) ? search->goal->steps[input] : 0;
 }
 
-/* A category, or a quantity that has only two steps, such as a switch of 0 or 1. Otherwise 0. */
+/* The number of values of a discrete input: a category, or a quantity with only two steps, such as
+ * a switch. 0 for any other input. */
 static size_t count_choices(const Search *search, size_t input) {
     const Ranges *bounds = &search->goal->bounds;
     double width = bounds->high[input] - bounds->low[input];
@@ -216,8 +219,8 @@ static void set_anchor(Search *search) {
     search->anchor_is_inside = region_contains(&search->model->region, search->anchor);
 }
 
-/* Fixes each input that is a choice: the starts take the combinations in turn, or draw them if
- * there are more. Returns how many there are. */
+/* Fixes the discrete inputs for one start of the search. The starts take the combinations in turn,
+ * or at random if those outnumber them. Returns the number of combinations. */
 static size_t make_choices(Search *search, size_t start, Random *random) {
     const Ranges *allowed = &search->goal->bounds;
     Ranges *bounds = &search->bounds;

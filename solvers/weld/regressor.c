@@ -21,8 +21,8 @@ void regressor_free(Regressor *regressor) {
     *regressor = (Regressor){0};
 }
 
-/* Writes what the trend leaves, scaled to [-1, 1]; sets the bias to its middle; returns its unit.
- */
+/* Writes the trend's residuals, scaled to [-1, 1]. Sets the bias to their middle, and returns the
+ * scale. */
 static double scale_residuals(const Sample *sample, Regressor *regressor, double *targets) {
     double low = INFINITY, high = -INFINITY;
     for (size_t row = 0; row < sample->rows; row++) {
@@ -133,7 +133,8 @@ double regressor_level_at(const Regressor *regressor, const double *setting) {
     const Points *support = &regressor->support;
     double point[WELD_MAX_INPUTS] = {0};
     scale(regressor, setting, point);
-    /* Past the data a trend is a better guide than a cubic, so its correction stops changing. */
+    /* Outside the data the trend extrapolates better than a cubic kernel, so the kernels' inputs
+     * are clamped. */
     for (size_t i = 0;
          regressor->trend.type != TREND_MEAN && !support->has_lengths && i < support->inputs; i++)
         point[i] = clamp(point[i], -1, 1);

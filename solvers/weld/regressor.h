@@ -1,4 +1,4 @@
-/* The model of one measure: a trend, plus a multiple-kernel SVR of what the trend leaves. */
+/* The model of one output: a trend, plus a multiple-kernel SVR of its residuals. */
 #pragma once
 
 #include "solvers/weld/mkl.h"
@@ -31,9 +31,10 @@ bool regressor_fit(const Sample *sample, Recipe *recipe, Regressor *regressor, c
 /* The steps of a fit, and of loading one. It starts empty. */
 void regressor_begin(Regressor *regressor, const Trend *trend, const Ranges *ranges,
                      bool has_lengths);
-/* With length scales, the kernels then lead little past both the trend and this span. */
+/* Sets the measured span. A model with length scales then predicts little beyond both that and the
+ * trend. */
 void regressor_bound(Regressor *regressor, double low, double high);
-/* Makes a setting, scaled, one of the points. */
+/* Scales a setting, and stores it as one of the points. */
 void regressor_place(const Regressor *regressor, const double *setting, const Points *points,
                      size_t index);
 /* Fits the kernels to targets that are in `unit`s of a level. False as regressor_fit is. */

@@ -48,7 +48,7 @@ size_t ranges_varied_count(const Ranges *ranges);
 /* Maps each span to [-1, 1], and an input that never varied to 0. A category keeps its number. */
 void ranges_scale(const Ranges *ranges, const double *setting, double *scaled);
 
-/* Beads with equal settings share a fold: a repeat would give its twin away. */
+/* Beads with equal settings share a fold, or a repeat would leak into its own training set. */
 typedef struct {
     size_t count;
     size_t distinct_settings; /* `count` at most; as many means leave-one-out */

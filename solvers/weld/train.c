@@ -50,7 +50,7 @@ static bool fit_whole(Job *job, size_t output) {
     return true;
 }
 
-/* The choice of settings is repeated inside the fold, or the errors would flatter it. */
+/* Nested cross-validation: hyperparameters are chosen again inside each fold. */
 static bool validate_fold(Job *job, size_t output, size_t fold) {
     const WeldTraining *training = job->training;
     const Sample *sample = &training->samples[output];
@@ -82,7 +82,7 @@ static void set_interval(const Sample *sample, double *held_out, WeldOutput *out
     output->is_size = output->low >= 0;
     for (size_t row = 0; row < sample->rows; row++) {
         held_out[row] = weld_output_floor(output, held_out[row]);
-        /* A fold that chose a line can predict what has no logarithm. */
+        /* A fold that chose a linear trend can predict zero or less, which has no logarithm. */
         double measured = sample->measured[row];
         double predicted =
             trend_takes_logarithms(type) ? fmax(held_out[row], measured / 10) : held_out[row];

@@ -1,4 +1,5 @@
-/* The smooth part of a bead model: a line through levels, with an offset for each category. */
+/* The parametric part of a bead model: a linear regression, on logarithms for a power law, with an
+ * offset for each category. */
 #pragma once
 
 #include "solvers/weld/sample.h"

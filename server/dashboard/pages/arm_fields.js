@@ -10,7 +10,8 @@ export const robotField = () =>
     files: "uploaded",
   });
 
-/** An example's tool, targets and seams belong to its arm and its scene, and leave with either.
+/** Identifies the arm and scene. When either changes, the example's tool, targets and seams are
+ * cleared.
  * @param {Entry} robot @param {Entry} scene */
 export const cellIdentity = (robot, scene) => () => `${robot.identity()} ${scene.identity()}`;
 

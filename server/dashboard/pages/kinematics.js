@@ -76,7 +76,7 @@ function targetFields(robot, tool, cell) {
     position.set(pose.position, source);
     orientation.set(pose.rpy, source);
   }
-  // A pose is one thing: whoever has typed a part of it keeps all of it.
+  // Position and orientation go together: once the user edits one, the other is kept too.
   for (const [entry, other] of [
     [position, orientation],
     [orientation, position],

@@ -15,7 +15,7 @@ import { withRobot } from "./drive_fields.js";
 /** @import { Floor } from "../pictures/drive.js" */
 /** @import { MapDescription } from "../pictures/plane.js" */
 
-/** What stands in for the example's robot on another map, in metres. */
+/** The robot's radius on a map other than the example's, in metres. */
 const USUAL_RADIUS = 0.2;
 
 /** @param {Entry} start @param {Entry} goal */

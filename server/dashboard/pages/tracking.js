@@ -53,7 +53,7 @@ const draw = workbench(async () => {
   return {
     ...(await withRobot([points, timing, pathStore([points, ...timing.entries()]), startField()])),
     example: await example("nmpc-simulate.path"),
-    // A path that only goes on from the example's first leg is still the example.
+    // The example's values stay for as long as the path keeps its first two points.
     subject: () => JSON.stringify(points.kept()?.slice(0, 2)),
     stage,
     async picture(outcomes) {

@@ -16,7 +16,7 @@ import { element, messageOf } from "./dom.js";
  */
 
 /** @param {string} path such as `targets[0].position` */
-export const keysOf = (path) => path.split(/[.[\]]+/).filter(Boolean);
+const keysOf = (path) => path.split(/[.[\]]+/).filter(Boolean);
 
 /** @param {Json} parent @param {string[]} keys @param {unknown} value */
 function putAt(parent, [key = "", ...rest], value) {
@@ -48,7 +48,7 @@ export function frame(label, content, { unit, hint } = {}) {
 export class Entry {
   /** "user" once they have changed it. Otherwise what lent the value, such as "example", or "". */
   source = "";
-  /** It answers for a problem only if no other entry does. */
+  /** It shows an error only if no other entry matches the error's field. */
   isCatchAll = false;
   #applies = () => true;
   error = element("p", { className: "error", id: `error-${++lastId}`, role: "alert" });
@@ -145,7 +145,7 @@ export class Entry {
     return Boolean(field) && this.#applies() && (other.startsWith(own) || own.startsWith(other));
   }
 
-  /** What the value stands for now, where that can change while the value does not. */
+  /** The current version behind the value, where that can change while the value does not. */
   identity() {
     return "";
   }

@@ -1,4 +1,5 @@
-/** A request as a form. The user's values stay, over a reload too; an example's are only lent. */
+/** A request as a form. The user's values stay, over a reload too. A value that is "lent", by an
+ * example or a model, is withdrawn when that changes. */
 import { Problem } from "./api.js";
 import { messageOf } from "./dom.js";
 import { schemaAt } from "./schema.js";
@@ -78,7 +79,7 @@ export class RequestForm {
     for (const entry of this.entries) this.#restore(entry);
   }
 
-  /** Of a field with a typo in it, the last readable value stays. */
+  /** Saves the user's values. A field that cannot be parsed keeps its last valid value. */
   save() {
     for (const entry of this.entries) {
       const reading = entry.source === "user" && entry.reading();

@@ -9,7 +9,7 @@ import { whenChanged } from "./form.js";
 
 export const nameField = () => textField("name", "Name of the model");
 
-/** Once the example has left, the model is named after what it is trained on.
+/** Suggests the table's name as the model's, once the example's name is gone.
  * @param {Entry} name @param {ResourceEntry} source */
 export const suggestName = (name, source) =>
   whenChanged(

@@ -34,7 +34,7 @@ import { requestSchema } from "./schema.js";
 
 /* Every run is logged, so one waits until the typing has stopped or the slider is let go. */
 const TYPING_PAUSE_MS = 350;
-/** Stands for a result that must be computed again, whatever the form says. */
+/** Marks a result that must be computed again, even if the form is unchanged. */
 const SUPERSEDED = "superseded";
 
 /** @param {Json} result */
@@ -145,7 +145,8 @@ class Workbench {
     this.#opened = true;
   }
 
-  /** A name may have come to mean another version. Being offline is told elsewhere. */
+  /** Reloads the resources, since a name may have gained a version. The heartbeat reports an
+   * outage. */
   async #catchUp() {
     const before = this.#identities();
     await Promise.allSettled(this.#form.entries.map((entry) => entry.refresh()));
@@ -229,7 +230,8 @@ class Workbench {
     }
   }
 
-  /** With its resources at the versions that it uses, which pictures must use too. @param {Json} fields */
+  /** The request with each resource as `name@version`, so that pictures load the same versions.
+   * @param {Json} fields */
   #pinned(fields) {
     const named = this.#form.entries.filter(
       (entry) => entry.identity() && fields[entry.path] === entry.kept(),

@@ -20,7 +20,7 @@ import { recordingOf } from "./signals.js";
 const CORRECT = /^(standard|correct)$/i;
 const LABEL_COLORS = [2, 1, 3, 0, 5, 4, 6, 7].map(seriesColor);
 
-/** Windows overlap, so each is painted about its middle, as far as the next one's start is from its own.
+/** Windows overlap, so each is painted one hop wide, about its middle.
  * @param {Window[]} windows @param {string[]} labels @returns {(chart: Chart) => void} */
 const windowPainter = (windows, labels) => (chart) => {
   const { ctx, chartArea: area } = chart;

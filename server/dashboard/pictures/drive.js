@@ -11,7 +11,8 @@ import { cornersOf, placed, planePainter } from "./plane.js";
 
 /** Columns, with a row for each step.
  * @typedef {Record<"t" | "x" | "y" | "theta" | "v" | "omega", number[]> & {status?: string[]}} Steps */
-/** What the robot had before it at one step. @typedef {{hits?: Point[], obstacles?: Disc[], people?: Disc[], path?: Point[]}} Sight */
+/** What the robot saw at one step.
+ * @typedef {{hits?: Point[], obstacles?: Disc[], people?: Disc[], path?: Point[]}} Sight */
 /**
  * @typedef {object} Floor
  * @property {Series[]} series

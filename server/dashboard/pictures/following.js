@@ -37,7 +37,7 @@ async function sightingsOf({ request, result, file, type }) {
     if (!tracks.has(names[row])) tracks.set(names[row], []);
     tracks.get(names[row]).push(point);
   });
-  // Where the column that tells people apart is not found, nobody gets everybody's sightings.
+  // With several people and no column that tells them apart, no sightings are drawn.
   return ({ track }) => tracks.get(names.length || known.size > 1 ? track : undefined) ?? [];
 }
 

@@ -145,7 +145,8 @@ const solutionsOf = ({ result: { results } }) =>
     })),
   );
 
-/** None, of those that came as a table. @param {Outcome} outcome @returns {Frame[]} */
+/** Targets that were sent as a table are not drawn.
+ * @param {Outcome} outcome @returns {Frame[]} */
 const targetsOf = ({ request: { targets, frame } }) =>
   /** @type {Pose[]} */ (Array.isArray(targets) ? targets : [])
     .slice(0, MOST_POSTURES)

@@ -25,7 +25,7 @@ function sensorsOf(columns) {
   return sensors;
 }
 
-/** The seconds in a tick of a clock that runs for as long as the windows do, if it does in any unit.
+/** The clock's unit in seconds: the one at which it spans the same time as the windows, if any.
  * @param {number[]} ticks @param {Window[]} windows */
 function tickOf(ticks, windows) {
   const [first, last] = span(ticks);

@@ -72,7 +72,8 @@ export async function simulatedFloor(outcomes) {
   return { ...floor, steps: result.trace, outline: outlineOf(request.config), sightAt };
 }
 
-/** On the way to a lone goal the "error" is only the way still to go. @param {Outcome} outcome */
+/** With a single goal point, the "error" is just the distance left.
+ * @param {Outcome} outcome */
 const seeksGoal = ({ request }) => request.trajectory?.points?.length === 1;
 
 /** @param {Outcome<Simulation>} outcome */
