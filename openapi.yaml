@@ -4344,7 +4344,7 @@ components:
         columns: {$ref: '#/components/schemas/RecordingColumns'}
         vectors:
           type: boolean
-          description: True takes each row as a ready-made feature vector, whatever the table looks like.
+          description: True takes each row as a ready-made feature vector, with no refusal or warning that it may be a raw sample.
         subject_column:
           type: string
           description: >-

@@ -100,8 +100,8 @@ class ControlLoop:
                 self.close()
 
     def _apply(self, reply: dict[str, Any], stops: int, asked_at: float) -> bool:
-        """Validity counts from the question, since the command answers the pose of that moment.
-        An unused command leaves the memory as it was, so the daemon knows what was driven."""
+        """Validity counts from the request, since the command is for the pose of that moment.
+        A command that is not driven leaves `memory` unchanged, so the daemon does not assume it."""
         v, omega, valid_for = reply["v"], reply["omega"], reply["valid_for"]
         if not math.isfinite(v + omega + valid_for):
             raise ValueError(f"the command is not finite: {reply}")
@@ -110,7 +110,7 @@ class ControlLoop:
             self.outage = None if in_time else TimeoutError("the command came too late")
             if stops != self._stops or self._closed.is_set():
                 return False
-            if not in_time:  # it has overruled the command in force, which may be valid for longer
+            if not in_time:  # stop, since this reply superseded the command still in force
                 self._halt()
                 return False
             self._memory = reply["memory"]
