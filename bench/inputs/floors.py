@@ -24,15 +24,16 @@ def post_field(random: Random, length: float) -> Floats:
     return np.vstack([posts, *rows])
 
 
-def laser_scan(random: Random, pose: Sequence[float], posts: Floats) -> dict[str, object]:
+def laser_scan(random: Random, pose: Sequence[float], posts: Floats,
+               beams: int = BEAMS) -> dict[str, object]:
     offsets = posts - pose[:2]
     offsets = offsets[np.hypot(*offsets.T) < RANGE_MAX]
-    angles = pose[2] + np.linspace(-FIELD_OF_VIEW / 2, FIELD_OF_VIEW / 2, BEAMS)
+    angles = pose[2] + np.linspace(-FIELD_OF_VIEW / 2, FIELD_OF_VIEW / 2, beams)
     along = np.column_stack([np.cos(angles), np.sin(angles)]) @ offsets.T
     chords = POST_RADIUS ** 2 - np.sum(offsets ** 2, axis=1) + along ** 2
     hits = np.where((chords > 0) & (along > 0), along - np.sqrt(np.abs(chords)), 2 * RANGE_MAX)
-    ranges = hits.min(axis=1, initial=2 * RANGE_MAX) + random.normal(0, 0.01, BEAMS)
-    return {"angle_min": -FIELD_OF_VIEW / 2, "angle_increment": FIELD_OF_VIEW / (BEAMS - 1),
+    ranges = hits.min(axis=1, initial=2 * RANGE_MAX) + random.normal(0, 0.01, beams)
+    return {"angle_min": -FIELD_OF_VIEW / 2, "angle_increment": FIELD_OF_VIEW / (beams - 1),
             "range_max": RANGE_MAX, "ranges": np.minimum(ranges, RANGE_MAX).round(3).tolist()}
 
 

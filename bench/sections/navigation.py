@@ -10,7 +10,7 @@ from bench.client import Client, Reply, expect, post, put
 from bench.daemon import Daemon, serve
 from bench.inputs.arrays import Floats, Random
 from bench.inputs.driving import DT, move
-from bench.inputs.floors import (CELL, POST_RADIUS, ROOM_CELLS, building_pgm, laser_scan,
+from bench.inputs.floors import (BEAMS, CELL, POST_RADIUS, ROOM_CELLS, building_pgm, laser_scan,
                                  post_field)
 from bench.measure import Fixed, measure
 from bench.report import Row, at_most, duration, noted, times
@@ -26,6 +26,8 @@ CONFIG = {"v_max": 1.0, "omega_max": 2.0, "accel_max": 1.5, "alpha_max": 4.0,
 class Journey:
     """A robot on its way to a goal, which scans the posts if there are any."""
 
+    beams = BEAMS
+
     def __init__(self, random: Random, start: list[float], goal: list[float],
                  posts: Floats | None = None, **fields: object) -> None:
         self.random, self.pose, self.posts = random, start, posts
@@ -33,7 +35,8 @@ class Journey:
         self.memory, self.steps, self.driven = "", 0, 0.0
 
     def act(self, client: Client) -> Reply:
-        scan = None if self.posts is None else laser_scan(self.random, self.pose, self.posts)
+        scan = (None if self.posts is None
+                else laser_scan(self.random, self.pose, self.posts, self.beams))
         return self.obey(client.send(post("nmpc/step", t=DT * self.steps, state=self.pose,
                                           scan=scan, memory=self.memory, **self.fields)))
 
@@ -63,7 +66,7 @@ class Escort(Journey):
         assert self.posts is not None
         t = DT * self.steps
         person = [2 + 0.8 * t, 0.65]
-        scan = laser_scan(self.random, self.pose, np.vstack([self.posts, person]))
+        scan = laser_scan(self.random, self.pose, np.vstack([self.posts, person]), self.beams)
         return self.obey(client.send(post("follow/step", t=t, state=self.pose, person=person,
                                           scan=scan, config=CONFIG, memory=self.memory)))
 

@@ -16,7 +16,7 @@ TABLE = {"floor": 0, "objects": [{"box": [0.5, 1.4, 0.1], "position": [0.55, 0, 
 STARTS = {"ur5": [0, -1.8, 1.4, -1.17, -1.57, 0], "iiwa14": [0, 0.2, 0, -1.3, 0, 1.6, 0]}
 
 
-def seam_cpu(daemon: Daemon, robot: str, across: float, length: float, layers: int = 1) -> float:
+def seam_trial(robot: str, across: float, length: float, layers: int = 1) -> Fixed:
     def judge(reply: Reply) -> None:
         answer = reply.json()
         expect(answer["status"] == "planned", answer.get("reason", ""))
@@ -28,7 +28,11 @@ def seam_cpu(daemon: Daemon, robot: str, across: float, length: float, layers: i
             "travel_angle": 0.15}
     request = post("weld/plan", robot=robot, start=STARTS[robot], scene=TABLE, seams=[seam],
                    layers=layers, bead={"width_mm": 9.5, "height_mm": 3}, **TORCH)
-    return measure(daemon, Fixed(request, judge), least=3).cpu
+    return Fixed(request, judge)
+
+
+def seam_cpu(daemon: Daemon, robot: str, across: float, length: float, layers: int = 1) -> float:
+    return measure(daemon, seam_trial(robot, across, length, layers), least=3).cpu
 
 
 def programs(random: Random) -> Iterator[Row]:

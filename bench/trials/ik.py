@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from bench.client import BINARY, Reply, expect, post, post_file
+from bench.client import BINARY, CSV, Reply, expect, post, post_file
 from bench.daemon import Daemon
 from bench.inputs.arms import TOLERANCE, Arm, built_in, pose_errors
-from bench.inputs.arrays import Floats, Random
+from bench.inputs.arrays import Floats, Random, csv_records, csv_table
 from bench.measure import Fixed
 
 PUMA = built_in("puma560")
@@ -94,6 +94,19 @@ def bulk(daemon: Daemon, random: Random, count: int) -> Fixed:
 
 def batch(daemon: Daemon, random: Random, count: int) -> Fixed:
     return solve_json(PUMA, free_targets(daemon, PUMA, random, count))
+
+
+def batch_csv(daemon: Daemon, random: Random, count: int) -> Fixed:
+    targets = free_targets(daemon, PUMA, random, count)
+
+    def judge(reply: Reply) -> float:
+        joints = [[float(row[f"joints.{j}"] or "nan") for j in range(6)]
+                  for row in csv_records(reply.body)]
+        return solved_share(PUMA, targets, np.array(joints))
+
+    table = csv_table(["x", "y", "z", "qx", "qy", "qz", "qw"], targets)
+    return Fixed(post_file("ik/solve", table, CSV, robot=PUMA.name).with_header("Accept", CSV),
+                 judge)
 
 
 def all_solutions(daemon: Daemon, random: Random, count: int) -> Fixed:
