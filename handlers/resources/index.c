@@ -61,7 +61,11 @@ void resource_index_destroy(ResourceIndex *index) {
     free(index);
 }
 
-/* The largest goes first among those long unused. False if all are in use or kept warm. */
+static bool is_idle(const Resource *resource, int64_t now_us) {
+    return !resource->users && resource->warm_until_us < now_us;
+}
+
+/* The largest goes first among those long unused. False if none is idle. */
 static bool evict_one(ResourceIndex *index, const Resource *spared) {
     Resource *victim = NULL;
     double worst = -1;
@@ -69,8 +73,7 @@ static bool evict_one(ResourceIndex *index, const Resource *spared) {
     for (size_t i = 0; i < index->count; i++) {
         Resource *entry = index->entries[i];
         double waste = (double)entry->size * (double)(1 + index->uses - entry->last_use);
-        if (entry->value && !entry->users && entry != spared && entry->warm_until_us < now_us &&
-            waste > worst) {
+        if (entry->value && is_idle(entry, now_us) && entry != spared && waste > worst) {
             victim = entry;
             worst = waste;
         }
@@ -129,6 +132,10 @@ bool resource_index_add(ResourceIndex *index, const ResourceInfo *info, void *va
         memmove(entries + at + 1, entries + at, (index->count++ - at) * sizeof(Resource *));
         *resource = (Resource){.info = *info};
         entries[at] = resource;
+        /* A version that has been replaced is seldom asked for again. */
+        if (at && is_named(entries[at - 1], info->type, info->name) &&
+            is_idle(entries[at - 1], clock_steady_us()))
+            evict(index, entries[at - 1]);
         if (value)
             cache(index, resource, value);
     } else {

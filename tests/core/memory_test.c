@@ -89,17 +89,34 @@ static Buffer sparse_table(size_t rows) {
     return table;
 }
 
+static const Reply *put_dataset(Daemon *daemon, int number, const Buffer *table) {
+    char path[64];
+    snprintf(path, sizeof path, "/v1/datasets/wide%d", number);
+    return http_send_csv(daemon, "PUT", path, table->data);
+}
+
+static void a_replaced_version_leaves_memory_and_can_still_be_read(void **state) {
+    Daemon *daemon = *state;
+    Buffer first = sparse_table(1000), second = sparse_table(999);
+    expect_ok(put_dataset(daemon, 0, &first));
+    double with_one = read_metric(daemon, "memory_bytes");
+    expect_ok(put_dataset(daemon, 0, &second));
+    assert_between(read_metric(daemon, "memory_bytes"), 0, with_one + MIB);
+    assert_near(number_at(expect_ok(http_get(daemon, "/v1/datasets/wide0@1")), "rows"), 1001, 0);
+    buffer_free(&first);
+    buffer_free(&second);
+}
+
 static void small_uploads_that_parse_large_do_not_add_up(void **state) {
     Daemon *daemon = *state;
     daemon_restart_with(daemon, "--memory", "64M");
     Buffer table = sparse_table(3000), too_large = sparse_table(10000);
     for (int i = 0; i < 6; i++) {
-        expect_ok(http_send_csv(daemon, "PUT", "/v1/datasets/wide", table.data));
+        expect_ok(put_dataset(daemon, i, &table));
         expect_within_budget(daemon);
     }
-    assert_near(number_at(expect_ok(http_get(daemon, "/v1/datasets/wide@1")), "rows"), 3001, 0);
-    expect_problem(http_send_csv(daemon, "PUT", "/v1/datasets/wide", too_large.data), 413,
-                   "memory");
+    assert_near(number_at(expect_ok(http_get(daemon, "/v1/datasets/wide0")), "rows"), 3001, 0);
+    expect_problem(put_dataset(daemon, 0, &too_large), 413, "memory");
     buffer_free(&table);
     buffer_free(&too_large);
 }
@@ -117,7 +134,7 @@ static void a_robots_path_stays_loaded_when_memory_is_short(void **state) {
     assert_int_equal(run_shell(NULL, "rm %s/payloads/*.source", daemon->data),
                      0); /* so no reload */
     for (int i = 0; i < 3; i++)
-        expect_ok(http_send_csv(daemon, "PUT", "/v1/datasets/wide", table.data));
+        expect_ok(put_dataset(daemon, i, &table));
     expect_ok(send_text(daemon, "POST", STEP_PATH, NULL, step));
     buffer_free(&path);
     buffer_free(&table);
@@ -186,6 +203,7 @@ int main(void) {
         cmocka_unit_test(large_blocks_share_one_limit_and_robots_have_a_reserve),
         cmocka_unit_test(the_spare_that_fits_best_is_reused),
         cmocka_unit_test(reused_blocks_are_cleared_or_keep_what_was_put_there),
+        daemon_test(a_replaced_version_leaves_memory_and_can_still_be_read),
         daemon_test(small_uploads_that_parse_large_do_not_add_up),
         daemon_test(a_robots_path_stays_loaded_when_memory_is_short),
         daemon_test(slow_readers_are_bounded),
