@@ -51,7 +51,7 @@ static bool commit_group(Committer *committer, Commit *first, const Commit *end)
     database_finish(database);
     if (!sqlite3_get_autocommit(database_handle(database)))
         database_run(database, SQL_PLAIN(database, "ROLLBACK"));
-    /* Lets the log start over, which is how a deletion finds room on a full disk. */
+    /* SQLite can then reuse its write-ahead log, so that a deletion works on a full disk. */
     sqlite3_wal_checkpoint(database_handle(database), NULL);
     database_finish(database);
     return false;

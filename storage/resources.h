@@ -1,4 +1,4 @@
-/* The stored versions of robots, trajectories, datasets and models. */
+/* The stored versions of resources: robots, scenes, trajectories, maps, datasets and models. */
 #pragma once
 
 #include "storage/store.h"

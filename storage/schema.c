@@ -67,9 +67,9 @@ static bool execute(Database *database, const char *script) {
            log_error("cannot set the database up: %s", sqlite3_errmsg(handle));
 }
 
-/* A small run rewrites three pages, so they are small too. Their size and auto_vacuum take effect
- * only before the first is written. An empty database has nothing to lose, so one flush at the end
- * stands in for SQLite's eight. */
+/* Logging a small run rewrites three pages, so pages are small. Page size and auto_vacuum can be
+ * set only before the first write. An empty database has nothing to lose, so it is flushed once at
+ * the end instead of eight times. */
 static bool create_file(Database *database) {
     sqlite3_file *file = NULL;
     return execute(database, "PRAGMA synchronous = OFF; PRAGMA page_size = 2048; PRAGMA "

@@ -43,7 +43,7 @@ static bool has_content(const Store *store, const char *name) {
            (S_ISDIR(status.st_mode) ? !folder_is_empty(path) : status.st_size > 0);
 }
 
-/* Starting afresh would make orphans of all the other files, and SQLite would delete its log. */
+/* A new database would orphan every payload file, and delete the old write-ahead log. */
 static bool refuse_lost_database(const Store *store) {
     return log_error(
         "%s/" DATABASE_FILE " is missing or empty, but the directory holds other data. Put the "
@@ -237,7 +237,7 @@ void store_shrink(Store *store) {
     int64_t free_pages =
                 reader ? database_integer(reader, SQL_PLAIN(reader, "PRAGMA freelist_count")) : 0,
             before;
-    /* The checkpoint makes control steps wait for the disk, and a few pages are soon reused. */
+    /* A few free pages are not worth a checkpoint, which makes control steps wait for the disk. */
     if (store_read_end(store, reader) && free_pages < FEW_PAGES && disk_has_room(&store->disk, 0))
         return;
     do

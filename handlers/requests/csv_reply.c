@@ -169,7 +169,7 @@ static bool gather_next(Sheet *sheet, List *list) {
     return !list->ended;
 }
 
-/* A list that starts with a plain value is one column, and needs no further look. */
+/* A list whose first item is a scalar is a single column. */
 static void survey_list(Sheet *sheet, List list) {
     const Column *own =
         column_named(sheet, list.key.begin, (size_t)(list.key.end - list.key.begin));

@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    CACHE_SHARE = 4, /* idle parsed forms may fill one part in so many of the memory budget */
+    CACHE_SHARE = 4, /* the cache may hold the memory budget divided by this */
     WARM_US = 60000000,
 };
 
@@ -65,7 +65,7 @@ static bool is_idle(const Resource *resource, int64_t now_us) {
     return !resource->users && resource->warm_until_us < now_us;
 }
 
-/* The largest goes first among those long unused. False if none is idle. */
+/* Evicts the idle entry with the largest product of size and age. False if there is none. */
 static bool evict_one(ResourceIndex *index, const Resource *spared) {
     Resource *victim = NULL;
     double worst = -1;

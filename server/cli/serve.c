@@ -4,7 +4,8 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "server/routes/router.h"
-#include "server/runs/states.h"
+#include "server/runs/answers.h"
+#include "server/runs/runner.h"
 #include "server/signals.h"
 
 enum {
@@ -19,7 +20,7 @@ static void poll_streams(void *service) {
     http_poll_streams(((Service *)service)->http);
 }
 
-/* Schema 1 kept no mark of ROBOSOLVE_TOKEN, but only its holder can have made the admin's data. */
+/* Schema 1 did not record the use of ROBOSOLVE_TOKEN, but data owned by `admin` shows it. */
 static bool was_guarded(Store *store) {
     return store->found_version == 1 && runs_exist_for_owner(store, ADMIN_USER);
 }

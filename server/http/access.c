@@ -57,8 +57,8 @@ static void *keep_reading(void *argument) {
     return NULL;
 }
 
-/* Makes a change take effect at once. All requests share one short wait for it, so that a stalled
- * disk does not stop robots. */
+/* Waits for a changed token file to be read, so that a revocation holds at once. The wait is short
+ * and shared by all requests, so that a stalled disk does not stop robots. */
 static void await_reader(Access *access) {
     for (; has_changes(access, 0) || access->reading; access->waits++) {
         if (access->waits == READ_WAIT_STEPS)
@@ -114,7 +114,7 @@ void access_close(Access *access) {
     tokens_free(&access->tokens);
 }
 
-/* Any other name could be one that a web page has pointed at 127.0.0.1. */
+/* Guards against DNS rebinding: a web page can point any other name at 127.0.0.1. */
 static bool is_loopback_host(const char *host) {
     size_t length = *host == '[' ? strcspn(host, "]") + 1 : strcspn(host, ":");
     char name[INET6_ADDRSTRLEN];

@@ -45,7 +45,8 @@ Role role_find(const char *name);
 
 void token_hash(const char *text, char hash[TOKEN_HASH_SIZE]);
 
-/* The file's presence, even empty, is what closes a directory. The second logs any failure. */
+/* A directory with a token file needs tokens, even if the file is empty. Making one logs any
+ * failure. */
 bool tokens_are_needed(const char *data);
 bool tokens_require(const char *data);
 

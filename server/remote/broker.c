@@ -53,7 +53,7 @@ static bool settle(Broker *broker, natsStatus status, const char *advice) {
     return status == NATS_OK;
 }
 
-/* The callers come round again by themselves, so the library's reconnection is left off. */
+/* Callers retry by themselves, so the library's reconnection is left off. */
 static natsStatus connect_once(Broker *broker) {
     if (broker->connection)
         return natsConnection_IsClosed(broker->connection) ? NATS_CONNECTION_CLOSED : NATS_OK;

@@ -16,8 +16,8 @@ static bool pack_resource(ResourceIndex *index, const ResourceInfo *info, Buffer
     return fetched;
 }
 
-/* The daemon's own preparation has checked the owner's access, and found the inputs, the model's
- * name and the sharing. So a worker has no say in any of them. */
+/* The daemon prepares the run itself, to check the owner's access and to find the inputs, the
+ * model's name and the sharing. A worker can change none of those. */
 bool handover_pack_inputs(Run *run, Buffer *inputs) {
     const RunRecord *record = &run->record;
     const Call *call = &run->execution.call;

@@ -14,7 +14,7 @@ enum {
     MAX_OFFERS = 5 /* with a slot free all the while; then the run stays here */
 };
 
-/* Runs.tell_remote. A run that is being claimed is its claimer's to end. */
+/* Runs.tell_remote. If the run is being claimed, the claiming thread ends it. */
 static void notice(void *context, Run *stopped) {
     Remote *remote = context;
     pthread_mutex_lock(&remote->lock);

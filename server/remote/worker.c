@@ -136,7 +136,7 @@ static bool work(Worker *worker, Client *client, int signalled) {
         slot_drop(&worker->slots[i]);
     pthread_cond_broadcast(&worker->changed);
     pthread_mutex_unlock(&worker->lock);
-    /* The goodbye hands the runs back at once, and does not count against them. */
+    /* The goodbye returns the runs to the daemon at once, without using up their attempts. */
     if (in_touch)
         send_heartbeat(worker, client, &in_touch);
     pthread_join(puller, NULL);

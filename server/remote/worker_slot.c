@@ -87,7 +87,7 @@ static Ending ending_of(const Outcome *outcome, StopReason stop) {
         return outcome->binary ? ENDING_BINARY : ENDING_JSON;
     if (stop == STOP_TIME_LIMIT)
         return ENDING_TIME_LIMIT;
-    /* A name that was not among the inputs, or too little memory: the daemon may do better. */
+    /* The daemon may have the resource or the memory that was lacking here. */
     Status status = outcome->problem.status;
     return status == STATUS_NOT_FOUND || status == STATUS_TOO_LARGE || status == STATUS_BUSY
                ? ENDING_DECLINED

@@ -55,7 +55,7 @@ static void take_answer(void *context, RunAnswer *answer) {
     if (answer->id)
         respond_header(exchange, "Run-Id", run_id_text(answer->id, (char[RUN_ID_SIZE]){0}));
     respond_answer(exchange, answer);
-    /* This may be the thread that commits for everybody, and CSV is no work for it. */
+    /* This may be the thread that commits for everybody, so CSV is made in the requests pool. */
     bool converts = exchange->accepts_csv && exchange->response.status == STATUS_OK &&
                     answer->operation && answer->operation->table;
     if (!converts || router_push(exchange, convert_and_finish, exchange->response.body.size > MIB))

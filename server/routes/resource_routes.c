@@ -64,7 +64,7 @@ bool route_list_resources(Exchange *exchange, Call *call) {
     const Field *query = call_fields(call, type->read_kind ? "kind" : "");
     Listing listing = {
         .exchange = exchange, .call = call, .kind = field_text_or(field_at(query, "kind"), "")};
-    budget_set_thread(0, false); /* no waiting for memory while robots wait for the index */
+    budget_set_thread(0, false); /* robots need the index's lock, so do not wait for memory */
     write_array(&call->reply, type->collection);
     resource_index_each(call->caller.resources, type, NULL, list_version, &listing);
     flush_name(&listing);

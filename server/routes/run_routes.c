@@ -13,7 +13,7 @@ enum {
     CANCEL_WAIT_US = 1500000
 };
 
-/* Free the record in any case. A run that the user may not see is not there for them. */
+/* Free the record in any case. A run that the user may not see is a 404. */
 static bool find_run(Exchange *exchange, Call *call, RunRecord *record) {
     call_fields(call, "");
     char *end;
@@ -81,7 +81,7 @@ bool route_run_result(Exchange *exchange, Call *call) {
 }
 
 bool route_run_events(Exchange *exchange, Call *call) {
-    /* The register is asked first: a run that has left it has its last status in the log. */
+    /* Live runs are searched first: one that ends meanwhile is in the log by then. */
     Run *run = run_find(&exchange->service->runs, strtoll(exchange->subject, NULL, 10));
     RunRecord record;
     if (find_run(exchange, call, &record))

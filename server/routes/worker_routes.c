@@ -24,7 +24,7 @@ static const Field *open_message(Call *call, const Exchange *exchange, const cha
     call_open(call, &request, BODY_JSON, &(Caller){.user = ""});
     if (size > MAX_MESSAGE)
         call_fail(call, STATUS_TOO_LARGE, "this body may hold %d bytes", MAX_MESSAGE);
-    /* Before the names are checked, since another version may use others. */
+    /* The version is checked before the fields, since another version may have other fields. */
     const char *version = field_text(field_at(&call->root, "version"));
     if (strcmp(version, ROBOSOLVE_VERSION) != 0)
         call_fail(call, STATUS_CONFLICT,

@@ -19,7 +19,7 @@ void supervision_stop(Supervision *supervision, StopReason reason) {
 }
 
 /* Whatever its priority, a busy thread may keep its core until the kernel's next tick, some 4 ms.
- * So while robots are being driven, long work offers the core much more often. */
+ * So while control steps are arriving, long work yields the core much more often. */
 static void give_way(int64_t now_us) {
     static _Thread_local int64_t last_us;
     if (now_us - last_us < GIVE_WAY_US)

@@ -53,7 +53,8 @@ static KeyVerdict follow(Run *run, Run *first, RunAnswer *answer) {
     return KEY_ANSWERS;
 }
 
-/* A run is unregistered only after its commit, so the first is in memory, in the log, or both. */
+/* A run is unregistered only after its commit, so an earlier one with this key is found in memory
+ * or in the log. */
 KeyVerdict idempotency_claim(Run *run, RunAnswer *answer) {
     Runs *runs = run->runs;
     RunRecord *record = &run->record, stored;

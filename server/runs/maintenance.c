@@ -2,7 +2,7 @@
 
 #include "base/budget.h"
 #include "base/log.h"
-#include "server/runs/states.h"
+#include "server/runs/runner.h"
 
 /* False once told to end. */
 static bool wait_a_second(Maintenance *maintenance) {

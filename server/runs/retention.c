@@ -39,7 +39,7 @@ static long trim(Runs *runs, int64_t date_us, Ring ring) {
     long total = 0, deleted;
     while (ring.age_s && (deleted = delete_oldest(runs, &ring, cutoff, RUNS_DELETED_AT_ONCE)) > 0)
         total += deleted;
-    /* Slices grow from one run, so that little more goes than has to. */
+    /* Batches start at one run and grow, so that few more are deleted than the limit needs. */
     for (size_t slice = 1; ring.bytes && ring.measure(runs->store) > ring.bytes &&
                            (deleted = delete_oldest(runs, &ring, INT64_MAX, slice)) > 0;) {
         total += deleted;

@@ -41,7 +41,7 @@ typedef struct Run {
     atomic_bool shared, has_row;
     bool stays_local;   /* remote workers could not do it */
     char key[KEY_SIZE]; /* the record's, which may be cleared before the run is retired */
-    size_t result_stem; /* where the members that every result ends with begin */
+    size_t result_stem; /* the result's size without run_id, compute_us and warnings */
     size_t weight;      /* bytes counted against the runs' `queued_bytes` or `backlog_bytes` */
 
     /* Under the runs' lock. */
@@ -89,6 +89,18 @@ struct Runs {
     Run *steps;  /* whose clients wait for their commit, oldest first */
     Job *parked; /* ended, but their rows could not be written */
 };
+
+static inline bool run_is_async(const Run *run) {
+    return run->record.flags & RUN_ASYNC;
+}
+
+static inline bool run_is_step(const Run *run) {
+    return run->operation && run->operation->control && !run_is_async(run);
+}
+
+static inline StopReason run_stop_reason(const Run *run) {
+    return run->execution.supervision.stop;
+}
 
 /* Takes over the record's buffers, even on failure. The one reference is the owner's. */
 Run *run_create(Runs *runs, const Operation *operation, RunRecord *record);

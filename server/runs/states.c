@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "handlers/resources/resource.h"
 #include "server/problem.h"
+#include "server/runs/answers.h"
 #include "server/runs/idempotency.h"
 #include "server/runs/journal.h"
 
@@ -15,16 +16,11 @@ enum {
     QUICK_COST_US = 2000,
     SMALL_BODY = 64 * 1024,     /* about a millisecond of parsing */
     CONTROL_BODY = 1024 * 1024, /* a step with a long inline path still must not wait */
-    STEP_COMMIT_WAIT_US = 8000, /* with the timer's rounding, under 10 ms */
-    SLOW_STEP_US = 2 * QUICK_COST_US,
-    MOST_THREADS = 256,
     MAX_ATTEMPTS = 5,
     SUSPECT_ATTEMPTS = 2,
     SUSPECT_POLL_US = 20000,
     ASYNC_MEMORY_PATIENCE_S = 30,
-    /* The parts of the memory budget that queued runs, and steps awaiting the disk, may hold. */
-    QUEUE_SHARE = 2,
-    BACKLOG_SHARE = 16,
+    QUEUE_SHARE = 2, /* queued runs may hold the memory budget divided by this */
 };
 
 static const JobClass small_requests = {2}, large_requests = {2}, costly_steps = {2};
@@ -32,51 +28,12 @@ static const JobClass lendable_runs = {SIZE_MAX}, local_runs = {SIZE_MAX};
 
 static const char server_stopped_detail[] = "the server stopped first; send it again";
 
-static bool is_async(const Run *run) {
-    return run->record.flags & RUN_ASYNC;
-}
-
-static bool is_step(const Run *run) {
-    return run->operation && run->operation->control && !is_async(run);
-}
-
-static StopReason stop_of(const Run *run) {
-    return run->execution.supervision.stop;
-}
-
-/* Answering. */
-
-static RunClient take_client_locked(Run *run) {
-    RunClient client = run->client;
-    run->client = (RunClient){0};
-    Run **link = &run->runs->steps;
-    while (run->due_us && *link != run)
-        link = &(*link)->next_step;
-    if (run->due_us)
-        *link = run->next_step;
-    run->due_us = 0;
-    if (client.answer && is_step(run))
-        run->runs->unanswered_steps--;
-    return client;
-}
-
-static RunClient take_client(Run *run) {
-    pthread_mutex_lock(&run->runs->lock);
-    RunClient client = take_client_locked(run);
-    pthread_mutex_unlock(&run->runs->lock);
-    return client;
-}
-
-static void tell(RunClient client, RunAnswer answer) {
-    if (client.answer)
-        client.answer(client.context, &answer);
-    buffer_free(&answer.result);
-    buffer_free(&answer.warnings);
-}
-
 static void dispatch(Run *run);
 
-/* The repeats go round again, now that the first run has a row or has ended. */
+/* Leaving. */
+
+/* Requests with the same Idempotency-Key are dispatched again once the first has a row or has
+ * ended. */
 static void release_repeats(Run *run) {
     if (!*run->key)
         return;
@@ -95,12 +52,12 @@ static void retire(Run *run, RunStatus status, RunClient client, RunAnswer answe
     execution_drop_job(&run->execution);
     run_unregister(run, status);
     release_repeats(run);
-    tell(client, answer);
+    client_tell(client, answer);
     run_release(run);
 }
 
 static void turn_away(Run *run, Status status, const char *detail) {
-    retire(run, RUN_FAILED, take_client(run), journal_refusal(status, detail));
+    retire(run, RUN_FAILED, run_take_client(run), journal_refusal(status, detail));
 }
 
 static void push(Run *run, Pool *pool, const JobClass *class, void (*step)(Job *job)) {
@@ -111,37 +68,13 @@ static void push(Run *run, Pool *pool, const JobClass *class, void (*step)(Job *
 
 /* `obstacle` is why it has no row, or NULL. */
 static void finish(Run *run, const char *obstacle) {
-    RunClient client = take_client(run);
+    RunClient client = run_take_client(run);
     run_count(run);
     RunAnswer answer =
         obstacle ? journal_unlogged_answer(run, obstacle, true) : journal_answer(&run->record);
     if (!obstacle)
         answer.warnings = buffer_take(&run->execution.outcome.warnings);
     retire(run, run->record.status, client, answer);
-}
-
-int64_t runs_answer_late_steps(Runs *runs) {
-    while (runs->unanswered_steps) {
-        int64_t now_us = clock_steady_us();
-        if (now_us - runs->checked_control_us > SLOW_STEP_US) {
-            runs->checked_control_us = now_us;
-            pool_set_aside(runs->control, SLOW_STEP_US);
-        }
-        pthread_mutex_lock(&runs->lock);
-        Run *run = runs->steps;
-        int64_t left_us = run ? run->due_us - now_us : STEP_COMMIT_WAIT_US;
-        if (left_us > 0) {
-            pthread_mutex_unlock(&runs->lock);
-            return left_us;
-        }
-        runs->counts[run->operation - operations].late++;
-        RunClient client = take_client_locked(run);
-        RunAnswer answer = journal_unlogged_answer(
-            run, "the server's disk is slow; it will be once the disk catches up", false);
-        pthread_mutex_unlock(&runs->lock);
-        tell(client, answer);
-    }
-    return -1;
 }
 
 /* Ending. */
@@ -155,7 +88,7 @@ static RunStatus explain(Run *run, RunStatus status, Status reply_status, const 
 }
 
 static RunStatus judge(Run *run) {
-    StopReason stop = stop_of(run);
+    StopReason stop = run_stop_reason(run);
     if (stop == STOP_CANCELLED)
         return explain(run, RUN_CANCELLED, STATUS_CONFLICT, "the run was cancelled");
     if (run->execution.outcome.succeeded)
@@ -181,27 +114,10 @@ static void after_insert(void *context, bool committed) {
     finish(run, committed ? NULL : disk_full_detail);
 }
 
-/* Starts the step's wait for the disk. False if too many are waiting already. */
-static bool join_backlog(Run *run) {
-    Runs *runs = run->runs;
-    if (runs->backlog_bytes > budget_limit() / BACKLOG_SHARE)
-        return false;
-    run->weight = sizeof *run + run->record.request.capacity + run->record.result.capacity;
-    runs->backlog_bytes += run->weight;
-    pthread_mutex_lock(&runs->lock);
-    Run **link = &runs->steps;
-    while (*link)
-        link = &(*link)->next_step;
-    *link = run;
-    run->due_us = clock_steady_us() + STEP_COMMIT_WAIT_US;
-    pthread_mutex_unlock(&runs->lock);
-    return true;
-}
-
 static void end_without_row(Run *run) {
     Runs *runs = run->runs;
     const char *obstacle = journal_obstacle(run);
-    if (!obstacle && is_step(run) && !join_backlog(run))
+    if (!obstacle && run_is_step(run) && !step_join_backlog(run))
         obstacle = "the server's disk is too far behind";
     if (obstacle) {
         finish(run, obstacle);
@@ -213,9 +129,10 @@ static void end_without_row(Run *run) {
         after_insert(run, false);
         return;
     }
-    run->commit = (Commit){journal_write_row, after_insert, run, .outwaits_locks = is_step(run)};
+    run->commit =
+        (Commit){journal_write_row, after_insert, run, .outwaits_locks = run_is_step(run)};
     /* A batch thread's priority is too low for it to commit on behalf of robots. */
-    Pool *pool = is_step(run) ? runs->control : runs->requests;
+    Pool *pool = run_is_step(run) ? runs->control : runs->requests;
     bool has_time = !run->record.wait_us && !pool_load(pool, NULL).waiting;
     committer_submit(runs->store->committer, &run->commit, has_time);
 }
@@ -228,7 +145,7 @@ static void park(Run *run) {
 }
 
 /* A result that cannot be stored still goes to a client that waits for it, and the row then says
- * so. A row that cannot be written now is left for runs_tend, so that no pool waits. */
+ * so. A row that cannot be written now is left for runs_retry_rows, so that no pool waits. */
 static void end_with_row(Run *run) {
     const char *obstacle = journal_obstacle(run);
     if (!obstacle && !journal_save_payloads(run))
@@ -237,19 +154,19 @@ static void end_with_row(Run *run) {
         finish(run, NULL);
         return;
     }
-    RunClient client = take_client(run);
+    RunClient client = run_take_client(run);
     const char *cause = obstacle ? obstacle : disk_full_detail;
     RunAnswer answer = client.answer ? journal_unlogged_answer(run, cause, true) : (RunAnswer){0};
     if (client.answer || obstacle)
         journal_set_result(run, explain(run, RUN_FAILED, STATUS_DISK_FULL, cause));
-    tell(client, answer);
+    client_tell(client, answer);
     if (journal_update(run))
         finish(run, NULL);
     else
         park(run);
 }
 
-/* A stop is not the run's fault, so the attempt is not held against it. */
+/* A shutdown is not the run's fault, so this attempt does not count. */
 static void leave_for_next_start(Run *run) {
     if (run->record.status == RUN_RUNNING) {
         run->record.status = RUN_QUEUED;
@@ -269,12 +186,12 @@ void run_end(Run *run) {
     Outcome *outcome = &run->execution.outcome;
     leave_queue(run);
     execution_drop_job(&run->execution);
-    bool accepted = is_async(run) && run->has_row && !run->client.answer;
-    if (accepted && !outcome->succeeded && stop_of(run) == STOP_SHUTDOWN) {
+    bool accepted = run_is_async(run) && run->has_row && !run->client.answer;
+    if (accepted && !outcome->succeeded && run_stop_reason(run) == STOP_SHUTDOWN) {
         leave_for_next_start(run);
         return;
     }
-    if (accepted && outcome->problem.status == STATUS_BUSY && !stop_of(run) &&
+    if (accepted && outcome->problem.status == STATUS_BUSY && !run_stop_reason(run) &&
         record->attempts < MAX_ATTEMPTS) {
         run_requeue(run, true); /* memory was short */
         return;
@@ -317,7 +234,7 @@ static bool prepare(Run *run) {
                      .pins = record->pins.size ? record->pins.data : NULL,
                      .queued = run->has_row,
                      .body_limit = run->has_row ? 0 : (size_t)run->runs->settings->max_body,
-                     .is_robot = is_step(run),
+                     .is_robot = run_is_step(run),
                      .replays = replays,
                      .before_waiting = pool_step_aside};
     Request request = {buffer_text(&record->request), record->request.size,
@@ -355,7 +272,7 @@ static void attempt(Run *run) {
     Supervision *supervision = &run->execution.supervision;
     supervision->helpers = run->runs->batch;
     supervision->last_step_us = &run->runs->last_step_us;
-    if (is_async(run))
+    if (run_is_async(run))
         budget_set_thread(ASYNC_MEMORY_PATIENCE_S * MICROSECONDS, false);
     if (run_begin_attempt(run))
         execution_run(&run->execution);
@@ -366,10 +283,10 @@ static void attempt(Run *run) {
 static void run_queued(Job *job) {
     Run *run = (Run *)job;
     bool is_suspect = run->record.attempts >= SUSPECT_ATTEMPTS, has_turn = false;
-    while (is_suspect && !stop_of(run) &&
+    while (is_suspect && !run_stop_reason(run) &&
            !(has_turn = !pthread_mutex_trylock(&run->runs->suspects)))
         usleep(SUSPECT_POLL_US);
-    if (!stop_of(run))
+    if (!run_stop_reason(run))
         attempt(run);
     if (has_turn)
         pthread_mutex_unlock(&run->runs->suspects);
@@ -378,11 +295,12 @@ static void run_queued(Job *job) {
 
 static void push_to_batch(Run *run) {
     Runs *runs = run->runs;
-    if (runs->stopping && is_async(run))
+    if (runs->stopping && run_is_async(run))
         supervision_stop(&run->execution.supervision, STOP_SHUTDOWN);
     const JobClass *class = run->has_row && !run->stays_local ? &lendable_runs : &local_runs;
     run->job.run = run_queued;
-    if (stop_of(run) || !pool_push(runs->batch, &run->job, class, run->record.owner, SIZE_MAX)) {
+    if (run_stop_reason(run) ||
+        !pool_push(runs->batch, &run->job, class, run->record.owner, SIZE_MAX)) {
         supervision_stop(&run->execution.supervision, STOP_SHUTDOWN);
         run_end(run);
     } else if (runs->tell_remote) {
@@ -433,28 +351,28 @@ static void enqueue(Run *run) {
     WriteResult written = obstacle ? WRITE_FAILED : journal_accept(run);
     if (written == WRITE_UNFLUSHED) {
         fail(run, STATUS_DISK_FULL, disk_full_detail);
-    } else if (written == WRITE_FAILED && (is_async(run) || run->operation->trains)) {
+    } else if (written == WRITE_FAILED && (run_is_async(run) || run->operation->trains)) {
         leave_queue(run);
         turn_away(run, STATUS_DISK_FULL, obstacle ? obstacle : disk_full_detail);
-    } else if (is_async(run) && call_holds_deleted(&run->execution.call)) {
+    } else if (run_is_async(run) && call_holds_deleted(&run->execution.call)) {
         /* Only a committed row keeps a deletion from purging what a restart would need. */
         fail(run, STATUS_NOT_FOUND, "a resource that the request names was just deleted");
     } else {
-        RunClient client = is_async(run) ? take_client(run) : (RunClient){0};
+        RunClient client = run_is_async(run) ? run_take_client(run) : (RunClient){0};
         RunAnswer accepted = {
             .id = run->record.id, .status = RUN_QUEUED, .reply_status = STATUS_ACCEPTED};
         release_repeats(run);
         push_to_batch(run);
-        tell(client, accepted);
+        client_tell(client, accepted);
     }
 }
 
 static void run_at_once(Job *job) {
     Run *run = (Run *)job;
     run->record.attempts = 1;
-    if (is_step(run) && run->record.request.size <= CONTROL_BODY)
+    if (run_is_step(run) && run->record.request.size <= CONTROL_BODY)
         budget_set_thread(0, true); /* a costly one has left the control pool */
-    if (run->execution.job && !stop_of(run))
+    if (run->execution.job && !run_stop_reason(run))
         execution_run(&run->execution);
     run_end(run);
 }
@@ -466,14 +384,15 @@ static void receive(Job *job) {
     RunAnswer answer;
     KeyVerdict verdict = *run->key ? idempotency_claim(run, &answer) : KEY_IS_NEW;
     if (verdict == KEY_ANSWERS)
-        retire(run, RUN_FAILED, take_client(run), answer);
+        retire(run, RUN_FAILED, run_take_client(run), answer);
     if (verdict != KEY_IS_NEW)
         return;
 
-    if (!prepare(run) || (!is_async(run) && !run->operation->trains &&
+    if (!prepare(run) || (!run_is_async(run) && !run->operation->trains &&
                           run->execution.call.cost_us <= QUICK_COST_US)) {
         run_at_once(job);
-    } else if (is_step(run)) { /* it must neither hold up other robots nor wait behind trainings */
+    } else if (run_is_step(
+                   run)) { /* it must neither hold up other robots nor wait behind trainings */
         run_register(run);
         push(run, runs->requests, &costly_steps, run_at_once);
     } else {
@@ -483,7 +402,8 @@ static void receive(Job *job) {
 
 static void dispatch(Run *run) {
     size_t size = run->record.request.size;
-    Pool *pool = is_step(run) && size <= CONTROL_BODY ? run->runs->control : run->runs->requests;
+    Pool *pool =
+        run_is_step(run) && size <= CONTROL_BODY ? run->runs->control : run->runs->requests;
     push(run, pool, size <= SMALL_BODY ? &small_requests : &large_requests, receive);
 }
 
@@ -493,18 +413,18 @@ void runs_submit(Runs *runs, const Operation *operation, RunRecord *record, RunC
     Run *run = run_create(runs, operation, record);
     if (!run || !whole) {
         run_release(run);
-        tell(client, journal_refusal(STATUS_BUSY, "the server is out of memory; try again"));
+        client_tell(client, journal_refusal(STATUS_BUSY, "the server is out of memory; try again"));
         return;
     }
     run->client = client;
-    if (is_step(run)) {
+    if (run_is_step(run)) {
         runs->last_step_us = run->created_us;
         runs->unanswered_steps++;
     }
     dispatch(run);
 }
 
-/* Stopping, lending and recovery. */
+/* Stopping, lending and resuming. */
 
 void run_stop(Run *run, StopReason reason) {
     Runs *runs = run->runs;
@@ -515,29 +435,7 @@ void run_stop(Run *run, StopReason reason) {
         runs->tell_remote(runs->remote, run);
 }
 
-static void stop_each(Runs *runs, bool (*picks)(const Run *, const void *), const void *context,
-                      StopReason reason) {
-    for (Run *run; (run = run_pick(runs, picks, context)); run_release(run))
-        run_stop(run, reason);
-}
-
-static bool is_drained(const Run *run, const void *all) {
-    return !stop_of(run) && (*(const bool *)all || !run->client.answer);
-}
-
-void runs_drain(Runs *runs, bool all) {
-    runs->stopping = true;
-    stop_each(runs, is_drained, &all, STOP_SHUTDOWN);
-}
-
-/* A client with an Idempotency-Key is expected to come back for the answer. */
-static bool is_abandoned(const Run *run, const void *context) {
-    (void)context;
-    return !stop_of(run) && run->client.answer && *run->client.has_left && !*run->key;
-}
-
-void runs_tend(Runs *runs) {
-    stop_each(runs, is_abandoned, NULL, STOP_CLIENT_LEFT);
+void runs_retry_rows(Runs *runs) {
     pthread_mutex_lock(&runs->lock);
     Job *parked = runs->parked;
     runs->parked = NULL;
@@ -559,7 +457,7 @@ Run *runs_borrow(Runs *runs) {
     return (Run *)pool_take(runs->batch);
 }
 
-static bool recover(Runs *runs, int64_t id) {
+bool run_resume(Runs *runs, int64_t id) {
     RunRecord record;
     bool found = runs_find(runs->store, id, &record) == LOOKUP_FOUND;
     Run *run = run_create(runs, operation_find(record.operation), &record);
@@ -572,47 +470,9 @@ static bool recover(Runs *runs, int64_t id) {
     run_register(run);
     if (!run->operation)
         fail(run, STATUS_CONFLICT, "this version of robosolve does not have the run's operation");
-    else if (is_async(run))
+    else if (run_is_async(run))
         run_requeue(run, true);
     else
         fail(run, STATUS_BUSY, server_stopped_detail);
     return true;
-}
-
-bool runs_recover(Runs *runs) {
-    int64_t ids[256], after = 0;
-    long count, total = 0;
-    while ((count = runs_list_unfinished(runs->store, after, ids, COUNT_OF(ids))) > 0) {
-        for (long i = 0; i < count; i++)
-            total += recover(runs, ids[i]);
-        after = ids[count - 1];
-    }
-    if (total)
-        log_event("runs taken up from the last start: %ld", total);
-    return count == 0;
-}
-
-bool runs_start(Runs *runs) {
-    pthread_mutex_init(&runs->lock, NULL);
-    pthread_mutex_init(&runs->suspects, NULL);
-    pthread_cond_init(&runs->run_ended, NULL);
-    runs->control = pool_start((PoolSettings){"control", MOST_THREADS, 0, 0, true});
-    runs->requests =
-        pool_start((PoolSettings){"requests", MOST_THREADS, 3, 5 * MICROSECONDS, false});
-    runs->batch = pool_start(
-        (PoolSettings){"batch", (size_t)runs->settings->workers, 8, 5 * MICROSECONDS, false});
-    return (runs->control && runs->requests && runs->batch) ||
-           log_error("cannot start the threads");
-}
-
-void runs_stop(Runs *runs) {
-    pool_stop(runs->control);
-    pool_stop(runs->requests);
-    pool_stop(runs->batch);
-}
-
-void runs_destroy(Runs *runs) {
-    pool_destroy(runs->control);
-    pool_destroy(runs->requests);
-    pool_destroy(runs->batch);
 }

@@ -12,25 +12,15 @@
 
 #include "server/runs/run.h"
 
-/* Starts the pools, for runs whose first three members are set. Stop it in any case. */
-bool runs_start(Runs *runs);
-/* Queues the async runs that the last process left unfinished, and fails the others. */
-bool runs_recover(Runs *runs);
-/* Stops the runs that go on at the next start or, with `all`, those that clients wait for too. */
-void runs_drain(Runs *runs, bool all);
-/* Finishes what is queued. The pools stay valid until runs_destroy. */
-void runs_stop(Runs *runs);
-void runs_destroy(Runs *runs);
-
 /* Takes over a record with its owner, flags, key and request. It never blocks. */
 void runs_submit(Runs *runs, const Operation *operation, RunRecord *record, RunClient client);
 
-/* Answers the steps whose commits are late, and lets others pass a step that is slow. Returns in
- * how many microseconds to call it again, or -1 until the next runs_submit. It never blocks. */
-int64_t runs_answer_late_steps(Runs *runs);
+/* Takes up a run that the last process left unfinished: queues an async one, and fails any other.
+ */
+bool run_resume(Runs *runs, int64_t id);
 
-/* About once a second: stops the runs whose clients have left, and retries unwritten rows. */
-void runs_tend(Runs *runs);
+/* Tries again to write the rows of ended runs that the database refused. */
+void runs_retry_rows(Runs *runs);
 
 /* A waiting or remote run ends at once, on this thread; any other when its solver next reports. */
 void run_stop(Run *run, StopReason reason);

@@ -39,7 +39,7 @@ static void note_reference(void *track, const SimulatedStep *step) {
     ((Track *)track)->poses[step->index] = step->result.reference;
 }
 
-/* A path without times gets them only by being driven, so every kind is. */
+/* An untimed path gets its times only by being driven, so every kind of trajectory is simulated. */
 static bool lay_track(Track *track, const Recorder *recorder, const Trajectory *trajectory,
                       const Task *task) {
     const NmpcConfig *config = recorder->config;

@@ -5,8 +5,8 @@ enum {
     MAX_HALVINGS = 12,
 };
 
-/* The barrier's weight times the number of stages bounds the cost that it gives away. These are
- * that product's first and last share of the cost. */
+/* The barrier's weight times the number of stages bounds the duality gap. These are the first and
+ * the last gap, as shares of the cost. */
 #define FIRST_GAP 1e-2
 #define LAST_GAP 1e-10
 

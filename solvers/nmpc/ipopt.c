@@ -85,7 +85,8 @@ static void set_options(const IpoptLibrary *library, IpoptProblem ipopt) {
     library->AddIpoptIntOption(ipopt, "print_level", 0);
     library->AddIpoptIntOption(ipopt, "max_iter", MAX_ITERATIONS);
     library->AddIpoptNumOption(ipopt, "tol", 1e-9);
-    /* The default barrier pushes a start so far from the limits that it forgets its basin. */
+    /* IPOPT's default barrier pushes a warm start so far from the limits that it may end in another
+     * minimum. */
     library->AddIpoptNumOption(ipopt, "mu_init", 1e-3);
     library->AddIpoptNumOption(ipopt, "bound_relax_factor", 0);
     library->SetIntermediateCallback(ipopt, go_on);

@@ -33,7 +33,7 @@ static size_t steps_ahead(const NmpcConfig *config, double seconds) {
 
 void neural_inputs(NetRole role, const NmpcProblem *problem, double noise, float *inputs) {
     const NmpcConfig *config = &problem->config;
-    /* A command depends on the next second; a plan on the whole horizon. */
+    /* The policy looks one second ahead, and the warm start over the whole horizon. */
     size_t nodes[3] = {0, steps_ahead(config, 0.3), steps_ahead(config, 1)};
     if (role == NET_WARM_START) {
         nodes[1] = (config->horizon + 1) / 2;

@@ -91,9 +91,9 @@ bool start_controls(const NmpcProblem *problem, int start, Control *controls) {
     return true;
 }
 
-/* Another minimum lies beyond a ridge of heading, and only the pull of a large error in position
- * pays for crossing it. A robot that stands is easier to trap, since turning then moves it nowhere.
- * The thresholds sit below the least errors at which random problems showed a better minimum. */
+/* A better minimum needs a large turn, which pays only when the position error is large. A standing
+ * robot is trapped more easily, since turning does not move it. The thresholds are below the least
+ * errors at which random problems had a better minimum. */
 bool start_suffices(const NmpcProblem *problem, const Control *controls) {
     const NmpcConfig *config = &problem->config;
     const NmpcWeights *weights = &config->weights;

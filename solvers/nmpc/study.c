@@ -49,7 +49,8 @@ static double compare(const SimulationSummary *runs, const SimulationSummary *ba
 
 static StudyRow summarise(const SimulationSummary *runs, size_t seeds) {
     StudyRow row = {.p_value = NAN};
-    /* Taken from the first run, so that equal runs have exactly its mean and no deviation. */
+    /* Sums are relative to the first run, so that equal runs give exactly its value and no
+     * deviation. */
     double offsets[STUDY_MAX_SEEDS];
     for (size_t s = 0; s < seeds; s++) {
         offsets[s] = runs[s].mean_error - runs->mean_error;
