@@ -58,7 +58,7 @@ def exercise_form(random: Random) -> Iterator[Row]:
     table, hour = movement.training_csv(exercise.SUBJECTS), recording_csv(movement.recording(HOUR))
     with serve() as daemon:
         training = measure(daemon, exercise.train_on(daemon, movement, table, validate=False))
-        labelling = measure(daemon, exercise.classify_table(hour, HOUR), least=2)
+        labelling = measure(daemon, exercise.classify_table(hour, HOUR), least=5)
     ours = Side(labelling.cpu, f"{labelling.accuracy:.1%} right")
     peer = run_driver("sklearn_exercise.py", "pandas, sklearn", table, hour)
     theirs = peer and Side(peer["classify_cpu"],
@@ -78,7 +78,7 @@ def exercise_minirocket(random: Random) -> Iterator[Row]:
         validated, alone = (
             measure(daemon, exercise.train_on(daemon, movement, table, validate=validate))
             for validate in (True, False))
-        labelling = measure(daemon, exercise.classify_table(hour, HOUR), least=2)
+        labelling = measure(daemon, exercise.classify_table(hour, HOUR), least=5)
     ours = Side(labelling.cpu, f"{labelling.accuracy:.1%} right")
     peer = run_driver("minirocket_exercise.py", "numba, sktime", table, hour)
     theirs = peer and Side(peer["classify_cpu"],

@@ -51,6 +51,7 @@ static void release_repeats(Run *run) {
 static void retire(Run *run, RunStatus status, RunClient client, RunAnswer answer) {
     execution_drop_job(&run->execution);
     run_unregister(run, status);
+    buffer_free(&run->record.request);
     release_repeats(run);
     client_tell(client, answer);
     run_release(run);

@@ -1,6 +1,9 @@
 #include "solvers/exercise/cycles.h"
 
+#include "solvers/dispatch.h"
 #include "solvers/scalar.h"
+
+#include <string.h>
 
 /* In periods. */
 #define DRIFT_TIME 0.3F /* time constant of the high-pass filter */
@@ -21,6 +24,10 @@
 #define JITTER_GAIN (1 / 3.0) /* for each cell */
 #define TINY 1e-18F           /* keeps decaying terms from becoming slow subnormal numbers */
 
+enum {
+    LANES = 4
+};
+
 void signals_of(Channels channels, const float *cell, float *signals) {
     size_t width = motion_channels(channels), triads = channels.triads;
     for (size_t i = 0; i < width; i++)
@@ -31,14 +38,27 @@ void signals_of(Channels channels, const float *cell, float *signals) {
     }
 }
 
-float rhythm_signal(const Rhythm *rhythm, Channels channels, const float *signs,
-                    const float *cell) {
-    size_t width = motion_channels(channels);
-    float signals[MAX_SIGNALS], sum = 0;
+/* Summed in lanes, since a single sum would wait for each product in turn. */
+static float along_rhythm(const Rhythm *rhythm, Channels channels, const float *signs,
+                          const float *signals) {
+    size_t moving = motion_channels(channels), width = signal_count(channels);
+    float terms[MAX_SIGNALS + LANES], sums[LANES] = {0};
+    for (size_t i = 0; i < moving; i++)
+        terms[i] = rhythm->direction[i] * signals[i] * signs[i];
+    for (size_t i = moving; i < width; i++)
+        terms[i] = rhythm->direction[i] * signals[i];
+    memset(terms + width, 0, sizeof sums);
+    for (size_t done = 0; done < width; done += LANES)
+        for (size_t i = 0; i < LANES; i++)
+            sums[i] += terms[done + i];
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
+VECTORISED float rhythm_signal(const Rhythm *rhythm, Channels channels, const float *signs,
+                               const float *cell) {
+    float signals[MAX_SIGNALS];
     signals_of(channels, cell, signals);
-    for (size_t i = 0; i < width + channels.triads; i++)
-        sum += rhythm->direction[i] * signals[i] * (i < width ? signs[i] : 1);
-    return sum;
+    return along_rhythm(rhythm, channels, signs, signals);
 }
 
 void signal_scales(Channels channels, const Guard *guard, float *scales) {
@@ -48,29 +68,29 @@ void signal_scales(Channels channels, const Guard *guard, float *scales) {
     }
 }
 
-float rhythm_share(const Rhythm *rhythm, Channels channels, const float *scales, const float *signs,
-                   const float *cells, size_t count) {
+VECTORISED float rhythm_share(const Rhythm *rhythm, Channels channels, const float *scales,
+                              const float *signs, const float *cells, size_t count) {
     size_t moving = motion_channels(channels), width = signal_count(channels);
-    float first[MAX_SIGNALS], signals[MAX_SIGNALS];
-    double smooth[MAX_SIGNALS] = {0}, smoother[MAX_SIGNALS] = {0}, sums[MAX_SIGNALS] = {0};
+    float first[MAX_SIGNALS], signals[MAX_SIGNALS], smooth[MAX_SIGNALS] = {0},
+                                                    smoother[MAX_SIGNALS] = {0};
+    double sums[MAX_SIGNALS] = {0}, squares[MAX_SIGNALS] = {0};
     double power = 0, power_along = 0, sum_along = 0, length = 0;
     signals_of(channels, cells, first);
     for (size_t t = 0; t < count; t++) {
-        double along = 0;
         signals_of(channels, cells + t * moving, signals);
         for (size_t i = 0; i < width; i++) {
-            smooth[i] += JITTER_GAIN * (signals[i] - first[i] - smooth[i]);
-            smoother[i] += JITTER_GAIN * (smooth[i] - smoother[i]);
-            along += rhythm->direction[i] * smoother[i] * (i < moving ? signs[i] : 1);
-            sums[i] += scales[i] * smoother[i];
-            power += square(scales[i] * smoother[i]);
+            smooth[i] += (float)JITTER_GAIN * (signals[i] - first[i] - smooth[i]);
+            smoother[i] += (float)JITTER_GAIN * (smooth[i] - smoother[i]);
+            sums[i] += smoother[i];
+            squares[i] += square(smoother[i]);
         }
+        double along = along_rhythm(rhythm, channels, signs, smoother);
         sum_along += along;
         power_along += square(along);
     }
     power_along -= square(sum_along) / (double)count;
     for (size_t i = 0; i < width; i++) {
-        power -= square(sums[i]) / (double)count;
+        power += square(scales[i]) * (squares[i] - square(sums[i]) / (double)count);
         length += scales[i] > 0 ? square(rhythm->direction[i] / (double)scales[i]) : 0;
     }
     return power * length > 0 ? (float)clamp(power_along / (power * length), 0, 1) : 0;
