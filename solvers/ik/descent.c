@@ -20,7 +20,8 @@ const Effort effort_none = {.steps = 0};
 /* On the diagonal, this leaves a row out of the step. */
 static const double ignored_row = 1e30;
 
-/* A pull goes this share of the way, and no further than this in radians. */
+/* A null-space step towards the reference covers this share of the way, and at most so many
+ * radians. */
 static const double pull_share = 0.7, longest_pull = 1.5;
 
 typedef struct {
@@ -175,8 +176,8 @@ static LaneVector rotation_miss(const LaneFrame *tip, bool free_tool_axis) {
     return lanes_scale(sine, lanes_sqrt(above / below));
 }
 
-/* Takes from three rows what their tolerance allows. Within a bound on their length, that is a box
- * which leans the way they miss. */
+/* Subtracts the tolerance from three rows of the error. A tolerance on their length is shared out
+ * between the rows, in proportion to each one's error. */
 static void forgive_slack(const Engine *engine, Group *group, size_t first, double length) {
     Lanes *error = &group->error[first];
     Lanes whole = error[0] * error[0] + error[1] * error[1] + error[2] * error[2] + 1e-100;
@@ -191,7 +192,8 @@ static void forgive_slack(const Engine *engine, Group *group, size_t first, doub
         Lanes slack =
             lanes_where(group->relaxed & (box > 2 * end_of_aim), 0.995 * box - end_of_aim);
         error[i] -= lanes_clamp(error[i], -slack, slack);
-        /* Only a wide row is left out: each step would push a tight one out of its slack again. */
+        /* A row that is within its tolerance is left out of the step, unless that tolerance is so
+         * tight that the step would break it again. */
         group->counted[first + i] &= (error[i] != 0) | (slack < 1e-4);
     }
 }

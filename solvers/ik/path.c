@@ -1,7 +1,7 @@
 /* Each target is solved from the last. That can lead into a dead end: the wrong side of a
  * singularity, or a limit that a spare joint could have avoided. So before a target is called a
  * jump, the path is traced backwards from each of that target's solutions. A trace that meets the
- * answers so far replaces them from there on. */
+ * answers so far replaces them from there on. The same trace closes a lap that has drifted. */
 #include "solvers/ik/path.h"
 
 #include "base/budget.h"
@@ -20,11 +20,13 @@ enum {
     TRACED_PER_TARGET = 400 /* steps; keeps the time linear in the path's length */
 };
 
-/* How far a step of a trace leans towards the answers so far, and how near it must come to meet
- * them, as shares of the step limit. With 0 it keeps its own course, straight through a
- * singularity. */
+/* Each step of a backward trace starts this much nearer to the forward answers, as a share of the
+ * step limit, and the two meet once they are that close. With 0 the trace extrapolates its own
+ * joints, which takes it straight through a singularity. */
 static const double pulls[] = {0.04, 0, 0.3};
 static const double longest_pull = 0.15;
+/* Over what share of a lap its drift is taken back; the longest that works. */
+static const double closing_shares[] = {0.5, 0.2, 0.05};
 
 /* A start further from home is sought if the peak pace is so many times the median, and is taken if
  * it brings the peak down to this share. */
@@ -41,6 +43,7 @@ typedef struct {
     Steering steering;
     ArmWaypoint *window;
     size_t steps_to_trace;
+    size_t lap_start; /* the latest solved target that is the first one again */
 } Path;
 
 static ArmWaypoint *waypoint_at(const Path *path, size_t index) {
@@ -105,10 +108,10 @@ static bool adopt_trace(const Path *path, size_t first, size_t end) {
     return true;
 }
 
-/* Tries to lead the answers before target `end` to the joints `*later`, which it leaves at the
- * earliest joints that it came to. */
-static bool trace_back(Path *path, size_t end, const double **later, double pull) {
-    size_t oldest = end < PATH_WINDOW ? 0 : end - PATH_WINDOW + 1;
+/* Tries to lead the answers from target `first` to before `end` to the joints `*later`, which it
+ * leaves at the earliest joints that it came to. */
+static bool trace_back(Path *path, size_t first, size_t end, const double **later, double pull) {
+    size_t oldest = end - first < PATH_WINDOW ? first : end - PATH_WINDOW + 1;
     const double *latest = *later;
     for (size_t index = end; index-- > oldest;) {
         const ArmWaypoint *point = waypoint_at(path, index);
@@ -153,7 +156,7 @@ static bool unwind(const Path *path, const double *stuck, double *joints) {
 static bool lead_to(Path *path, size_t end, double *joints, double pull) {
     for (size_t turns = 0; turns <= path->joint_count; turns++) {
         const double *earliest = joints;
-        if (trace_back(path, end, &earliest, pull))
+        if (trace_back(path, 0, end, &earliest, pull))
             return true;
         if (!unwind(path, earliest, joints))
             break;
@@ -211,15 +214,50 @@ static bool are_one_target(const IkTarget *a, const IkTarget *b) {
            same_target;
 }
 
+/* Bends the lap that ends at this target, so that it ends in the posture that it began in. */
+static void close_lap(Path *path, size_t end) {
+    size_t length = end - path->lap_start;
+    ArmWaypoint *point = waypoint_at(path, end);
+    const ArmWaypoint *start = waypoint_at(path, path->lap_start);
+    if (length < 3 || length >= PATH_WINDOW || start->status != IK_SOLVED ||
+        path->steering.ranks[point->target.oriented] >= path->joint_count)
+        return;
+    double wanted[CHAIN_MAX_JOINTS], drift = 0;
+    memcpy(wanted, start->fit.joints, sizeof wanted);
+    ik_nearest_turns(&path->batch->problem, point->fit.joints, wanted);
+    for (size_t j = 0; j < path->joint_count; j++)
+        drift = fmax(drift, fabs(wanted[j] - point->fit.joints[j]));
+    IkQuery query = query_at(path, end, wanted);
+    IkFit closed;
+    bool outside;
+    if (drift <= same_posture || !step_near(path, wanted, &query, &closed, &outside))
+        return;
+    for (size_t i = 0; i < sizeof closing_shares / sizeof *closing_shares; i++) {
+        double pull = fmin(drift / (closing_shares[i] * (double)length), longest_pull);
+        const double *later = closed.joints;
+        if (trace_back(path, path->lap_start + 1, end, &later, fmin(pull / path->widest_step, 1))) {
+            point->fit = closed;
+            return;
+        }
+    }
+}
+
 /* Solves one target into its waypoint. `last` is the last solved joints, or NULL. */
 static ArmWaypoint *advance(Path *path, size_t index, const double *last, bool may_trace) {
     IkQuery query = query_at(path, index, last);
     ArmWaypoint *point = waypoint_at(path, index);
+    path->steps_to_trace += TRACED_PER_TARGET;
     point->target = query.target;
     point->is_pinned = are_one_target(&query.target, &path->first);
     point->status = solve_next(path, &query, point);
     bool rerouted = point->status == IK_JUMP && may_trace && avoid_jump(path, &query, &point->fit);
     point->status = rerouted ? IK_SOLVED : point->status;
+    if (!index)
+        path->lap_start = 0;
+    if (point->is_pinned && point->status == IK_SOLVED && path->batch->method.kind == IK_AUTO) {
+        close_lap(path, index);
+        path->lap_start = index;
+    }
     if (point->status == IK_SOLVED && (rerouted || !path->steering.is_anchored))
         steering_anchor(&path->steering, point->fit.joints);
     return point;
@@ -252,8 +290,8 @@ static size_t second_lap(const Path *path, size_t count) {
     return 0;
 }
 
-/* Steering settles within a lap. So a path of laps is run again from where its first one ended, and
- * then they are all alike. */
+/* A dry run from one start. The posture settles during the first lap, so a path of laps is run
+ * again from where that one ended. */
 static Rehearsal rehearse(Path *path, const double *start, size_t count) {
     const IkProblem *problem = &path->batch->problem;
     path->steering.is_anchored = false;
@@ -348,7 +386,6 @@ static bool follow(Path *path) {
             write_chunk(path, written);
             written += CHUNK;
         }
-        path->steps_to_trace += TRACED_PER_TARGET;
         const ArmWaypoint *point = advance(path, index, last, may_trace);
         if (point->status == IK_SOLVED || point->status == IK_JUMP)
             may_trace = point->status == IK_SOLVED && is_auto;

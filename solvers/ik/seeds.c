@@ -82,7 +82,8 @@ static SeedKey locate(const SeedTable *table, const Frame *wrist, float *y, doub
     store_vector(key.roll, unspin(wrist->x, sine, cosine));
     store_vector(y, unspin(wrist->y, sine, cosine));
 
-    /* The cube spends more bins near full stretch, where the elbow's angle changes fastest. */
+    /* Cubing the distance gives more bins near full stretch, where the elbow's angle changes
+     * fastest. */
     double distance = vector3_length(arm) / table->reach.radius;
     add_bin(&key.cell, off_centre, distance * distance * distance, DISTANCE_BINS);
     add_bin(&key.cell, off_centre, rough_atan2(arm.z, outward) * M_1_PI + 0.5, ELEVATION_BINS);

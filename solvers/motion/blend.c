@@ -82,8 +82,8 @@ static bool add_straight(MotionPlanner *planner, const Leg *leg, double from, do
            add_parabola(planner, &start, start.slope, to - from, 1, speed);
 }
 
-/* Adds the rest of a leg, after `*used` of it, and the corner to the next, of which it then has
- * used that much. */
+/* Adds the rest of a leg and its rounded corner with the next. `*used` is the length that the
+ * previous corner cut from this leg, and becomes what this corner cuts from the next. */
 static bool add_corner(MotionPlanner *planner, const Leg *leg, const Leg *next, double next_room,
                        double *used, double speed) {
     double turn = joint_distance(leg->start.slope, next->start.slope, planner->joint_count);

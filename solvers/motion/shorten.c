@@ -9,7 +9,8 @@ enum {
 
 static const float least_gain = 0.05F; /* in joint space */
 
-/* From each point, goes straight to the furthest that is in sight. The ends are not. */
+/* Shortcuts from each point to the furthest one that a free move reaches. The move from start to
+ * goal is already known to collide. */
 static void skip_points(Probe *probe, JointRoute *route) {
     size_t kept = 1;
     for (size_t from = 0, to; from + 1 < route->count; from = to) {

@@ -1,4 +1,4 @@
-/* The ways in which an arm could stand to weld a pass: each roll of the torch, on each branch.
+/* A stance is a way to weld a pass: a roll of the torch about its wire, and a branch of the arm.
  *
  * They are handed out best first. A good one is near to where the arm is, and along the whole pass
  * is free, moves the joints little and evenly, and keeps them from their limits. That is judged at

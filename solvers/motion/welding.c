@@ -189,7 +189,8 @@ static bool is_final(MotionCause cause) {
     return cause == MOTION_GAVE_UP || cause == MOTION_TOO_LONG;
 }
 
-/* A stance that is only too fast has got all the way, so it explains more than a dead end does. */
+/* A stance that failed only on speed reached the whole seam, so it is more worth reporting than one
+ * that met a joint limit. */
 static bool explains_more(MotionCause cause, MotionCause earlier) {
     return is_final(cause) || (cause == MOTION_TOO_FAST && earlier == MOTION_JOINT_LIMIT);
 }

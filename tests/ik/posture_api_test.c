@@ -166,6 +166,13 @@ static void laps_are_even_and_end_where_they_began(void **state) {
     results =
         solve_laps(*state, "panda", "'initial_joints':[0.3,0.3,-0.3,-2.3,0,2.6,0]", 0.45, 0, 1200);
     assert_between(gap_along(results, 0, 1200), 0, 0.05);
+    /* Left to itself, this arm would settle 0.23 rad from where it starts. */
+    results = solve_laps(*state, "ur5",
+                         "'tool':{'position':[0.05,0,0.3],'rpy':[0,0.384,0]},'free_tool_axis':true,"
+                         "'initial_joints':[-0.17,-0.65,0.26,-0.79,-1.52,1.12]",
+                         0.55, 0.75, 360);
+    for (int lap = 1; lap <= 3; lap++)
+        assert_between(gap_along(results, 0, 120 * lap), 0, 0.02);
 }
 
 static void a_path_says_where_it_is_near_a_singularity(void **state) {
