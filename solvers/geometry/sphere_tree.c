@@ -159,10 +159,15 @@ const SphereTree *sphere_tree_create(Arena *arena, Ball *balls, size_t count) {
     Float3 found[MOST_LOOSE_BALLS];
     size_t piece_count = find_pieces(balls, count, found);
     Float3 *pieces = arena_alloc(arena, piece_count * sizeof *pieces);
-    if (tree && nodes && pieces)
-        *tree = (SphereTree){memcpy(nodes, draft, node_count * sizeof *nodes), node_count,
-                             extent_box(&extent),
-                             memcpy(pieces, found, piece_count * sizeof *pieces), piece_count};
+    if (tree && nodes && pieces) {
+        *tree = (SphereTree){.nodes = memcpy(nodes, draft, node_count * sizeof *nodes),
+                             .node_count = node_count,
+                             .bounds = extent_box(&extent),
+                             .pieces = memcpy(pieces, found, piece_count * sizeof *pieces),
+                             .piece_count = piece_count,
+                             .few_count = count <= FEW_BALLS ? count : 0};
+        memcpy(tree->few, balls, tree->few_count * sizeof *balls);
+    }
     budget_free(draft);
     return nodes && pieces ? tree : NULL;
 }

@@ -17,6 +17,10 @@ typedef struct {
     unsigned filled;             /* the set of lanes in use */
 } SphereNode;
 
+enum {
+    FEW_BALLS = 24
+};
+
 /* Node 0 holds the sphere round everything, whose child is node 1. */
 typedef struct {
     const SphereNode *nodes;
@@ -24,6 +28,8 @@ typedef struct {
     BoundingBox bounds;
     const Float3 *pieces; /* a point in each connected group of balls */
     size_t piece_count;
+    size_t few_count; /* of its balls if it has at most FEW_BALLS, and otherwise 0 */
+    Ball few[FEW_BALLS];
 } SphereTree;
 
 /* Of at least one ball; it reorders them. NULL when memory runs out. */
@@ -36,6 +42,18 @@ typedef struct {
     Float3 shift, turn;
     float turn_rate; /* the length of `turn` */
 } Drift;
+
+/* One for each lane. */
+typedef struct {
+    Floats least;
+    Floats3 shift, turn;
+    Floats turn_rate;
+} Drifts;
+
+static inline Drift drifts_lane(const Drifts *drifts, unsigned lane) {
+    return (Drift){drifts->least[lane], floats3_lane(&drifts->shift, lane),
+                   floats3_lane(&drifts->turn, lane), drifts->turn_rate[lane]};
+}
 
 /* Whether the gap may be `margin` or less. `pose` is the tree's, in the other's own frame. `drift`
  * may be NULL. */

@@ -4,7 +4,12 @@
 #include "solvers/robot/collision.h"
 
 #include "solvers/dispatch.h"
+#include "solvers/geometry/few_balls.h"
 #include "solvers/robot/placement.h"
+
+enum {
+    BALLS_PER_BOX = 3 /* so many cost no more to test than their bounding box */
+};
 
 typedef struct {
     const CollisionChecker *checker;
@@ -46,16 +51,31 @@ static unsigned boxes_near(const BoundingBox *a, const BoundingBox *b, const Flo
         (floats3_from_box(floats_frame_unrotate(b_in_a, offset), span_in_b) <= squared));
 }
 
+static bool lane_is_within(const Solid *a, const Solid *b, const FloatsFrame *b_in_a, Floats margin,
+                           const Drifts *drifts, unsigned lane) {
+    FloatFrame pose = floats_frame_lane(b_in_a, lane);
+    Drift drift;
+    if (drifts)
+        drift = drifts_lane(drifts, lane);
+    return solids_are_within(a, b, &pose, margin[lane], drifts ? &drift : NULL);
+}
+
 static void check_solids(Check *check, const Solid *a, const Solid *b, const FloatsFrame *b_in_a,
                          Floats margin) {
-    unsigned near = boxes_near(&a->bounds, &b->bounds, b_in_a, margin);
+    bool few = solids_have_few_balls(a, b), moves = check->arm.moves;
+    unsigned near = check->open;
+    if (!few || b->tree->few_count > BALLS_PER_BOX)
+        near &= boxes_near(&a->bounds, &b->bounds, b_in_a, margin);
+    if (!near)
+        return;
+    Drifts drifts;
+    if (moves)
+        drifts = placement_drifts(&check->arm, margin);
+    if (few)
+        near &= few_balls_within(a, b, b_in_a, margin, moves ? &drifts : NULL);
     while (near &= check->open) {
         unsigned lane = floats_take_lane(&near);
-        FloatFrame pose = floats_frame_lane(b_in_a, lane);
-        Drift drift;
-        if (check->arm.moves)
-            drift = placement_drift(&check->arm, lane, margin[lane]);
-        if (solids_are_within(a, b, &pose, margin[lane], check->arm.moves ? &drift : NULL))
+        if (few || lane_is_within(a, b, b_in_a, margin, moves ? &drifts : NULL, lane))
             record(check, lane, b->name, a->name);
     }
 }

@@ -124,11 +124,9 @@ static inline Floats placement_stray(Placement *arm, size_t inner, const BodySeg
 }
 
 /* For the segment of the last placement_stray, whose result is part of `margin`. */
-static inline Drift placement_drift(const Placement *arm, unsigned lane, float margin) {
+static inline Drifts placement_drifts(const Placement *arm, Floats margin) {
     const FloatsFrame *frame = arm->strayed;
     Floats3 shift = floats3_subtract(arm->shift, floats3_cross(frame->origin, arm->turn));
-    Floats3 turn = floats_frame_unrotate(frame, arm->turn);
-    shift = floats_frame_unrotate(frame, shift);
-    return (Drift){margin - arm->by_velocity[lane], floats3_lane(&shift, lane),
-                   floats3_lane(&turn, lane), arm->turn_rate[lane]};
+    return (Drifts){margin - arm->by_velocity, floats_frame_unrotate(frame, shift),
+                    floats_frame_unrotate(frame, arm->turn), arm->turn_rate};
 }

@@ -4,7 +4,7 @@
 
 enum {
     JOINTS = 5,
-    BALLS = 20,
+    BALLS = FEW_BALLS + 1,
     OBJECTS = 10
 };
 
@@ -40,7 +40,11 @@ static void make_world(World *world, Random *random, bool with_load, double clea
     for (size_t s = 0; s <= JOINTS; s++) {
         for (size_t i = 0; i < BALLS; i++)
             world->balls[s][i] = (Ball){float3_from(random_point(random, 0.08)), 0.01F};
-        const SphereTree *tree = sphere_tree_create(&world->arena, world->balls[s], BALLS);
+        /* Each count is checked in another way. The spare balls repeat the first. */
+        size_t count = (size_t[]){2, FEW_BALLS, BALLS}[random_below(random, 3)];
+        for (size_t i = count; i < BALLS; i++)
+            world->balls[s][i] = world->balls[s][0];
+        const SphereTree *tree = sphere_tree_create(&world->arena, world->balls[s], count);
         parts[s] = (PlacedPart){solid_of_tree(link_names[s], tree, 0), s};
     }
     assert_true(body_init(&world->body, &world->arena, &world->chain, parts, JOINTS + 1,
