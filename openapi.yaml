@@ -3079,8 +3079,8 @@ components:
           minimum: 0
           maximum: 2
           description: >-
-            The delay that the controller is told of. If absent, the plant's for adaptive and 0 for the
-            paper's controllers.
+            The delay that the controller is told of. If absent, the plant's; but 0 for the paper's
+            controllers unless there is a map or obstacles.
         speed:
           type: number
           minimum: 0.001

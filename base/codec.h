@@ -27,6 +27,21 @@ typedef struct {
 void codec_doubles(Codec *codec, double *values, size_t count, double low, double high);
 void codec_floats(Codec *codec, float *values, size_t count, double low, double high);
 
+/* For values with no natural bound. Sums and products of a few of them stay finite as doubles. */
+#define CODEC_LARGEST 1e30
+
+static inline void codec_finite_double(Codec *codec, double *value) {
+    codec_doubles(codec, value, 1, -CODEC_LARGEST, CODEC_LARGEST);
+}
+
+static inline void codec_finite_floats(Codec *codec, float *values, size_t count) {
+    codec_floats(codec, values, count, -CODEC_LARGEST, CODEC_LARGEST);
+}
+
+static inline void codec_nonnegative(Codec *codec, float *value) {
+    codec_floats(codec, value, 1, 0, CODEC_LARGEST);
+}
+
 /* An unsigned integer, bool or enum, in as many bytes as it has. */
 #define CODEC_UNSIGNED(codec, value, most) codec_unsigned(codec, value, sizeof *(value), most)
 void codec_unsigned(Codec *codec, void *value, size_t size, uint64_t most);

@@ -45,8 +45,9 @@ static Plant read_plant(Field field, Integrator integrator) {
     return plant;
 }
 
-/* The controller is told the plant's noise and, unless it is one of the paper's, its delay: a lab
- * knows both of its own robot. The request may say otherwise. */
+/* The controller is told the plant's noise and delay, as a lab knows both of its own robot. The
+ * paper's controllers run without the delay, as in the paper, unless they have obstacles to brake
+ * for. The request may say otherwise. */
 static void read_beliefs(const Field *request, bool adapts, Simulation *simulation) {
     Field noise = field_at(request, "noise"), estimate = field_at(request, "estimate_noise");
     Drive *drive = &simulation->drive;
@@ -56,8 +57,8 @@ static void read_beliefs(const Field *request, bool adapts, Simulation *simulati
             field_fail(estimate, "cannot be true when noise is given");
         drive->noise = NOISE_UNKNOWN;
     }
-    drive->delay = field_number_or(field_at(request, "delay"), adapts ? simulation->plant.delay : 0,
-                                   0, LOOP_MAX_DELAY);
+    double delay = adapts || simulation->world ? simulation->plant.delay : 0;
+    drive->delay = field_number_or(field_at(request, "delay"), delay, 0, LOOP_MAX_DELAY);
 }
 
 static const Trajectory *read_any_trajectory(const Field *request, const char *fallback) {

@@ -44,7 +44,7 @@ static void lay_out_memory(Call *call, Codec *codec, StepJob *job) {
         CODEC_UNSIGNED(codec, &navigates, 1);
     if (navigates && (job->drive.navigator || (job->drive.navigator = new_navigator(call)))) {
         codec_floats(codec, &job->loop->state.passed, 1, 0, FLT_MAX);
-        navigator_lay_out(codec, &job->drive.navigator->memory);
+        (codec->out ? navigator_save : navigator_lay_out)(codec, &job->drive.navigator->memory);
     }
 }
 

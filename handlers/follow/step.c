@@ -37,7 +37,10 @@ static void restore(Call *call, StepJob *job) {
 
 static void save(Call *call, StepJob *job) {
     Buffer bytes = {0};
-    follower_save(&job->follower, job->input.navigator, &bytes);
+    Codec codec = {.version = memory_layout.version, .out = &bytes};
+    follower_lay_out(&codec, &job->follower);
+    if (job->follower.navigates)
+        navigator_save(&codec, &job->input.navigator->memory);
     if (bytes.failed)
         call_out_of_memory(call);
     else

@@ -149,7 +149,9 @@ void warn_of_scan(Call *call, ScanHealth health) {
         [SCAN_FROZEN] = "the same scan keeps coming although the robot has moved",
         [SCAN_MISSING] = "scans have stopped coming; to drive without one, leave memory out",
         [SCAN_BLIND] = "no range of the scan says anything: each is under range_min, or on the "
-                       "robot itself"};
+                       "robot itself",
+        [SCAN_EMPTIED] = "every range is suddenly null, where there were walls on all sides; send "
+                         "an invalid range as 0, or leave memory out if the walls have gone"};
     if (health != SCAN_USABLE)
         call_warn(call, "the robot is stopped, because %s", reasons[health]);
 }

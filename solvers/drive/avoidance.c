@@ -133,6 +133,12 @@ static Guidance choose_way(LoopState *state, const Drive *drive, const Situation
     bool parked = generator->phase == PHASE_PARK && generator->parking.stage >= PARKING_FACE;
     bool waits = !outlook->on_path && !outlook->ended && fabs(outlook->now.v) < 1e-3 &&
                  outlook->deviation < least_parking_room;
+    Guidance looking = navigator_look(navigator, situation->max_deviation - outlook->deviation);
+    if (looking.way == WAY_ROUND) {
+        looking.reference = outlook->reference[0];
+        looking.remaining = outlook->to_go;
+        return looking;
+    }
     if (parked || (waits && !engaged)) {
         navigator_rest(navigator);
         return (Guidance){.way = WAY_CLEAR};

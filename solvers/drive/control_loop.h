@@ -82,6 +82,6 @@ void control_loop_predict(const ControlLoop *loop, const Drive *drive, const Dri
 
 /* Writes or reads the state and the plan (saved.c). To read, the state starts from zero. */
 enum {
-    LOOP_LAYOUT_VERSION = 2
+    LOOP_LAYOUT_VERSION = 3
 };
 void control_loop_lay_out(Codec *codec, ControlLoop *loop);

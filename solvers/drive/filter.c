@@ -1,6 +1,7 @@
 #include "solvers/drive/filter.h"
 
 #include "solvers/drive/history.h"
+#include "solvers/drive/planar_codec.h"
 #include "solvers/drive/unicycle.h"
 
 enum {
@@ -314,18 +315,14 @@ double filter_spread(const PoseFilter *filter) {
     return sqrt(fabs((double)filter->covariance[0] + filter->covariance[2]) / 2);
 }
 
-static const double largest = 1e30;
-
 static void lay_out_motor(Codec *codec, Motor *motor) {
-    codec_floats(codec, &motor->speed, 1, -largest, largest);
-    codec_floats(codec, &motor->sluggish, 1, -largest, largest);
-    codec_floats(codec, &motor->sensitivity, 1, -largest, largest);
+    codec_finite_floats(codec, &motor->speed, 1);
+    codec_finite_floats(codec, &motor->sluggish, 1);
+    codec_finite_floats(codec, &motor->sensitivity, 1);
 }
 
 void filter_lay_out(Codec *codec, PoseFilter *filter) {
-    codec_doubles(codec, &filter->pose.x, 1, -largest, largest);
-    codec_doubles(codec, &filter->pose.y, 1, -largest, largest);
-    codec_doubles(codec, &filter->pose.theta, 1, -largest, largest);
+    codec_pose(codec, &filter->pose);
 
     codec_floats(codec, &filter->gain_v, 1, 0.1, 10);
     codec_floats(codec, &filter->gain_omega, 1, 0.1, 10);
@@ -334,9 +331,9 @@ void filter_lay_out(Codec *codec, PoseFilter *filter) {
     codec_floats(codec, &filter->motor_time, 1, -1, 1);
     /* The offset's two rows come last, and grow from zero once the robot turns. */
     size_t states = codec->version >= 2 ? FILTER_STATES : FILTER_STATES - 2;
-    codec_floats(codec, filter->covariance, states * (states + 1) / 2, -largest, largest);
-    codec_floats(codec, filter->noise, 2, -largest, largest);
-    codec_floats(codec, filter->bias, 3, -largest, largest);
+    codec_finite_floats(codec, filter->covariance, states * (states + 1) / 2);
+    codec_finite_floats(codec, filter->noise, 2);
+    codec_finite_floats(codec, filter->bias, 3);
     lay_out_motor(codec, &filter->driving);
     lay_out_motor(codec, &filter->turning);
     if (codec->version >= 2) {

@@ -76,6 +76,6 @@ void history_lay_out(Codec *codec, History *history) {
     for (Sent *sent = history->sent; sent < history->sent + history->count; sent++) {
         codec_floats(codec, &sent->v, 1, -1e3, 1e3);
         codec_floats(codec, &sent->omega, 1, -1e3, 1e3);
-        codec_floats(codec, &sent->age, 1, 0, 1e30);
+        codec_nonnegative(codec, &sent->age);
     }
 }

@@ -51,10 +51,9 @@ Noise noise_assumed(const NoiseEstimate *estimate, double told) {
 }
 
 void noise_lay_out(Codec *codec, NoiseEstimate *estimate) {
-    const double largest = 1e30;
-    codec_floats(codec, &estimate->position, 1, 0, largest);
-    codec_floats(codec, &estimate->heading, 1, 0, largest);
-    codec_floats(codec, estimate->surprise, 3, -largest, largest);
-    codec_floats(codec, estimate->expected, 2, -largest, largest);
+    codec_nonnegative(codec, &estimate->position);
+    codec_nonnegative(codec, &estimate->heading);
+    codec_finite_floats(codec, estimate->surprise, 3);
+    codec_finite_floats(codec, estimate->expected, 2);
     codec_floats(codec, &estimate->samples, 1, 0, window);
 }

@@ -1,27 +1,12 @@
 /* A loop's state as bytes. Version 1 is the first release's. */
 #include "solvers/drive/control_loop.h"
-
-static const double largest = 1e30;
-
-static void lay_out_floats(Codec *codec, float *values, size_t count) {
-    codec_floats(codec, values, count, -largest, largest);
-}
-
-static void lay_out_size(Codec *codec, float *value) {
-    codec_floats(codec, value, 1, 0, largest);
-}
-
-static void lay_out_pose(Codec *codec, PlanarPose *pose) {
-    codec_doubles(codec, &pose->x, 1, -largest, largest);
-    codec_doubles(codec, &pose->y, 1, -largest, largest);
-    codec_doubles(codec, &pose->theta, 1, -largest, largest);
-}
+#include "solvers/drive/planar_codec.h"
 
 static void lay_out_parking(Codec *codec, Parking *parking) {
-    lay_out_pose(codec, &parking->goal);
-    lay_out_size(codec, &parking->waited);
-    lay_out_size(codec, &parking->turned);
-    lay_out_size(codec, &parking->best);
+    codec_pose(codec, &parking->goal);
+    codec_nonnegative(codec, &parking->waited);
+    codec_nonnegative(codec, &parking->turned);
+    codec_nonnegative(codec, &parking->best);
     CODEC_UNSIGNED(codec, &parking->stage, PARKING_STAGES - 1);
     CODEC_UNSIGNED(codec, &parking->tries, UINT8_MAX);
     CODEC_UNSIGNED(codec, &parking->backs, 1);
@@ -29,22 +14,22 @@ static void lay_out_parking(Codec *codec, Parking *parking) {
 
 static void lay_out_generator(Codec *codec, ReferenceGenerator *generator) {
     Progress *progress = &generator->progress;
-    codec_doubles(codec, &progress->cursor.offset, 1, -1, largest);
-    lay_out_size(codec, &progress->cursor.speed);
+    codec_doubles(codec, &progress->cursor.offset, 1, -1, CODEC_LARGEST);
+    codec_nonnegative(codec, &progress->cursor.speed);
     CODEC_UNSIGNED(codec, &progress->cursor.piece, UINT32_MAX);
     codec_floats(codec, &generator->share, 1, 0, 10);
-    lay_out_floats(codec, &progress->v, 1);
-    lay_out_floats(codec, &progress->omega, 1);
+    codec_finite_floats(codec, &progress->v, 1);
+    codec_finite_floats(codec, &progress->omega, 1);
     if (codec->version < 2)
-        lay_out_floats(codec, &(float){0}, 1); /* time at the goal */
+        codec_finite_floats(codec, &(float){0}, 1); /* time at the goal */
     CODEC_UNSIGNED(codec, &generator->phase, PHASES - 1);
     CODEC_UNSIGNED(codec, &generator->fingerprint, UINT32_MAX);
     if (codec->version < 2)
         return;
-    lay_out_floats(codec, &progress->travelled, 1);
-    lay_out_size(codec, &progress->length);
-    lay_out_floats(codec, progress->landmark, 2);
-    lay_out_size(codec, &generator->late);
+    codec_finite_floats(codec, &progress->travelled, 1);
+    codec_nonnegative(codec, &progress->length);
+    codec_finite_floats(codec, progress->landmark, 2);
+    codec_nonnegative(codec, &generator->late);
     CODEC_UNSIGNED(codec, &generator->catching_up, 1);
     if (generator->phase == PHASE_PARK)
         lay_out_parking(codec, &generator->parking);
@@ -54,8 +39,8 @@ static void lay_out_generator(Codec *codec, ReferenceGenerator *generator) {
 static void read_first_watchdog(Codec *codec, Watchdog *watchdog, PlanarPose pose) {
     float stall[6], measured[3];
     noise_lay_out(codec, &watchdog->noise);
-    lay_out_floats(codec, stall, 6);
-    lay_out_floats(codec, measured, 3);
+    codec_finite_floats(codec, stall, 6);
+    codec_finite_floats(codec, measured, 3);
     watchdog->measured =
         (PlanarPose){pose.x + measured[0], pose.y + measured[1], pose.theta + measured[2]};
     watchdog->started = true;
@@ -75,12 +60,12 @@ void control_loop_lay_out(Codec *codec, ControlLoop *loop) {
     } else {
         read_first_watchdog(codec, &state->watchdog, state->filter.pose);
     }
-    lay_out_floats(codec, state->feedforward, 2);
+    codec_finite_floats(codec, state->feedforward, 2);
     codec_floats(codec, &state->period, 1, 5e-4, 100);
     codec_floats(codec, &state->valid_for, 1, 0, 100);
     CODEC_UNSIGNED(codec, &state->calls, 2);
     CODEC_UNSIGNED(codec, &state->plan_length, NMPC_MAX_HORIZON);
     history_lay_out(codec, &state->history);
     for (size_t k = 0; k < state->plan_length; k++)
-        lay_out_floats(codec, loop->plan[k], 2);
+        codec_finite_floats(codec, loop->plan[k], 2);
 }

@@ -1,6 +1,7 @@
 #include "solvers/drive/watchdog.h"
 
 #include "solvers/drive/limits.h"
+#include "solvers/drive/planar_codec.h"
 
 static const double patience = 0.75;   /* s; longer than a motor takes to start */
 static const double usual_lag = 0.17;  /* s */
@@ -187,19 +188,16 @@ Control watchdog_brake(const Watchdog *watchdog, const WatchdogInput *input, Dri
 }
 
 void watchdog_lay_out(Codec *codec, Watchdog *watchdog) {
-    const double largest = 1e30;
-    codec_doubles(codec, &watchdog->measured.x, 1, -largest, largest);
-    codec_doubles(codec, &watchdog->measured.y, 1, -largest, largest);
-    codec_doubles(codec, &watchdog->measured.theta, 1, -largest, largest);
+    codec_pose(codec, &watchdog->measured);
     codec_floats(codec, &watchdog->feed.age, 1, 0, 2 * patience);
     codec_floats(codec, watchdog->feed.gaps, 2, 0, patience);
-    codec_floats(codec, watchdog->feed.asked, 2, -largest, largest);
+    codec_finite_floats(codec, watchdog->feed.asked, 2);
     noise_lay_out(codec, &watchdog->noise);
-    codec_floats(codec, watchdog->moved, 3, -largest, largest);
+    codec_finite_floats(codec, watchdog->moved, 3);
     Standstill *standstills[] = {&watchdog->driving, &watchdog->turning};
     for (int i = 0; i < 2; i++) {
-        codec_floats(codec, &standstills[i]->asked, 1, -largest, largest);
-        codec_floats(codec, &standstills[i]->waited, 1, 0, largest);
+        codec_finite_floats(codec, &standstills[i]->asked, 1);
+        codec_nonnegative(codec, &standstills[i]->waited);
     }
     codec_floats(codec, &watchdog->contrary, 1, 0, 2 * longest_contrary);
     codec_floats(codec, &watchdog->stale_for, 1, 0, longest_stale);

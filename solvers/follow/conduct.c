@@ -79,10 +79,14 @@ static Control plan_command(const Follower *follower, const FollowStep *step, co
 static Guidance find_way(Follower *follower, const FollowStep *step, const Approach *now,
                          double aim) {
     Navigator *navigator = step->input->navigator;
-    if (navigator && !follower->holding)
+    if (!navigator)
+        return (Guidance){.way = WAY_CLEAR};
+    Guidance looking = navigator_look(navigator, now->settings->max_deviation);
+    if (looking.way == WAY_ROUND)
+        return looking;
+    if (!follower->holding)
         return detour_guide(&follower->detour, navigator, &follower->leader.trail, now, aim);
-    if (navigator)
-        detour_rest(&follower->detour, navigator);
+    detour_rest(&follower->detour, navigator);
     return (Guidance){.way = WAY_CLEAR};
 }
 

@@ -74,14 +74,7 @@ size_t follower_workspace_size(size_t horizon);
 FollowOutput follower_step(Follower *follower, const FollowSettings *settings,
                            const FollowInput *input, void *workspace);
 
-#define FOLLOWER_LAYOUT 2
-#define FOLLOWER_MOST_BYTES                                                                        \
-    5600 /* under 8,000 characters as `memory`, with its resources' names                          \
-          */
+#define FOLLOWER_LAYOUT 3
 
 /* Reading needs a zeroed follower, and takes any version up to FOLLOWER_LAYOUT. */
 void follower_lay_out(Codec *codec, Follower *follower);
-
-/* Appends the follower and then, if it navigates, the navigator's memory. The oldest of the laser's
- * hits are forgotten as far as is needed to stay within FOLLOWER_MOST_BYTES. */
-void follower_save(Follower *follower, Navigator *navigator, Buffer *out);

@@ -1,20 +1,7 @@
 /* The follower's state as bytes. Parts that are not in use take no room. */
 #include "solvers/follow/follower.h"
 
-#define LARGEST 1e30 /* for what only has to be finite */
-
-static void lay_out_double(Codec *codec, double *value) {
-    codec_doubles(codec, value, 1, -LARGEST, LARGEST);
-}
-
-static void lay_out_size(Codec *codec, float *value) {
-    codec_floats(codec, value, 1, 0, LARGEST);
-}
-
-static void lay_out_point(Codec *codec, Vector2 *point) {
-    lay_out_double(codec, &point->x);
-    lay_out_double(codec, &point->y);
-}
+#include "solvers/drive/planar_codec.h"
 
 /* In half the room, for up to four values that are close to ones which are already known. */
 static void lay_out_offsets(Codec *codec, double *const *values, const double *known,
@@ -22,7 +9,7 @@ static void lay_out_offsets(Codec *codec, double *const *values, const double *k
     float offsets[4];
     for (size_t i = 0; i < count; i++)
         offsets[i] = (float)(*values[i] - known[i]);
-    codec_floats(codec, offsets, count, -LARGEST, LARGEST);
+    codec_finite_floats(codec, offsets, count);
     for (size_t i = 0; !codec->out && i < count; i++)
         *values[i] = known[i] + offsets[i];
 }
@@ -43,11 +30,11 @@ static void lay_out_recent_pose(Codec *codec, double *t, PlanarPose *pose,
 }
 
 /* Up to 12, in one call. */
-static void lay_out_floats(Codec *codec, float *const *members, size_t count) {
+static void lay_out_members(Codec *codec, float *const *members, size_t count) {
     float values[12];
     for (size_t i = 0; i < count; i++)
         values[i] = *members[i];
-    codec_floats(codec, values, count, -LARGEST, LARGEST);
+    codec_finite_floats(codec, values, count);
     for (size_t i = 0; i < count; i++)
         *members[i] = values[i];
 }
@@ -55,28 +42,28 @@ static void lay_out_floats(Codec *codec, float *const *members, size_t count) {
 static void lay_out_filter(Codec *codec, TrackFilter *filter) {
     float *members[] = {&filter->x,  &filter->y,  &filter->vx, &filter->vy,
                         &filter->pp, &filter->pv, &filter->vv};
-    lay_out_floats(codec, members, COUNT_OF(members));
+    lay_out_members(codec, members, COUNT_OF(members));
 }
 
 static void lay_out_tracker(Codec *codec, Tracker *tracker) {
-    lay_out_double(codec, &tracker->t);
-    lay_out_point(codec, &tracker->seen);
-    codec_doubles(codec, &tracker->unrest, 1, 0, LARGEST);
+    codec_finite_double(codec, &tracker->t);
+    codec_point(codec, &tracker->seen);
+    codec_doubles(codec, &tracker->unrest, 1, 0, CODEC_LARGEST);
     for (int kind = 0; kind < FILTER_COUNT; kind++)
         lay_out_filter(codec, &tracker->filters[kind]);
     float *members[] = {&tracker->rest_x,    &tracker->rest_y,   &tracker->rest_variance,
                         &tracker->stillness, &tracker->before_x, &tracker->before_y,
                         &tracker->before_dt, &tracker->scatter,  &tracker->evidence,
                         &tracker->variance,  &tracker->swerve};
-    lay_out_floats(codec, members, COUNT_OF(members));
+    lay_out_members(codec, members, COUNT_OF(members));
 }
 
 static void lay_out_feed(Codec *codec, Feed *feed, const Follower *follower) {
     CODEC_UNSIGNED(codec, &feed->started, 1);
     CODEC_UNSIGNED(codec, &feed->frozen, 1);
     CODEC_UNSIGNED(codec, &feed->skipped, 1);
-    lay_out_point(codec, &feed->position);
-    lay_out_double(codec, &feed->time);
+    codec_point(codec, &feed->position);
+    codec_finite_double(codec, &feed->time);
     lay_out_near(codec, &feed->came, follower->t);
     lay_out_recent_pose(codec, &feed->changed, &feed->robot, follower);
     codec_floats(codec, feed->gaps, COUNT_OF(feed->gaps), 0, FEED_LONGEST_INTERVAL);
@@ -89,7 +76,7 @@ static void lay_out_poses(Codec *codec, PoseLog *log, const Follower *follower) 
 }
 
 static void lay_out_estimate(Codec *codec, LatencyEstimate *estimate, const Follower *follower) {
-    lay_out_size(codec, &estimate->samples);
+    codec_nonnegative(codec, &estimate->samples);
     if (estimate->samples == 0)
         return;
     PlanarPose robot = follower->watchdog.measured;
@@ -98,7 +85,7 @@ static void lay_out_estimate(Codec *codec, LatencyEstimate *estimate, const Foll
     for (int i = 0; i < LATENCY_GUESSES; i++) {
         lay_out_point_near(codec, &estimate->guesses[i].seen, (Vector2){robot.x, robot.y});
         lay_out_filter(codec, &estimate->guesses[i].filter);
-        lay_out_size(codec, &estimate->guesses[i].misses);
+        codec_nonnegative(codec, &estimate->guesses[i].misses);
     }
 }
 
@@ -114,7 +101,7 @@ static void lay_out_leader(Codec *codec, Leader *leader, const Follower *followe
     codec_floats(codec, &leader->lateness, 1, 0, LONGEST_LATENCY);
     codec_floats(codec, &leader->latency, 1, 0, LONGEST_LATENCY);
     codec_floats(codec, &leader->excused, 1, 0, LONGEST_CORNER);
-    codec_floats(codec, leader->stranger, 2, -LARGEST, LARGEST);
+    codec_finite_floats(codec, leader->stranger, 2);
     CODEC_UNSIGNED(codec, &leader->trail.count, TRAIL_CAPACITY);
     for (int i = 0; i < leader->trail.count; i++)
         lay_out_point_near(codec, &leader->trail.points[i], leader->tracker.seen);
@@ -144,9 +131,9 @@ static void lay_out_navigation(Codec *codec, Follower *follower) {
 }
 
 static void lay_out_clock(Codec *codec, Follower *follower) {
-    lay_out_double(codec, &follower->t);
-    lay_out_double(codec, &follower->command.v);
-    lay_out_double(codec, &follower->command.omega);
+    codec_finite_double(codec, &follower->t);
+    codec_finite_double(codec, &follower->command.v);
+    codec_finite_double(codec, &follower->command.omega);
 }
 
 /* Layout 1 knew only the tracker, and one phase for the whole loop. */
@@ -162,7 +149,7 @@ static void read_first_layout(Codec *codec, Follower *follower) {
     uint32_t phase = NEW;
     lay_out_tracker(codec, &leader->tracker);
     lay_out_clock(codec, follower);
-    codec_floats(codec, leader->stranger, 2, -LARGEST, LARGEST);
+    codec_finite_floats(codec, leader->stranger, 2);
     codec_floats(codec, &follower->period, 1, 0, FOLLOW_LOST_AFTER);
     CODEC_UNSIGNED(codec, &phase, LOST);
     follower->started = phase != NEW;
@@ -191,19 +178,4 @@ void follower_lay_out(Codec *codec, Follower *follower) {
     }
     codec->failed |= leader->state == LEADER_TRACKED &&
                      !(tracker_is_sound(&leader->tracker) && leader->tracker.t <= follower->t);
-}
-
-void follower_save(Follower *follower, Navigator *navigator, Buffer *out) {
-    Codec codec = {.version = FOLLOWER_LAYOUT, .out = out};
-    follower_lay_out(&codec, follower);
-    if (!follower->navigates)
-        return;
-    size_t start = out->size, *hits = &navigator->memory.perception.obstacles.count;
-    navigator_lay_out(&codec, &navigator->memory);
-    while (out->size > FOLLOWER_MOST_BYTES && *hits) {
-        size_t excess = (out->size - FOLLOWER_MOST_BYTES + 1) / 2; /* a hit takes 2 bytes or more */
-        *hits -= excess < *hits ? excess : *hits;
-        out->size = start;
-        navigator_lay_out(&codec, &navigator->memory);
-    }
 }

@@ -23,8 +23,11 @@ static const double least_margin = 0.015, most_speed_margin = 0.02; /* m */
 static const double margin_time = 0.05;                             /* s */
 static const double driving_doubt = 0.015, turning_doubt = 0.1;
 static const double escape_slope = 0.1; /* m that a gap under the margin must gain for each moved */
-static const double touching_gap = 0.005; /* m */
-static const double swinging_room = 0.05; /* m */
+static const double touching_gap = 0.005, frontier_play = 0.002; /* m */
+/* A box beside a wall can leave it only by creeping along, with its tail swinging a little nearer.
+ */
+static const double edging_gap = 0.025, edging_speed = 0.12; /* m and m/s */
+static const double abeam = 0.98;         /* the sine of the bearing of what counts as beside it */
 static const double corner_step = 0.025;  /* m that turning moves a corner between two samples */
 static const double swerve_radius = 0.8;  /* s: the radius of a swerve over the highest speed */
 static const double walker_accel = 0.6;   /* m/s^2 at which a moving disc may change its velocity */
@@ -48,6 +51,8 @@ typedef struct {
     double time;               /* s from now */
     double margins[QUADRANTS]; /* m */
     double margin;             /* the widest of them */
+    bool edges_away;        /* from a wall at its side, which then needs only not to be touched */
+    double frontier_margin; /* m to keep from unseen space */
 } Sample;
 
 static Vector2 in_frame_of(const Sample *sample, Vector2 point) {
@@ -89,27 +94,15 @@ static bool meets_silence(const LocalView *view, const Sample *now, double v) {
     return false;
 }
 
-/* The middle of the leading edge must be in sight. Its ends may lie outside the field of view, or a
- * robot with a narrow one could never set off. So may the middle, as it swings round in a tight
- * turn of a robot that does look ahead. */
-static bool is_in_sight(const LocalView *view, const Sample *now, double v) {
+/* The frontier is known only near the robot, and what was seen earlier may have filled since. So
+ * the leading edge must also be where the laser sees no obstacle now, or cannot look. */
+static bool leads_into_sight(const LocalView *view, const Sample *now, double v) {
     const Footprint *footprint = &view->surroundings->footprint;
-    PlanarPose present = view->robot->present;
     double lead = v > 0 ? footprint->high.x : footprint->low.x, flank = footprint->count ? lead : 0;
     const Vector2 probes[] = {{lead, 0}, {flank, footprint->low.y}, {flank, footprint->high.y}};
-    for (size_t i = 0; fabs(v) > 1e-3 && i < COUNT_OF(probes); i++) {
-        Vector2 point = in_world(now, probes[i]);
-        Visibility visibility = view_of(view, point);
-        if (visibility == SIGHT_FREE || (v < 0 && view_allows_backing(view, point)))
-            continue;
-        if (v < 0 || visibility != SIGHT_OUTSIDE)
+    for (size_t i = 0; fabs(v) > 1e-3 && i < COUNT_OF(probes); i++)
+        if (!view_has_seen(view, in_world(now, probes[i])))
             return false;
-        double radius = footprint->radius + swinging_room;
-        if (i == 0 &&
-            (vector2_distance(point, pose_place(present)) > radius ||
-             view_of(view, pose_place(pose_after_arc(present, radius, 0))) == SIGHT_OUTSIDE))
-            return false;
-    }
     return !meets_silence(view, now, v);
 }
 
@@ -131,12 +124,19 @@ static double slack_at(const LocalView *view, const Sample *before, const Sample
     NearestPoint nearest[QUADRANTS];
     cloud_nearest(cloud, footprint, place, now->heading, now->margin, nearest);
     double slack = 0;
-    for (int i = 0; i < QUADRANTS; i++)
-        slack = fmin(slack, nearest[i].outline.gap - now->margins[i]);
+    for (int i = 0; i < QUADRANTS; i++) {
+        OutlineGap outline = nearest[i].outline;
+        bool slides =
+            now->edges_away && outline.gap < now->margin && fabs(outline.normal.y) > abeam;
+        slack = fmin(slack, outline.gap -
+                                (slides ? fmin(now->margins[i], touching_gap) : now->margins[i]));
+    }
     for (size_t i = 0; i < surroundings->disc_count; i++)
         slack = fmin(slack, disc_slack(footprint, &surroundings->discs[i], before, now, v));
     double extent = vector2_distance(place, cloud->centre) + footprint->radius + now->margin;
-    return extent < cloud->reach && is_in_sight(view, now, v) ? slack : fmin(slack, unseen_slack);
+    bool is_seen = extent < cloud->reach && leads_into_sight(view, now, v) &&
+                   view_frontier_gap(view, now->pose, now->frontier_margin) >= now->frontier_margin;
+    return is_seen ? slack : fmin(slack, unseen_slack);
 }
 
 /* The robot may not set off towards a walker who touches it now, though they will soon be gone. */
@@ -170,6 +170,27 @@ static void find_escapes(const LocalView *view, const Sample *start, double esca
                                           : INFINITY;
 }
 
+/* Whether a wall is close beside the robot, and the command is slow and steers gently from it. */
+static bool edges_away(const LocalView *view, const Sample *start, Control command) {
+    const Footprint *footprint = &view->surroundings->footprint;
+    double speed = fabs(command.v), sides[2] = {edging_gap, edging_gap};
+    if (!footprint->count || speed == 0 || speed > edging_speed ||
+        fabs(command.omega) * footprint->radius > speed)
+        return false;
+    NearestPoint nearest[QUADRANTS];
+    cloud_nearest(&view->complete, footprint, pose_place(start->pose), start->heading, edging_gap,
+                  nearest);
+    for (int i = 0; i < QUADRANTS; i++)
+        sides[i % 2] = fmin(sides[i % 2], nearest[i].outline.gap);
+    return sides[0] != sides[1] && command.v * command.omega * (sides[0] - sides[1]) >= 0;
+}
+
+/* Noise can put a robot inside the frontier's margin, and it must still be able to turn away. */
+static double frontier_margin_from(const LocalView *view, PlanarPose start) {
+    double margin = view_frontier_margin(view), gap = view_frontier_gap(view, start, margin);
+    return gap < margin ? fmax(gap - frontier_play, fmin(gap, 0.75 * margin) - 1e-9) : margin;
+}
+
 /* The least slack of a robot that holds the command and then brakes to rest: 0 if it stays clear.
  * The search ends once that is below `floor`. */
 static double stopping_slack(const LocalView *view, Control command, double hold,
@@ -184,6 +205,8 @@ static double stopping_slack(const LocalView *view, Control command, double hold
                   .velocity = robot->velocity,
                   .time = robot->lead - robot->motor_time};
     now.heading = direction_of(now.pose.theta);
+    now.edges_away = edges_away(view, &now, command);
+    now.frontier_margin = frontier_margin_from(view, now.pose);
     double escapes[QUADRANTS], gained = 0;
     find_escapes(view, &now, escapes);
     double first_heading = now.pose.theta, doubt = 0, slack = present_slack(view, command.v);
@@ -254,7 +277,7 @@ static Control best_braking(const LocalView *view) {
 
 CheckedCommand braking_check(const LocalView *view, Control wanted, double validity) {
     const RobotMotion *robot = view->robot;
-    /* What held the robot back in the last scan may be unseen space, of which nothing is kept. */
+    /* Without a scan, nothing is known of unseen space beyond the memory of it. */
     if (view->memory->has_laser && !view->surroundings->scan)
         wanted.v = clamp(wanted.v, fmin(robot->previous.v, 0), fmax(robot->previous.v, 0));
     if (wanted.v == 0 && wanted.omega == 0)

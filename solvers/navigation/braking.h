@@ -2,7 +2,7 @@
  * can hold it until it expires, and then brake to rest, within its limits,
  *
  *   - clear of every wall, hit and disc, with its true footprint and a margin;
- *   - without leaving the space that it has seen;
+ *   - with all of its body in space that it has seen (seen_space.h);
  *   - and at rest, or driving away, before any moving disc can reach it.
  *
  * It may steer as it brakes, in one of a few fixed ways. The way that let a command out is thus

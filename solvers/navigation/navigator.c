@@ -1,11 +1,15 @@
 #include "solvers/navigation/navigator.h"
 
 #include "solvers/drive/limits.h"
+#include "solvers/drive/planar_codec.h"
 #include "solvers/navigation/route_driving.h"
 
 static const double holding_time = 0.3; /* s kept standing, until that counts as obstructed */
 static const double insisting_time = 2; /* s */
-static const double longest_reach = 25; /* m */
+static const double probe_age = 0.09, probe_turn_rate = 0.01; /* s and rad/s */
+static const double look_retry_time = 0.2;                    /* s */
+static const size_t most_saved_bytes = 5600; /* leaves room for the names of resources */
+static const double longest_reach = 25;      /* m */
 static const double back_on_path = 0.1, facing_path = 0.25; /* m and rad */
 
 void navigator_rest(Navigator *navigator) {
@@ -24,6 +28,7 @@ void navigator_reset(Navigator *navigator) {
     memory->aim = (Vector2){0, 0};
     memory->map_route.count = memory->impasses.count = 0;
     memory->map_replan_in = memory->held_for = memory->insists_for = 0;
+    memory->look.time_left = memory->look_in = memory->held_up[0] = memory->held_up[1] = 0;
 }
 
 static float counted_down(float left, double elapsed) {
@@ -45,17 +50,54 @@ ScanHealth navigator_observe(Navigator *navigator, const Surroundings *surroundi
     memory->replan_in = counted_down(memory->replan_in, robot->elapsed);
     memory->map_replan_in = counted_down(memory->map_replan_in, robot->elapsed);
     memory->insists_for = counted_down(memory->insists_for, robot->elapsed);
+    memory->look.time_left = counted_down(memory->look.time_left, robot->elapsed);
+    memory->look_in = counted_down(memory->look_in, robot->elapsed);
     navigator->gave_up = false;
     return navigator->view.health;
 }
 
+/* A laser with no noise gives the same scan all along a bare corridor, as a frozen one would. The
+ * slightest turn changes a live scan, and does so before the repeats count as frozen. */
+static Control probe_laser(const LocalView *view, Control wanted) {
+    const RobotMotion *robot = view->robot;
+    if (!view->surroundings->scan || view->memory->scan_age < probe_age || wanted.v == 0 ||
+        fabs(wanted.omega) >= probe_turn_rate)
+        return wanted;
+    Control turning = {wanted.v, copysign(probe_turn_rate, robot->previous.omega)};
+    wanted.omega = limits_command(&robot->limits, turning, robot->previous, robot->ramp).omega;
+    return wanted;
+}
+
 CheckedCommand navigator_check(Navigator *navigator, Control wanted, double validity) {
     NavigatorMemory *memory = &navigator->memory;
+    wanted = probe_laser(&navigator->view, wanted);
     CheckedCommand checked = braking_check(&navigator->view, wanted, validity);
     bool held = checked.slowed && checked.command.v == 0 && checked.command.omega == 0;
     memory->held_for =
         held ? (float)fmin(memory->held_for + navigator->view.robot->elapsed, 1e3) : 0;
+    if (checked.slowed)
+        route_note_held_up(memory, &navigator->view, wanted, checked.command);
+    if (memory->held_for > holding_time)
+        memory->look.time_left = 0;
     return checked;
+}
+
+Guidance navigator_look(Navigator *navigator, double room) {
+    NavigatorMemory *memory = &navigator->memory;
+    Control wanted = {memory->held_up[0], memory->held_up[1]};
+    memory->held_up[0] = memory->held_up[1] = 0;
+    if (memory->look.time_left == 0 && memory->look_in == 0 &&
+        (wanted.v != 0 || wanted.omega != 0)) {
+        memory->look_in = (float)look_retry_time;
+        if (look_plan(&memory->look, &navigator->view, wanted, room))
+            memory->held_for = 0;
+    }
+    if (memory->look.time_left == 0)
+        return (Guidance){.way = WAY_CLEAR};
+    Control command = look_command(&memory->look, &navigator->view);
+    memory->plan = (SteeringPlan){.controls = {{(float)command.v, (float)command.omega}}};
+    memory->replan_in = 0;
+    return (Guidance){.way = WAY_ROUND, .command = command};
 }
 
 bool navigator_is_obstructed(const Navigator *navigator) {
@@ -107,20 +149,20 @@ Guidance navigator_pass(Navigator *navigator, const PathAhead *path) {
                                                  .path = isfinite(path->deviation) ? path : NULL});
 }
 
-static void lay_out_point(Codec *codec, Vector2 *point) {
-    codec_doubles(codec, &point->x, 1, -1e30, 1e30);
-    codec_doubles(codec, &point->y, 1, -1e30, 1e30);
-}
-
 void navigator_lay_out(Codec *codec, NavigatorMemory *memory) {
     perception_lay_out(codec, &memory->perception);
-    lay_out_point(codec, &memory->aim);
+    codec_point(codec, &memory->aim);
     polyline_lay_out(codec, &memory->map_route);
     codec_floats(codec, &memory->map_replan_in, 1, 0, 1e3);
     polyline_lay_out(codec, &memory->impasses);
     codec->failed |= memory->impasses.count > MAX_IMPASSES;
     codec_floats(codec, &memory->held_for, 1, 0, 1e3);
     codec_floats(codec, &memory->insists_for, 1, 0, insisting_time);
+    if (codec->version >= 3) {
+        look_lay_out(codec, &memory->look);
+        codec_floats(codec, memory->held_up, 2, -1e4, 1e4);
+        codec_floats(codec, &memory->look_in, 1, 0, look_retry_time);
+    }
     CODEC_UNSIGNED(codec, &memory->engaged, 1);
     if (!memory->engaged)
         return;
@@ -129,10 +171,22 @@ void navigator_lay_out(Codec *codec, NavigatorMemory *memory) {
     codec_floats(codec, &memory->replan_in, 1, 0, 1e3);
     codec_floats(codec, &memory->short_cut_for, 1, 0, 1e3);
     codec_floats(codec, &memory->berth_gap, 1, 0, 1);
-    lay_out_point(codec, &memory->stuck_at);
+    codec_point(codec, &memory->stuck_at);
     codec_floats(codec, &memory->stuck_for, 1, 0, 1e3);
     codec_floats(codec, &memory->obstructed_for, 1, 0, 1e3);
     CODEC_UNSIGNED(codec, &memory->plan.exists, 1);
     for (size_t k = 0; memory->plan.exists && k < STEERING_HORIZON; k++)
         codec_floats(codec, memory->plan.controls[k], 2, -1e4, 1e4);
+}
+
+void navigator_save(Codec *codec, NavigatorMemory *memory) {
+    Buffer *out = codec->out;
+    size_t start = out->size, *hits = &memory->perception.obstacles.count;
+    navigator_lay_out(codec, memory);
+    while (out->size > most_saved_bytes && *hits) {
+        size_t excess = (out->size - most_saved_bytes + 1) / 2; /* a hit takes 2 bytes or more */
+        *hits -= excess < *hits ? excess : *hits;
+        out->size = start;
+        navigator_lay_out(codec, memory);
+    }
 }

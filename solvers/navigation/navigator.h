@@ -1,8 +1,8 @@
 /* Takes a robot round obstacles, one control step at a time. A loop that has surroundings calls
  *
  *   1. navigator_observe, at every step;
- *   2. navigator_pass (along a path) or navigator_seek (to a goal) if it wants to move, and
- *      otherwise navigator_rest;
+ *   2. navigator_look; if that leaves the way clear, navigator_pass (along a path) or
+ *      navigator_seek (to a goal) if it wants to move, and otherwise navigator_rest;
  *   3. navigator_check, on the command that it is about to send.
  *
  * A route is searched on a grid a few times a second (local_route.h), and the NMPC steers along it
@@ -11,9 +11,10 @@
 
 #include "solvers/navigation/braking.h"
 #include "solvers/navigation/local_route.h"
+#include "solvers/navigation/looking.h"
 #include "solvers/navigation/steering.h"
 
-/* What passes from step to step: at most 5 KB when laid out. */
+/* What passes from step to step. */
 typedef struct {
     PerceptionMemory perception;
     bool engaged;        /* the navigator drives, and not the caller's controller */
@@ -31,9 +32,12 @@ typedef struct {
     float held_for;                  /* s for which the braking check has kept the robot standing */
     float insists_for;               /* s more that it drives, since the caller's way was held */
     Polyline impasses;               /* places on a route that the body could not get through */
+    Look look;
+    float held_up[2]; /* the move that the last step wanted, if it came to a crawl; else 0 */
+    float look_in;    /* s until a look may be planned again */
 } NavigatorMemory;
 
-/* About 600 KB, of which a step touches little. Only navigator_reset need initialise it. */
+/* About 700 KB, of which a step touches little. Only navigator_reset need initialise it. */
 typedef struct {
     NavigatorMemory memory;
     LocalView view;
@@ -70,6 +74,10 @@ void navigator_reset(Navigator *navigator);
 ScanHealth navigator_observe(Navigator *navigator, const Surroundings *surroundings,
                              const RobotMotion *robot);
 
+/* WAY_ROUND, with only a `command`, while the robot moves to look at unseen space that has held it
+ * up. It drives at most `room` metres for that. */
+Guidance navigator_look(Navigator *navigator, double room);
+
 /* Leaves the path only to pass something, and until the robot is back on it. */
 Guidance navigator_pass(Navigator *navigator, const PathAhead *path);
 
@@ -89,3 +97,7 @@ bool navigator_may_search_map(const Navigator *navigator, Vector2 goal, double e
 
 /* Read into a navigator that has been reset. */
 void navigator_lay_out(Codec *codec, NavigatorMemory *memory);
+
+/* Writes as navigator_lay_out, last in a loop's `memory`. The oldest of the laser's hits are
+ * forgotten as far as is needed to keep the whole under 8,000 characters. */
+void navigator_save(Codec *codec, NavigatorMemory *memory);

@@ -1,16 +1,22 @@
 #include "solvers/navigation/perception.h"
 
+#include "solvers/drive/planar_codec.h"
+
 #include <xxhash.h>
 
-static const double longest_scan_wait = 0.45;                 /* s: two turns of a slow laser */
-static const double still_distance = 0.03, still_turn = 0.03; /* m and rad */
-static const double wall_spacing = 0.05, trail_spacing = 0.25, turning_room = 0.03; /* m */
+static const double longest_scan_wait = 0.45;                  /* s: two turns of a slow laser */
+static const double still_distance = 0.03, still_turn = 0.03;  /* m and rad */
+static const double wall_spacing = 0.05, trail_spacing = 0.25; /* m */
+static const double wall_depth = 0.06;     /* m from a hit, within which the frontier is its wall */
+static const double enclosed_share = 0.85; /* of the beams */
+static const double starting_room = 1.5;   /* cells round the body that are taken to be free */
 /* At a crawl the braking margin is so small that a corner would fit between a wall's points. */
 static const double near_wall_spacing = 0.02, near_wall_reach = 0.3; /* m */
 
 void perception_reset(PerceptionMemory *memory) {
     memory->obstacles.count = memory->trail.count = 0;
-    memory->has_laser = false;
+    memory->seen.cell = 0;
+    memory->has_laser = memory->is_enclosed = false;
     memory->scan_fingerprint = 0;
     memory->scan_pose = (PlanarPose){0, 0, 0};
     memory->scan_age = 0;
@@ -23,6 +29,13 @@ static bool has_hits(const LaserScan *scan) {
     return false;
 }
 
+/* A door may open, but a whole room does not vanish. A narrow view can be all door. */
+static bool shows_enclosure(const Sight *sight) {
+    double beams = (double)sight->scan->count;
+    return beams * fabs(sight->scan->angle_increment) > 0.99 * M_PI &&
+           (double)sight->hit_count > enclosed_share * beams;
+}
+
 /* A laser is often slower than the loop, so a scan that comes again stays where it was taken. One
  * that meets nothing is the same from anywhere, and counts as new. */
 static ScanHealth take_scan(PerceptionMemory *memory, LocalView *view) {
@@ -30,8 +43,9 @@ static ScanHealth take_scan(PerceptionMemory *memory, LocalView *view) {
     const RobotMotion *robot = view->robot;
     uint32_t fingerprint =
         scan ? (uint32_t)XXH3_64bits(scan->ranges, scan->count * sizeof *scan->ranges) : 0;
+    bool is_empty = scan && !has_hits(scan);
     bool is_new =
-        scan && (!memory->has_laser || fingerprint != memory->scan_fingerprint || !has_hits(scan));
+        scan && (!memory->has_laser || fingerprint != memory->scan_fingerprint || is_empty);
     if (is_new) {
         memory->has_laser = true;
         memory->scan_fingerprint = fingerprint;
@@ -46,6 +60,10 @@ static ScanHealth take_scan(PerceptionMemory *memory, LocalView *view) {
     if (!scan)
         return overdue ? SCAN_MISSING : SCAN_USABLE;
     sight_take(&view->sight, scan, memory->scan_pose, &view->surroundings->footprint);
+    if (is_empty && memory->is_enclosed && !view->sight.is_blind)
+        return SCAN_EMPTIED;
+    if (view->sight.hit_count)
+        memory->is_enclosed = shows_enclosure(&view->sight);
     if (is_new)
         obstacle_memory_update(&memory->obstacles, &view->sight, view->surroundings,
                                robot->present);
@@ -67,6 +85,98 @@ static void extend_trail(Polyline *trail, const RobotMotion *robot, double radiu
             polyline_drop_first(trail);
         polyline_add(trail, place);
     }
+}
+
+/* Metres that the robot must drive straight on until the laser has both sides of a lane in view.
+ * INFINITY if that is further than the memory of seen space reaches. */
+static double blind_length(const LocalView *view, double half_width) {
+    const SeenSpace *seen = &view->memory->seen;
+    PlanarPose pose = view->memory->scan_pose;
+    Vector2 heading = direction_of(pose.theta);
+    for (int i = 0; i < SEEN_SIDE / 2; i++) {
+        double length = i * (double)seen->cell;
+        bool in_view = true;
+        for (int side = -1; side <= 1; side += 2) {
+            Vector2 offset = vector2_turned((Vector2){length, side * half_width}, heading);
+            in_view &= is_in_view(view_of(view, vector2_add(pose_place(pose), offset)));
+        }
+        if (in_view)
+            return length;
+    }
+    return INFINITY;
+}
+
+static bool lane_is_blocked(const LocalView *view, double length, double half_width) {
+    PlanarPose pose = view->memory->scan_pose;
+    Vector2 heading = direction_of(pose.theta);
+    for (size_t i = 0; i < view->sight.hit_count; i++) {
+        Vector2 hit =
+            vector2_into(vector2_subtract(view->sight.hits[i], pose_place(pose)), heading);
+        if (hit.x > 0 && hit.x < length && fabs(hit.y) < half_width)
+            return true;
+    }
+    return false;
+}
+
+/* A robot that has only just been put down has seen nothing beside it, and could never move. It
+ * trusts that it was put where it can drive straight on, as far as the laser's view begins. Its
+ * turning circle is trusted only if a map covers that, or if it has no room ahead to go and look.
+ */
+static void assume_start(SeenSpace *seen, const LocalView *view) {
+    const Footprint *footprint = &view->surroundings->footprint;
+    PlanarPose pose = view->robot->present;
+    double room = starting_room * seen->cell, circle = footprint->radius + room;
+    double left = footprint->high.y + room, right = footprint->low.y - room;
+    double back = footprint->count ? footprint->low.x - room : 0;
+    double blind = blind_length(view, footprint->half_width + room);
+    double front = fmax(footprint->high.x, isfinite(blind) ? blind : 0) + room;
+    const Vector2 lane[] = {{back, left}, {back, right}, {front, right}, {front, left}};
+    seen_space_add_polygon(seen, pose, lane, COUNT_OF(lane));
+    double needed = blind_length(view, circle) + 2 * circle;
+    if (!footprint->count || view->surroundings->map ||
+        lane_is_blocked(view, fmin(needed, seen_space_reach(seen) + circle), left))
+        seen_space_add_disc(seen, pose_place(pose), circle);
+}
+
+/* A pose that jumps into unseen space is a new start. */
+static void remember_seen(PerceptionMemory *memory, const LocalView *view) {
+    const Footprint *footprint = &view->surroundings->footprint;
+    const RobotMotion *robot = view->robot;
+    SeenSpace *seen = &memory->seen;
+    Vector2 place = pose_place(robot->present);
+    seen_space_move(seen, place, footprint, robot->previous.v < 0 ? &memory->trail : NULL);
+    if (!view->surroundings->scan || view->health != SCAN_USABLE)
+        return;
+    if (!seen_space_has(seen, place))
+        assume_start(seen, view);
+    if (memory->scan_age == 0)
+        seen_space_add_sight(seen, &view->sight);
+    if (footprint->count)
+        seen_space_add_polygon(seen, robot->present, footprint->corners, footprint->count);
+    else
+        seen_space_add_disc(seen, place, footprint->radius);
+}
+
+static void find_frontier(LocalView *view) {
+    const PerceptionMemory *memory = view->memory;
+    PointPile *pile = &view->pile;
+    pile->centre = pose_place(view->robot->present);
+    pile->reach = memory->has_laser ? seen_space_reach(&memory->seen) : 1;
+    pile->count = 0;
+    if (memory->has_laser)
+        seen_space_frontier(&memory->seen, pile);
+    cloud_build(&view->frontier, pile);
+    Footprint dot;
+    footprint_of_disc(&dot, wall_depth);
+    size_t kept = 0;
+    for (size_t i = 0; i < pile->count; i++) {
+        Vector2 point = vector2_add(pile->centre, (Vector2){pile->points[i].x, pile->points[i].y});
+        if (!is_in_view(view_of(view, point)) &&
+            cloud_gap(&view->thinned, &dot, point, (Vector2){1, 0}, 0) >= 0)
+            pile->points[kept++] = pile->points[i];
+    }
+    pile->count = kept;
+    cloud_build(&view->blind_spots, pile);
 }
 
 static bool add_to_pile(void *pile, Vector2 point) {
@@ -101,10 +211,13 @@ void perception_update(PerceptionMemory *memory, const Surroundings *surrounding
     view->health = take_scan(memory, view);
     view->walls = (MapWalls){surroundings->map, !memory->has_laser};
     view->in_wall = surroundings->map && walls_contain(view->walls, pose_place(robot->present));
-    if (memory->has_laser)
+    if (memory->has_laser) {
         extend_trail(&memory->trail, robot, surroundings->footprint.radius);
+        remember_seen(memory, view);
+    }
     while (!gather(view, reach) && reach > 1e-3)
         reach *= 0.7;
+    find_frontier(view);
 }
 
 Visibility view_of(const LocalView *view, Vector2 point) {
@@ -117,20 +230,15 @@ Visibility view_of(const LocalView *view, Vector2 point) {
     return ahead || !memory->has_laser ? SIGHT_FREE : SIGHT_OUTSIDE;
 }
 
-bool view_allows_backing(const LocalView *view, Vector2 point) {
-    const Polyline *trail = &view->memory->trail;
+bool view_has_seen(const LocalView *view, Vector2 point) {
     Visibility visibility = view_of(view, point);
-    if (visibility == SIGHT_FREE || visibility == SIGHT_HIDDEN || !trail->count)
-        return visibility == SIGHT_FREE;
-    Vector2 latest = trail->points[trail->count - 1], place = pose_place(view->robot->present);
-    /* As far as the tail reaches: a long nose has been nowhere behind the robot. */
-    const Footprint *footprint = &view->surroundings->footprint;
-    double radius =
-        fmin(footprint->radius, hypot(footprint->low.x, footprint->half_width)) + turning_room;
-    bool is_ahead_of_trail =
-        vector2_dot(vector2_subtract(place, latest), direction_of(view->robot->present.theta)) > 0;
-    return polyline_foot(trail, point, 0, INFINITY).off < radius ||
-           (is_ahead_of_trail && vector2_distance(point, place) < radius);
+    return visibility == SIGHT_FREE ||
+           (visibility != SIGHT_HIDDEN && seen_space_has(&view->memory->seen, point));
+}
+
+double view_frontier_gap(const LocalView *view, PlanarPose pose, double limit) {
+    return cloud_gap(&view->frontier, &view->surroundings->footprint, pose_place(pose),
+                     direction_of(pose.theta), limit);
 }
 
 double view_gap(const LocalView *view, PlanarPose pose, double time, double limit) {
@@ -163,10 +271,12 @@ void perception_lay_out(Codec *codec, PerceptionMemory *memory) {
     if (!memory->has_laser)
         return;
     CODEC_UNSIGNED(codec, &memory->scan_fingerprint, UINT32_MAX);
-    codec_doubles(codec, &memory->scan_pose.x, 1, -1e30, 1e30);
-    codec_doubles(codec, &memory->scan_pose.y, 1, -1e30, 1e30);
-    codec_doubles(codec, &memory->scan_pose.theta, 1, -1e30, 1e30);
+    codec_pose(codec, &memory->scan_pose);
     codec_floats(codec, &memory->scan_age, 1, 0, 1e3);
     polyline_lay_out(codec, &memory->trail);
     obstacle_memory_lay_out(codec, &memory->obstacles);
+    if (codec->version < 3)
+        return;
+    CODEC_UNSIGNED(codec, &memory->is_enclosed, 1);
+    seen_space_lay_out(codec, &memory->seen);
 }

@@ -2,14 +2,15 @@
 #pragma once
 
 #include "solvers/navigation/obstacle_memory.h"
-#include "solvers/navigation/point_cloud.h"
-#include "solvers/navigation/polyline.h"
+#include "solvers/navigation/seen_space.h"
 
 /* What passes from step to step. */
 typedef struct {
     ObstacleMemory obstacles;
+    SeenSpace seen; /* only with a laser */
     Polyline trail; /* where the robot has been, oldest first */
     bool has_laser;
+    bool is_enclosed; /* the last scan to hit anything showed walls on all sides */
     uint32_t scan_fingerprint;
     PlanarPose scan_pose; /* the robot's, when that scan first came */
     float scan_age;       /* s for which it has moved on without a new one */
@@ -19,7 +20,8 @@ typedef enum {
     SCAN_USABLE, /* or there is no laser */
     SCAN_FROZEN,
     SCAN_MISSING,
-    SCAN_BLIND
+    SCAN_BLIND,
+    SCAN_EMPTIED /* it meets nothing, where the one before met walls on all sides */
 } ScanHealth;
 
 /* It holds for one step, and borrows all that it points to. */
@@ -30,10 +32,12 @@ typedef struct {
     ScanHealth health;
     MapWalls walls; /* without a laser to look, unknown cells are walls */
     bool in_wall;
-    Sight sight;         /* only if the surroundings have a scan */
-    PointCloud thinned;  /* for steering: walls and remembered hits */
-    PointCloud complete; /* for braking: those, near walls in full, and this scan's hits */
-    PointPile pile;      /* scratch space */
+    Sight sight;            /* only if the surroundings have a scan */
+    PointCloud thinned;     /* for steering: walls and remembered hits */
+    PointCloud complete;    /* for braking: those, near walls in full, and this scan's hits */
+    PointCloud frontier;    /* the edge of unseen space; empty without a laser */
+    PointCloud blind_spots; /* for steering: the part of it that is out of view, and no wall */
+    PointPile pile;         /* scratch space */
 } LocalView;
 
 void perception_reset(PerceptionMemory *memory);
@@ -45,9 +49,16 @@ void perception_update(PerceptionMemory *memory, const Surroundings *surrounding
 /* As sight_of. Without a laser everything is free: the map and the discs are all that there is. */
 Visibility view_of(const LocalView *view, Vector2 point);
 
-/* Whether the robot may back up to a point: it sees that free, or cannot look there but came that
- * way itself. */
-bool view_allows_backing(const LocalView *view, Vector2 point);
+/* Whether the laser sees a point free, or cannot look there now but has seen it so before. */
+bool view_has_seen(const LocalView *view, Vector2 point);
+
+/* Metres to keep from the frontier, so that no corner of the body fits between its points. */
+static inline double view_frontier_margin(const LocalView *view) {
+    return view->memory->seen.cell;
+}
+
+/* Metres from the footprint at `pose` to the frontier; at most `limit`. */
+double view_frontier_gap(const LocalView *view, PlanarPose pose, double limit);
 
 /* Metres from the footprint at `pose` to the nearest thing, `time` seconds from now; at most
  * `limit`. A disc that leads is not counted. */

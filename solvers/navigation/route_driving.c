@@ -7,6 +7,9 @@
 static const double replan_time = 0.09, longest_replan_time = 1, replan_time_per_cell = 1e-4;
 static const double short_cut_time = 0.8, least_short_cut = 0.4; /* s and m */
 static const double slow_share = 0.15;                           /* of v_max */
+static const double crawl_speed = 0.1;                           /* m/s of the outline */
+static const double stall_time = 0.3, squeeze_time = 0.8;        /* s */
+static const double pivot_error = 1.1;    /* rad off the route, from which it turns on the spot */
 static const double patience = 3;         /* without getting on, besides the time to turn round */
 static const double forgetting_time = 10; /* obstructed, until it doubts what it cannot see */
 
@@ -88,6 +91,28 @@ static void watch_progress(NavigatorMemory *memory, const LocalView *view, doubl
     memory->short_cut_for = (float)short_cut_time;
 }
 
+void route_note_held_up(NavigatorMemory *memory, const LocalView *view, Control wanted,
+                        Control got) {
+    double speed = fabs(got.v) + view->surroundings->footprint.radius * fabs(got.omega);
+    if (speed < crawl_speed && memory->held_up[0] == 0 && memory->held_up[1] == 0) {
+        memory->held_up[0] = (float)wanted.v;
+        memory->held_up[1] = (float)wanted.omega;
+    }
+}
+
+/* The NMPC keeps out of unseen space too, and so may stop short of what the route asks for. */
+static void watch_for_stall(NavigatorMemory *memory, const LocalView *view,
+                            const Guidance *guidance) {
+    PlanarPose pose = view->robot->pose;
+    double radius = view->surroundings->footprint.radius;
+    if (guidance->remaining < radius || memory->stuck_for < stall_time)
+        return;
+    Vector2 aim = vector2_subtract(polyline_at(&memory->route, radius), pose_place(pose));
+    double error = wrap_angle(vector2_angle(aim) - pose.theta);
+    route_note_held_up(memory, view, (Control){fabs(error) < pivot_error ? radius : 0, error},
+                       guidance->command);
+}
+
 Guidance route_drive(Navigator *navigator, SteeringTask task) {
     NavigatorMemory *memory = &navigator->memory;
     const LocalView *view = &navigator->view;
@@ -101,6 +126,7 @@ Guidance route_drive(Navigator *navigator, SteeringTask task) {
     double farthest = 0.1 + 2 * fabs(robot->previous.v) * robot->elapsed;
     polyline_advance(route, polyline_foot(route, pose_place(robot->pose), 0, farthest).along);
     task.route = route;
+    task.squeezes = memory->stuck_for > squeeze_time;
     task.tightest = memory->berth_gap;
     bool waits_short = task.stop_at < 0;
     task.stop_at += polyline_length(route);
@@ -115,6 +141,7 @@ Guidance route_drive(Navigator *navigator, SteeringTask task) {
     double most = task.stop_speed +
                   braking_speed(guidance.remaining, 0.8 * limits_decel(&limits), 2 * robot->period);
     guidance.command.v = fmin(guidance.command.v, most / robot->response.gain.v);
+    watch_for_stall(memory, view, &guidance);
     if (!waits_short || guidance.remaining > PASSABLE_GAP)
         watch_progress(memory, view, guidance.remaining);
     return guidance;

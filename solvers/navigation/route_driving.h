@@ -18,5 +18,9 @@ void route_take(Navigator *navigator, const LocalRoute *found);
 /* `task` has no route, and its stop is given from the route's end. */
 Guidance route_drive(Navigator *navigator, SteeringTask task);
 
+/* If `got` is a crawl, the next navigator_look sees whether unseen space is what bars `wanted`. */
+void route_note_held_up(NavigatorMemory *memory, const LocalView *view, Control wanted,
+                        Control got);
+
 /* Hands the robot back to the caller's controller. */
 Guidance route_leave(Navigator *navigator);

@@ -1,6 +1,7 @@
 #include "solvers/navigation/sight.h"
 
 static const double widest_dropout = 0.12, thinnest_post = 0.05; /* rad and m */
+static const double dropout_distance = 0.7; /* m at which a whole sector is judged by those two */
 static const double dense_spacing = 0.008, same_surface = 0.045; /* m */
 static const double grazing_gap = 0.015;                         /* m */
 static const double beam_reach = 0.06; /* m to either side, within which a beam has a say */
@@ -85,7 +86,7 @@ static bool find_bearing(const Sight *sight, Vector2 point, Bearing *bearing) {
 }
 
 /* The range of the first beam that says something, from `beam` on in one direction; else 0. */
-static double nearest_word(const Sight *sight, size_t beam, bool onwards, size_t *allowance) {
+static double nearest_range(const Sight *sight, size_t beam, bool onwards, size_t *allowance) {
     size_t count = sight->scan->count;
     for (; isnan(sight->free[beam]); --*allowance) {
         if (!*allowance || (!sight->is_ring && beam == (onwards ? count - 1 : 0)))
@@ -95,18 +96,29 @@ static double nearest_word(const Sight *sight, size_t beam, bool onwards, size_t
     return sight->free[beam];
 }
 
+/* How far the sector between two neighbouring beams is free, for something at `distance`; 0 if they
+ * say nothing. */
+static double free_between(const Sight *sight, size_t before, size_t after, double distance) {
+    double dropout = fmin(widest_dropout, thinnest_post / distance);
+    size_t allowance =
+        (size_t)clamp(dropout / fabs(sight->scan->angle_increment), 1, (double)sight->scan->count);
+    double first = nearest_range(sight, before, false, &allowance);
+    return fmin(first, nearest_range(sight, after, true, &allowance));
+}
+
 Visibility sight_of(const Sight *sight, Vector2 point) {
     Bearing bearing;
     if (!find_bearing(sight, point, &bearing))
         return SIGHT_OUTSIDE;
-    double dropout = fmin(widest_dropout, thinnest_post / bearing.distance);
-    size_t allowance =
-        (size_t)clamp(dropout / fabs(sight->scan->angle_increment), 1, (double)sight->scan->count);
-    double before = nearest_word(sight, bearing.before, false, &allowance);
-    double after = nearest_word(sight, bearing.after, true, &allowance);
-    if (before == 0 || after == 0)
-        return SIGHT_SILENT;
-    return bearing.distance < before && bearing.distance < after ? SIGHT_FREE : SIGHT_HIDDEN;
+    double range = free_between(sight, bearing.before, bearing.after, bearing.distance);
+    return range == 0 ? SIGHT_SILENT : bearing.distance < range ? SIGHT_FREE : SIGHT_HIDDEN;
+}
+
+double sight_free_range(const Sight *sight, size_t beam) {
+    size_t last = sight->scan->count - 1;
+    size_t before = beam < last ? beam : last, after = beam < last ? beam + 1 : 0;
+    float a = sight->free[before], b = sight->free[after];
+    return isnan(a + b) ? free_between(sight, before, after, dropout_distance) : a < b ? a : b;
 }
 
 bool sight_supersedes(const Sight *sight, Vector2 point) {

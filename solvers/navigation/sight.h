@@ -23,11 +23,19 @@ typedef enum {
     SIGHT_OUTSIDE /* the field of view */
 } Visibility;
 
+/* Whether a working beam points there. */
+static inline bool is_in_view(Visibility visibility) {
+    return visibility == SIGHT_FREE || visibility == SIGHT_HIDDEN;
+}
+
 /* `robot` is its pose when the scan was taken. The sight borrows the scan. */
 void sight_take(Sight *sight, const LaserScan *scan, PlanarPose robot, const Footprint *footprint);
 
 /* Silent beams that could hide no post are taken to be as free as those on either side. */
 Visibility sight_of(const Sight *sight, Vector2 point);
 
-/* Whether the beams reach a point that was hit before, and so have newer word of it. */
+/* Metres for which the sector from `beam` to the next is free. */
+double sight_free_range(const Sight *sight, size_t beam);
+
+/* Whether the beams reach a point that was hit before, so that this scan replaces it. */
 bool sight_supersedes(const Sight *sight, Vector2 point);

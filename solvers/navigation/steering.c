@@ -18,6 +18,7 @@ enum {
 static const double clearance_cost = 0.25, safety_weight = 400, walker_weight = 80;
 static const double safe_gap = 0.05; /* m */
 static const double barred_gap = 0.03, barred_weight = 15000;
+static const double frontier_room = 0.025; /* m beyond the braking check's margin */
 static const double berth_pull = 20;
 static const double safe_gap_time = 0.025; /* s of travel that are added to it */
 static const double walker_room = 0.4;     /* m beyond the clearance, */
@@ -42,6 +43,7 @@ typedef struct {
     size_t disc_count;
     const MovingDisc *discs[SURROUNDINGS_MAX_DISCS]; /* those that come near */
     bool reverses;
+    Footprint circle; /* that the robot sweeps as it turns on the spot */
 } Steering;
 
 double steering_look_ahead(const NmpcLimits *limits, const Footprint *footprint) {
@@ -86,6 +88,23 @@ static void keep_near_path(const Steering *steering, PoseCost *cost, size_t node
              4 * safety_weight);
 }
 
+/* Keeps the turning circle in seen space, so that the robot can always turn to look. */
+static void shun_unseen(const Steering *steering, PoseCost *cost, Vector2 place, Vector2 heading) {
+    const LocalView *view = steering->view;
+    double wanted = view_frontier_margin(view) + frontier_room;
+    NearestPoint nearest[QUADRANTS];
+    const Footprint *outline =
+        steering->task->squeezes ? &view->surroundings->footprint : &steering->circle;
+    if (cloud_nearest(&view->blind_spots, outline, place, heading, wanted, nearest) >= wanted)
+        return;
+    for (int i = 0; i < QUADRANTS; i++)
+        repel(steering, cost, &nearest[i], heading, wanted, safety_weight);
+    /* A wall on the other side would keep it from turning just as well. */
+    cloud_nearest(&view->thinned, outline, place, heading, wanted, nearest);
+    for (int i = 0; i < QUADRANTS; i++)
+        repel(steering, cost, &nearest[i], heading, wanted, safety_weight);
+}
+
 static void obstacle_cost(void *context, size_t node, Vector2 place, Vector2 heading,
                           PoseCost *cost) {
     const Steering *steering = context;
@@ -111,6 +130,8 @@ static void obstacle_cost(void *context, size_t node, Vector2 place, Vector2 hea
             repel(steering, cost, &nearest[i], heading, safe, safety_weight);
             repel(steering, cost, &nearest[i], heading, barred_gap, barred_weight);
         }
+    if (node <= N / 2 && view->memory->has_laser)
+        shun_unseen(steering, cost, place, heading);
     double time = view->robot->lead + (double)node * steering->problem.config.dt;
     for (size_t i = 0; i < steering->disc_count; i++) {
         const MovingDisc *disc = steering->discs[i];
@@ -235,7 +256,7 @@ static void choose_direction(Steering *steering) {
     for (size_t i = 0; i < (footprint->count ? COUNT_OF(sides) : 1); i++) {
         Vector2 behind =
             vector2_turned((Vector2){footprint->low.x - least_backing, sides[i]}, heading);
-        limits->v_min = view_allows_backing(view, vector2_add(place, behind)) ? limits->v_min : 0;
+        limits->v_min = view_has_seen(view, vector2_add(place, behind)) ? limits->v_min : 0;
     }
     Vector2 aim = polyline_at(steering->task->route, 2 * footprint->radius);
     steering->reverses = false;
@@ -318,6 +339,7 @@ Control steering_solve(const LocalView *view, const SteeringTask *task, Steering
     Steering steering;
     steering.view = view;
     steering.task = task;
+    footprint_of_disc(&steering.circle, view->surroundings->footprint.radius);
     pose_problem(&steering);
     choose_direction(&steering);
     bool among_walkers = choose_discs(&steering);

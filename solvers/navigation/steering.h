@@ -19,6 +19,7 @@ typedef struct {
     double stop_at;        /* m along the route, or INFINITY, */
     double stop_speed;     /* which moves on at so many m/s */
     double tightest;       /* m: a gap that the route is known to need, or 0 */
+    bool squeezes; /* past unseen space, although it will have no room there to turn and look */
     const PathAhead *path; /* not to be left by more than its `deviation`; or NULL */
 } SteeringTask;
 

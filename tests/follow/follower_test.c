@@ -309,7 +309,7 @@ static void a_forged_state_is_refused_or_gives_a_finite_command(void **state) {
     int accepted = 0;
     for (int trial = 0; trial < 5000; trial++) {
         bytes.size = 0;
-        follower_save(&chase.follower, NULL, &bytes);
+        follower_lay_out(&(Codec){.version = FOLLOWER_LAYOUT, .out = &bytes}, &chase.follower);
         for (int i = 0; i < 3; i++)
             bytes.data[random_below(&chase.random, bytes.size)] = (char)random_bits(&chase.random);
         Follower forged = {0};

@@ -11,6 +11,7 @@
 #define STEP "/v1/follow/step"
 #define PERIOD 0.1
 #define ROBOT_RADIUS 0.25
+#define BOX "'footprint':[[0.2,0.15],[-0.2,0.15],[-0.2,-0.15],[0.2,-0.15]]"
 #define RANGE_MAX 8.0
 
 enum {
@@ -39,6 +40,8 @@ typedef struct {
     size_t count;
     Vector2 person;
     PlanarPose robot;
+    double field_of_view; /* rad */
+    bool is_box;          /* a box that fits in ROBOT_RADIUS, and not that disc */
     bool scan_frozen;
     Control command, motion;
     double t, least_gap;
@@ -53,6 +56,7 @@ static World *world_start(void **state, Told told, Vector2 person) {
     world = (World){.daemon = *state,
                     .told = told,
                     .extra = "",
+                    .field_of_view = 2 * M_PI,
                     .person = person,
                     .least_gap = INFINITY,
                     .random = random_stream(1, 0)};
@@ -78,10 +82,11 @@ static void take_scan(World *world, Vector2 velocity) {
         (Disc){vector2_subtract(world->person, stride), .radius = 0.06};
     world->scan.size = 0;
     buffer_printf(&world->scan,
-                  ",'scan':{'angle_min':0,'angle_increment':%.9f,'range_max':%g,'ranges':[",
-                  2 * M_PI / BEAMS, RANGE_MAX);
+                  ",'scan':{'angle_min':%.9f,'angle_increment':%.9f,'range_max':%g,'ranges':[",
+                  -world->field_of_view / 2, world->field_of_view / BEAMS, RANGE_MAX);
     for (int beam = 0; beam < BEAMS; beam++) {
-        Vector2 ray = direction_of(world->robot.theta + 2 * M_PI * beam / BEAMS);
+        Vector2 ray =
+            direction_of(world->robot.theta + world->field_of_view * ((double)beam / BEAMS - 0.5));
         double range = RANGE_MAX + 1;
         for (const Disc *disc = world->discs; disc < world->discs + world->count + 2; disc++) {
             Vector2 centre = vector2_into(
@@ -143,9 +148,9 @@ static void walk(World *world, Vector2 velocity, double duration) {
         json_t *reply = expect_ok(http_post(
             world->daemon, STEP,
             "{'t':%f,'state':[%f,%f,%f],'memory':'%s'%s%s,'config':{'v_max':1.5,'omega_max':2,"
-            "'accel_max':1.5,'alpha_max':4,'radius':%g}}",
+            "'accel_max':1.5,'alpha_max':4,%s}}",
             world->t, world->robot.x, world->robot.y, world->robot.theta, world->memory,
-            sensors.data, world->extra, ROBOT_RADIUS));
+            sensors.data, world->extra, world->is_box ? BOX : "'radius':0.25"));
         buffer_free(&sensors);
         snprintf(world->status, sizeof world->status, "%s", text_at(reply, "status"));
         assert_true(snprintf(world->memory, MEMORY_LIMIT, "%s", text_at(reply, "memory")) <
@@ -271,6 +276,20 @@ static void it_leaves_the_trail_by_no_more_than_allowed(void **state) {
     expect_to_catch_up(world, 10);
 }
 
+static void it_follows_whatever_its_field_of_view(void **state) {
+    static const double degrees[] = {69, 180, 270, 360};
+    for (size_t i = 0; i < 2 * COUNT_OF(degrees); i++) {
+        World *world = world_start(state, TOLD_SCAN, (Vector2){-1, 2});
+        world->field_of_view = degrees[i / 2] * M_PI / 180;
+        world->is_box = i % 2;
+        add_wall(world, (Vector2){-0.2, 3}, (Vector2){-0.2, 5.2});
+        add_wall(world, (Vector2){-0.2, 5.2}, (Vector2){2, 5.2});
+        walk(world, (Vector2){0, 0.8}, 5);
+        walk(world, (Vector2){0.8, 0}, 6);
+        expect_to_catch_up(world, 7);
+    }
+}
+
 static void a_frozen_scan_stops_it(void **state) {
     World *world = world_start(state, TOLD_SCAN, (Vector2){2, 0});
     walk(world, ahead, 5);
@@ -308,6 +327,7 @@ int main(void) {
         cmocka_unit_test(it_keeps_clear_of_people_who_cross_or_come_towards_it),
         cmocka_unit_test(a_door_that_shuts_obstructs_it_until_it_opens),
         cmocka_unit_test(it_leaves_the_trail_by_no_more_than_allowed),
+        cmocka_unit_test(it_follows_whatever_its_field_of_view),
         cmocka_unit_test(a_frozen_scan_stops_it),
         cmocka_unit_test(memory_stays_within_its_limit_in_a_forest),
         cmocka_unit_test(obstacles_need_a_footprint),

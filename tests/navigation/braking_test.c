@@ -84,15 +84,16 @@ static Body start(Surroundings *truth, double field_of_view, double range) {
 static void no_controller_can_make_it_touch(void **state) {
     (void)state;
     double driven = 0;
-    for (uint64_t seed = 0; seed < 12; seed++) {
+    for (uint64_t seed = 0; seed < 24; seed++) {
         Random random = random_stream(seed, 0);
         MovingDisc posts[POSTS];
         for (size_t i = 0; i < POSTS; i++)
             posts[i] = (MovingDisc){vector2_scale(direction_of(random_between(&random, 0, 7)),
-                                                  random_between(&random, 1, 6)),
+                                                  random_between(&random, 0.9, 5)),
                                     .radius = random_between(&random, 0.03, 0.4)};
         Surroundings truth = {.discs = posts, .disc_count = POSTS};
-        Body body = start(&truth, seed % 2 ? 4.7 : 2 * M_PI, 8);
+        Body body = start(&truth, (double[]){1.2, M_PI, 4.7, 2 * M_PI}[seed % 4], 8);
+        world.laser.pose.x = world.scan.pose.x = seed % 5 ? 0 : 0.4;
         body.limits.accel_max = random_between(&random, 0.5, 3);
         body.period = seed % 3 ? 0.05 : 0.1;
         body.lag = random_between(&random, 0.02, 0.2);
@@ -126,9 +127,9 @@ static void it_backs_up_only_as_far_as_it_came(void **state) {
     Body body = start(&truth, M_PI, 10);
     for (int i = 0; i < 240; i++) {
         step(&body, (Control){i < 60 ? 0.5 : -0.5, 0});
-        assert_between(body.pose.x, -0.26, 2);
+        assert_between(body.pose.x, -0.03, 2);
     }
-    assert_between(body.pose.x, -0.26, 0);
+    assert_between(body.pose.x, -0.03, 0.1);
 }
 
 static void reshape(Surroundings *truth, const Vector2 *outline, size_t count) {
@@ -139,6 +140,23 @@ static void reshape(Surroundings *truth, const Vector2 *outline, size_t count) {
 static void push(Body *body, double v, int steps) {
     for (int i = 0; i < steps; i++)
         step(body, (Control){v, 0});
+}
+
+static void it_does_not_turn_into_what_it_has_not_seen(void **state) {
+    (void)state;
+    for (int side = -1; side <= 1; side += 2) {
+        MovingDisc post = {{0.1, 0.35 * side}, .radius = 0.05};
+        Surroundings truth = {.discs = &post, .disc_count = 1};
+        Body body = start(&truth, 1.2, 8);
+        for (int i = 0; i < 80; i++)
+            step(&body, (Control){0, side});
+        assert_between(world.least_gap, 0.04, 0.15);
+        /* Further on, all of its turning circle has been in view. */
+        body.pose.theta = 0;
+        for (int i = 0; i < 180; i++)
+            step(&body, i < 60 ? (Control){0.5, 0} : (Control){0, side});
+        assert_between(side * body.pose.theta, 4, 7);
+    }
 }
 
 static void a_long_nose_is_no_licence_to_back_up(void **state) {
@@ -220,6 +238,7 @@ int main(void) {
         cmocka_unit_test(no_controller_can_make_it_touch),
         cmocka_unit_test(it_goes_no_faster_than_it_can_see),
         cmocka_unit_test(it_backs_up_only_as_far_as_it_came),
+        cmocka_unit_test(it_does_not_turn_into_what_it_has_not_seen),
         cmocka_unit_test(a_long_nose_is_no_licence_to_back_up),
         cmocka_unit_test(a_thin_arm_does_not_skip_over_a_post),
         cmocka_unit_test(what_returns_no_beam_is_not_driven_into),

@@ -150,6 +150,63 @@ static void it_crosses_random_clutter(void **state) {
     }
 }
 
+#define CAMERA "'laser': {'field_of_view': 1.2, 'beams': 120, 'pose': [0.25, 0, 0]}"
+
+static void it_looks_before_it_turns(void **state) {
+    static const char *const lasers[] = {CAMERA, "'laser': {'field_of_view': 1.2}",
+                                         "'laser': {'field_of_view': 3.14, 'pose': [0.25, 0, 0]}",
+                                         "'laser': {'field_of_view': 4.7}", "'laser': {}"};
+    /* The goal is behind it, and the post within its turning circle. */
+    put_floor(*state, (Wall[]){{60, 42, 61, 43}}, 1);
+    for (size_t i = 0; i < COUNT_OF(lasers); i++) {
+        char fields[300];
+        snprintf(fields, sizeof fields,
+                 "'state': [6.15, 3.94, 0], 'trajectory': {'points': [[3, 5]]}, " UNMAPPED ", %s",
+                 lasers[i]);
+        assert_between(last_of(drive(*state, fields, "", "arrived"), "t"), 5, 25);
+    }
+    drive(*state, OFFICE ", 'known_map': false, " CAMERA, "", "arrived");
+}
+
+static void put_down_facing_a_wall_it_turns_on_the_spot(void **state) {
+    put_floor(*state, (Wall[]){{65, 0, 66, 80}}, 1);
+    drive(*state, "'state': [6, 4, 0], 'trajectory': {'points': [[3, 4]]}, " UNMAPPED ", " CAMERA,
+          "", "arrived");
+}
+
+static void it_edges_away_from_a_wall_at_its_side(void **state) {
+    put_floor(*state, (Wall[]){{0, 9, 120, 10}}, 1);
+    json_t *run = expect_ok(http_post(*state, "/v1/nmpc/simulate",
+                                      "{'map': 'floor', 'state': [2, 1.22, 0], 'trajectory': "
+                                      "{'points': [[8, 3]]}, " BASE "}}"));
+    assert_string_equal(text_at(run, "status"), "arrived");
+    assert_between(number_at(run, "min_clearance"), 0.005, 0.021);
+}
+
+static void a_perfect_laser_in_a_bare_corridor_is_not_frozen(void **state) {
+    put_floor(*state, (Wall[]){{0, 29, 120, 30}, {0, 50, 120, 51}}, 2);
+    json_t *run = expect_ok(http_post(*state, "/v1/nmpc/simulate",
+                                      "{" AISLE ", 'map': 'floor', 'config': {'radius': 0.2, "
+                                      "'v_max': 1}, 'laser': {'noise': 0, 'range_max': 2}}"));
+    assert_string_equal(text_at(run, "status"), "arrived");
+    assert_between(number_at(run, "max_error"), 0, 0.005);
+    for (int i = 0; i < number_at(run, "steps"); i++)
+        assert_string_not_equal(text_at(run, "trace.status.%d", i), "stale");
+}
+
+static void every_controller_brakes_for_the_plants_delay(void **state) {
+    static const char request[] =
+        "{" AISLE ", " POST ", 'controller': 'rk4', 'plant': {'delay': 0.4}, "
+        "'config': {'radius': 0.2, 'v_max': 2}, 'trace': false%s}";
+    double told =
+        number_at(expect_ok(http_post(*state, "/v1/nmpc/simulate", request, ", 'delay': 0.4")),
+                  "min_clearance");
+    assert_between(told, 0.05, 0.3);
+    assert_near(
+        number_at(expect_ok(http_post(*state, "/v1/nmpc/simulate", request, "")), "min_clearance"),
+        told, 1e-9);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_path_is_left_only_to_pass),
@@ -161,6 +218,11 @@ int main(void) {
         cmocka_unit_test(it_gets_out_of_dead_ends),
         cmocka_unit_test(the_true_footprint_fits_a_door_and_a_berth),
         cmocka_unit_test(it_crosses_random_clutter),
+        cmocka_unit_test(it_looks_before_it_turns),
+        cmocka_unit_test(put_down_facing_a_wall_it_turns_on_the_spot),
+        cmocka_unit_test(it_edges_away_from_a_wall_at_its_side),
+        cmocka_unit_test(a_perfect_laser_in_a_bare_corridor_is_not_frozen),
+        cmocka_unit_test(every_controller_brakes_for_the_plants_delay),
     };
     return cmocka_run_group_tests(tests, daemon_setup, daemon_teardown);
 }

@@ -109,6 +109,19 @@ static void a_scan_in_doubt_stops_the_robot_until_a_good_one_comes(void **state)
     }
 }
 
+static void walls_that_all_vanish_are_a_fault_of_the_laser(void **state) {
+    start(*state, "'trajectory': {'points': [[0, 0], [4, 0]]}");
+    for (int i = 0; i < 60; i++)
+        add_post(6 * cos(M_PI * i / 30), 6 * sin(M_PI * i / 30), 0.35);
+    for (int i = 0; i < 10; i++)
+        step(LASER_LIVE);
+    robot.truth.disc_count = 0;
+    run_until(LASER_LIVE, "stale", 1);
+    assert_contains(text_at(step(LASER_LIVE), "warnings.0"), "suddenly null");
+    robot.truth.disc_count = 60;
+    run_until(LASER_LIVE, "arrived", 8);
+}
+
 static void no_scan_is_no_better_than_a_dark_one(void **state) {
     start(*state, "'trajectory': {'points': [[0, 0], [20, 0]]}");
     for (int i = 0; i < 20; i++)
@@ -214,6 +227,7 @@ static void mistakes_are_named(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_scan_in_doubt_stops_the_robot_until_a_good_one_comes),
+        cmocka_unit_test(walls_that_all_vanish_are_a_fault_of_the_laser),
         cmocka_unit_test(no_scan_is_no_better_than_a_dark_one),
         cmocka_unit_test(it_brakes_though_the_clock_stands),
         cmocka_unit_test(it_waits_while_obstructed_and_then_goes_on),

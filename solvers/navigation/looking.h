@@ -1,0 +1,22 @@
+/* The braking check keeps the body out of unseen space, and the route and the NMPC may lead there.
+ * A look gets the robot going again: it turns on the spot, and then drives straight, so as to bring
+ * what held it into view or to reach a place where it has seen room to turn. */
+#pragma once
+
+#include "solvers/navigation/perception.h"
+
+/* Start with `time_left` 0. */
+typedef struct {
+    float time_left; /* s; 0 if the robot is not looking */
+    PlanarPose end;
+    bool has_turned;
+} Look;
+
+/* For a robot that cannot move as `wanted`. False unless unseen space is in the way, and a
+ * look that drives at most `room` metres would help. */
+bool look_plan(Look *look, const LocalView *view, Control wanted, double room);
+
+/* The next command of a look, before the limits. It ends the look when that is done. */
+Control look_command(Look *look, const LocalView *view);
+
+void look_lay_out(Codec *codec, Look *look);
