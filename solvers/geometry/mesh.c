@@ -134,6 +134,12 @@ Vector3 triangle_nearest(Vector3 a, Vector3 b, Vector3 c) {
     return shorter(edge_nearest(a, b), shorter(edge_nearest(b, c), edge_nearest(c, a)));
 }
 
+Vector3 triangle_offset(const Triangle *triangle, Vector3 point) {
+    return triangle_nearest(vector3_subtract(corner_of(triangle, 0), point),
+                            vector3_subtract(corner_of(triangle, 1), point),
+                            vector3_subtract(corner_of(triangle, 2), point));
+}
+
 static double squared_from_box(const BoundingBox *box, Vector3 point) {
     return square(greater(fabs(point.x - box->centre.x) - box->half.x, 0)) +
            square(greater(fabs(point.y - box->centre.y) - box->half.y, 0)) +
@@ -153,10 +159,7 @@ double mesh_distance(const Mesh *mesh, Vector3 point, double most, Vector3 *near
         if (stack[open].squared >= least)
             continue;
         for (size_t i = 0; i < node->count; i++) {
-            const Triangle *triangle = &mesh->triangles[node->first + i];
-            Vector3 offset = triangle_nearest(vector3_subtract(corner_of(triangle, 0), point),
-                                              vector3_subtract(corner_of(triangle, 1), point),
-                                              vector3_subtract(corner_of(triangle, 2), point));
+            Vector3 offset = triangle_offset(&mesh->triangles[node->first + i], point);
             if (vector3_dot(offset, offset) < least) {
                 least = vector3_dot(offset, offset);
                 distance = sqrt(least);

@@ -61,3 +61,6 @@ RayCrossings mesh_cast_ray(const Mesh *mesh, Vector3 from, Vector3 direction, si
 
 /* A triangle's point nearest to the origin. The corners may coincide. */
 Vector3 triangle_nearest(Vector3 a, Vector3 b, Vector3 c);
+
+/* From the point to the nearest one of the triangle. */
+Vector3 triangle_offset(const Triangle *triangle, Vector3 point);

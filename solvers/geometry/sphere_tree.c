@@ -193,6 +193,41 @@ static Margins margins_for(float margin, const Drift *drift, Floats3 centre, Flo
                      floats_min(at_centre + spread * drift->turn_rate, floats_of(margin))};
 }
 
+static Floats squared_from_node(const MeshNode *node, Floats3 point) {
+    return floats3_from_box(floats3_subtract(point, floats3_of(node->box.centre)),
+                            floats3_of(node->box.half));
+}
+
+/* The lanes go down the mesh's boxes together, since their points are close to one another. */
+static Floats squared_from_mesh(const Mesh *mesh, Floats3 point, Floats most, unsigned lanes) {
+    Floats least = most * most;
+    const MeshNode *stack[MESH_MAX_DEPTH + 1];
+    stack[0] = mesh->nodes;
+    for (size_t open = 1; open--;) {
+        const MeshNode *node = stack[open];
+        unsigned near = floats_which(squared_from_node(node, point) < least) & lanes;
+        if (near && !node->count) {
+            const MeshNode *children = &mesh->nodes[node->first];
+            Floats first = squared_from_node(&children[0], point),
+                   second = squared_from_node(&children[1], point);
+            bool second_is_nearer = 2 * __builtin_popcount(floats_which(second < first) & near) >
+                                    __builtin_popcount(near);
+            stack[open++] = &children[!second_is_nearer];
+            stack[open++] = &children[second_is_nearer];
+        }
+        while (near && node->count) {
+            unsigned lane = floats_take_lane(&near);
+            for (size_t i = 0; i < node->count; i++) {
+                Vector3 offset = triangle_offset(&mesh->triangles[node->first + i],
+                                                 float3_widen(floats3_lane(&point, lane)));
+                float own = (float)vector3_dot(offset, offset);
+                least[lane] = own < least[lane] ? own : least[lane];
+            }
+        }
+    }
+    return least;
+}
+
 /* Squared distances from a shape, a sphere's being from its centre. Beyond `enough` they may be
  * cut short. */
 static Floats squared_from_shape(const Shape *shape, Floats3 half, Floats3 point, Floats enough,
@@ -201,14 +236,7 @@ static Floats squared_from_shape(const Shape *shape, Floats3 half, Floats3 point
         point = (Floats3){floats_sqrt(point.x * point.x + point.y * point.y), {0}, point.z};
     if (shape->kind != SHAPE_MESH)
         return floats3_from_box(point, half);
-    Floats distance = {0};
-    while (lanes) {
-        unsigned lane = floats_take_lane(&lanes);
-        Vector3 nearest;
-        distance[lane] = (float)mesh_distance(shape->mesh, float3_widen(floats3_lane(&point, lane)),
-                                              1.001 * enough[lane] + 1e-9, &nearest);
-    }
-    return distance * distance;
+    return squared_from_mesh(shape->mesh, point, 1.001F * enough + 1e-9F, lanes);
 }
 
 VECTORISED bool sphere_tree_nears_shape(const SphereTree *tree, const FloatFrame *pose,

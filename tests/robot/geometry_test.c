@@ -171,6 +171,16 @@ static void trees_are_as_near_as_their_nearest_balls(void **state) {
         assert_gap(&a, &b, &pose, to_tree);
         assert_gap(&other, &b, &pose, to_shape);
         assert_gap(&b, &other, &back, to_shape);
+        if (shape.kind == SHAPE_BOX) {
+            Triangle triangles[BOX_TRIANGLES];
+            box_triangles(&shape, triangles);
+            other = solid_of_shape("", &(Shape){SHAPE_MESH,
+                                                FRAME_IDENTITY,
+                                                {0, 0, 0},
+                                                mesh_create(&arena, triangles, BOX_TRIANGLES)});
+            other.filled = true;
+            assert_gap(&other, &b, &pose, to_shape);
+        }
         assert_near(solid_extreme(&b, (Vector3){0, 0, 1}), top, 1e-6);
         assert_true(solid_reaches(&b, (Float3){0, 0, 1}, (float)(top - 1e-5)));
         assert_false(solid_reaches(&b, (Float3){0, 0, 1}, (float)(top + 1e-5)));
