@@ -117,7 +117,7 @@ void triangles_close_holes(Buffer *triangles, double detail) {
     const Mesh *mesh = open ? mesh_create(&arena, given, count) : NULL;
     Rim *rims = mesh ? join_rims(&arena, edges, open) : NULL;
     triangles->failed |= !edges || (open && !rims);
-    for (size_t i = 0; rims && i < open; i++) {
+    for (size_t i = 0; edges && rims && i < open; i++) {
         const Rim *rim = rim_of(rims, i);
         Triangle lid = {{edges[i].ends[0], edges[i].ends[1],
                          float3_from(vector3_scale(rim->moment, 1 / rim->length))}};

@@ -17,7 +17,7 @@ typedef struct {
     unsigned open, hit; /* sets of lanes: still to be checked, and found to collide */
     bool stops_at_first;
     bool at_tip;   /* what rides on the last axis is being checked against the surroundings */
-    Floats margin; /* for rounding, and whatever the caller adds */
+    Floats margin; /* for rounding */
     Placement arm;
 } Check;
 
@@ -159,10 +159,10 @@ static void check_surroundings(Check *check, const BodySegment *segment, Floats3
 }
 
 /* Points have no thickness, and may rest on the floor; so here rounding counts for the arm. */
-static void check_skeleton(Check *check, Floats rounding) {
+static void check_skeleton(Check *check) {
     const CollisionChecker *checker = check->checker;
     const Chain *chain = checker->chain;
-    Floats least = (float)checker->floor + checker->clearance + check->margin - 2 * rounding;
+    Floats least = (float)checker->floor + checker->clearance - check->margin;
     for (size_t i = chain->axis_count + 1; i--;) {
         const BodySegment *spot = &checker->body->skeleton[i];
         Floats3 at = floats_frame_point(&check->arm.placed[spot->index].frame,
@@ -227,8 +227,7 @@ static void check_attached(Check *check) {
 }
 
 VECTORISED static unsigned run_check(const CollisionChecker *checker, const Postures *postures,
-                                     const Floats *extra, unsigned lanes, bool stops_at_first,
-                                     Collision *collisions) {
+                                     unsigned lanes, bool stops_at_first, Collision *collisions) {
     Check check;
     check.checker = checker;
     check.collisions = collisions;
@@ -236,26 +235,25 @@ VECTORISED static unsigned run_check(const CollisionChecker *checker, const Post
     check.hit = 0;
     check.at_tip = false;
     check.stops_at_first = stops_at_first;
-    Floats rounding = placement_init(&check.arm, checker->body, postures);
-    check.margin = extra ? rounding + *extra : rounding;
+    check.margin = placement_init(&check.arm, checker->body, postures);
 
     if (checker->attached.part_count)
         check_attached(&check);
     for (size_t s = checker->chain->axis_count; s > 0; s--)
         check_surroundings(&check, &checker->body->segments[s], check.arm.placed[s].centre);
     if (checker->body->skeleton && isfinite(checker->floor))
-        check_skeleton(&check, rounding);
+        check_skeleton(&check);
     check_self(&check);
     return check.hit;
 }
 
 unsigned collision_lanes(const CollisionChecker *checker, const Postures *postures, unsigned lanes,
                          Collision collisions[FLOAT_LANES]) {
-    return run_check(checker, postures, NULL, lanes, false, collisions);
+    return run_check(checker, postures, lanes, false, collisions);
 }
 
 bool collision_any(const CollisionChecker *checker, const Postures *postures) {
-    return run_check(checker, postures, NULL, ALL_FLOAT_LANES, true, NULL);
+    return run_check(checker, postures, ALL_FLOAT_LANES, true, NULL);
 }
 
 /* Spare lanes repeat the last vector. */
@@ -281,19 +279,4 @@ bool collision_at(const CollisionChecker *checker, const double *joints, Collisi
     if (collides && collision)
         *collision = collisions[0];
     return collides;
-}
-
-/* Each lane tries another margin, and a second round divides the step that was found. */
-double collision_room(const CollisionChecker *checker, const double *joints, double most) {
-    Floats lanes[CHAIN_MAX_JOINTS];
-    load_lanes(checker->chain, &joints, 1, lanes);
-    float room = 0, step = (float)most;
-    for (int round = 0; round < 2 && room < (float)most; round++) {
-        step /= FLOAT_LANES;
-        Floats margins = room + step * (Floats){1, 2, 3, 4, 5, 6, 7, 8};
-        unsigned hit = run_check(checker, &(Postures){.joints = lanes}, &margins, ALL_FLOAT_LANES,
-                                 false, NULL);
-        room += step * (float)__builtin_ctz(hit | 1U << FLOAT_LANES);
-    }
-    return fmin(room, most);
 }

@@ -29,7 +29,3 @@ unsigned collision_each(const CollisionChecker *checker, const double *const *jo
 
 /* `collision` may be NULL. */
 bool collision_at(const CollisionChecker *checker, const double *joints, Collision *collision);
-
-/* A lower bound, within `most` / 64, on how much more clearance the posture has than is asked for.
- * From 0 to `most`. */
-double collision_room(const CollisionChecker *checker, const double *joints, double most);

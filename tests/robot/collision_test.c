@@ -103,8 +103,6 @@ static void postures_are_free_where_every_ball_is(void **state) {
             for (size_t lane = 0; lane < FLOAT_LANES; lane++) {
                 double room = least_gap(&world, joints[lane]) - clearance;
                 assert_true(hit >> lane & 1 ? room < 1e-4 : room > 0);
-                assert_near(collision_room(&world.checker, joints[lane], 0.064),
-                            fmin(fmax(room, 0), 0.064) - 6e-4, 6.1e-4);
                 verdicts[hit >> lane & 1]++;
             }
         }
