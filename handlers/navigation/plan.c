@@ -28,6 +28,7 @@ static void *prepare(Call *call) {
         surroundings->discs[i].velocity = (Vector2){0, 0};
     PlanJob job = {.request = {.surroundings = surroundings,
                                .unknown_is_solid = true,
+                               .fits_body = true,
                                .start = pose_place(start),
                                .goal = pose_place(goal),
                                .task = &call->task},
@@ -56,7 +57,9 @@ static bool run(Call *call, void *prepared) {
     static const char *const reasons[] = {
         [MAP_ROUTE_BAD_START] = "the robot does not fit in the map's free space at start",
         [MAP_ROUTE_BAD_GOAL] = "the robot does not fit in the map's free space at goal",
-        [MAP_ROUTE_NO_WAY] = "no way through the map's free space is wide enough for the robot"};
+        [MAP_ROUTE_NO_WAY] = "no way through the map's free space is wide enough for the robot",
+        [MAP_ROUTE_NO_TURN] =
+            "the ways that are wide enough have bends that the robot's body cannot turn through"};
     const PlanJob *job = prepared;
     MapRoute route;
     MapRouteOutcome outcome = map_route_find(&job->request, &route);

@@ -1,6 +1,7 @@
 #include "solvers/navigation/grid_search.h"
 
 #include "base/budget.h"
+#include "solvers/navigation/open_list.h"
 
 #include <stdlib.h>
 
@@ -20,18 +21,13 @@ typedef struct {
 } Node;
 
 typedef struct {
-    float estimate;
-    int node;
-} Queued;
-
-typedef struct {
     const BitGrid *rows;
     BitGrid columns;
     GridCell goal;
-    Node *nodes;  /* a cell that is reached again more cheaply gets a new one */
-    Queued *heap; /* as much room as `nodes` */
-    int *table;   /* twice as much: one more than each cell's latest node, by open addressing */
-    int count, queued, capacity;
+    Node *nodes;   /* a cell that is reached again more cheaply gets a new one */
+    OpenList open; /* with as much room as `nodes` */
+    int *table;    /* twice as much: one more than each cell's latest node, by open addressing */
+    int count, capacity;
     bool failed;
 } Search;
 
@@ -57,8 +53,8 @@ static bool make_room(Search *search) {
     size_t capacity = search->capacity ? 2 * (size_t)search->capacity : FIRST_CAPACITY;
     Node *nodes = budget_realloc(search->nodes, capacity * sizeof *nodes);
     search->nodes = nodes ? nodes : search->nodes;
-    Queued *heap = budget_realloc(search->heap, capacity * sizeof *heap);
-    search->heap = heap ? heap : search->heap;
+    OpenNode *heap = budget_realloc(search->open.heap, capacity * sizeof *heap);
+    search->open.heap = heap ? heap : search->open.heap;
     budget_free(search->table);
     search->table = budget_calloc(2 * capacity, sizeof *search->table);
     if (!nodes || !heap || !search->table)
@@ -77,26 +73,10 @@ static void reach(Search *search, GridCell cell, int parent, float cost) {
     /* A small saving is not worth searching on from there again. */
     if (*slot && search->nodes[*slot - 1].cost <= cost + 0.5F)
         return;
-    Queued item = {cost + haste * octile(cell, search->goal), search->count};
+    open_list_add(&search->open,
+                  (OpenNode){cost + haste * octile(cell, search->goal), search->count});
     search->nodes[search->count] = (Node){cell, parent, cost};
     *slot = ++search->count;
-    int at = search->queued++;
-    for (; at && search->heap[(at - 1) / 2].estimate > item.estimate; at = (at - 1) / 2)
-        search->heap[at] = search->heap[(at - 1) / 2];
-    search->heap[at] = item;
-}
-
-static int take_best(Search *search) {
-    Queued *heap = search->heap, last = heap[--search->queued];
-    int best = heap[0].node, at = 0;
-    for (int child = 1; child < search->queued; at = child, child = 2 * at + 1) {
-        child += child + 1 < search->queued && heap[child + 1].estimate < heap[child].estimate;
-        if (heap[child].estimate >= last.estimate)
-            break;
-        heap[at] = heap[child];
-    }
-    heap[at] = last;
-    return best;
 }
 
 /* Along row `y` from `x`: the goal, or the first cell at which a wall beside the row ends. NOWHERE
@@ -243,8 +223,8 @@ static size_t pull_taut(const BitGrid *grid, GridCell *cells, size_t count) {
 }
 
 static SearchOutcome run(Search *search, const Task *task, GridRoute *route) {
-    while (search->queued && !search->failed) {
-        int index = take_best(search);
+    while (search->open.count && !search->failed) {
+        int index = open_list_take(&search->open);
         GridCell cell = search->nodes[index].cell;
         if (*slot_of(search, cell) != index + 1)
             continue;
@@ -275,7 +255,7 @@ SearchOutcome grid_search(const BitGrid *blocked, const SearchStart *starts, siz
     SearchOutcome outcome = run(&search, task, route);
     bit_grid_free(&search.columns);
     budget_free(search.nodes);
-    budget_free(search.heap);
+    budget_free(search.open.heap);
     budget_free(search.table);
     return outcome;
 }

@@ -2,12 +2,14 @@
 
 #include "base/budget.h"
 #include "solvers/navigation/local_route.h"
+#include "solvers/navigation/route_fitting.h"
 
 enum {
     SMALL_MAP_SIDE = 2048, /* cells up to which a coarse map is cut finer */
     MOST_ROOM = 40,        /* cells that the widest lane may span on each side */
     RELAXATIONS = 3,
-    PROBES = 4
+    PROBES = 4,
+    MOST_TRIES = 6 /* of routes that the body turns out not to fit */
 };
 
 static const double lane_margin = 0.03; /* m on each side */
@@ -84,7 +86,7 @@ static Vector2 relax(const RouteGrids *grids, Vector2 point, Vector2 across) {
     double room = bit_grid_nearest(&grids->solid, point, true, grids->roomy, &wall);
     if (room >= grids->roomy)
         return point;
-    double step = fmin(grids->roomy - room + 0.1, room);
+    double step = fmin(grids->roomy - room + 0.1, grids->tight / 2); /* more would fold the band */
     step = copysign(step, vector2_dot(across, vector2_subtract(point, cell_centre(wall))));
     for (int i = 0; i < PROBES; i++, step /= 2) {
         Vector2 moved = vector2_step(point, step, across);
@@ -168,10 +170,6 @@ static bool shape(const RouteGrids *grids, const GridRoute *found, const MapRout
     }
     relax_all(grids, points, count);
     *route = (MapRoute){points, thin(grids, points, (double *)(points + count), count)};
-    for (size_t i = 0; i < route->count; i++)
-        points[i] = grid_to_world(&grids->frame, points[i]);
-    points[0] = request->start;
-    points[route->count - 1] = request->goal;
     return true;
 }
 
@@ -198,11 +196,41 @@ static MapRouteOutcome search(const RouteGrids *grids, const MapRouteRequest *re
                                       : MAP_ROUTE_GAVE_UP;
 }
 
+/* A place that the body cannot turn through is closed, and the search is repeated. */
+static MapRouteOutcome search_for_body(RouteGrids *grids, const MapRouteRequest *request,
+                                       MapRoute *route) {
+    const Footprint *footprint = &request->surroundings->footprint;
+    double cell = grids->frame.cell;
+    for (int i = 0; i < MOST_TRIES; i++) {
+        MapRouteOutcome outcome = search(grids, request, route);
+        if (outcome != MAP_ROUTE_FOUND)
+            return i && outcome != MAP_ROUTE_GAVE_UP ? MAP_ROUTE_NO_TURN : outcome;
+        Vector2 stuck;
+        SearchOutcome fitted = route_fit(&grids->solid, cell, footprint, request->task,
+                                         &route->points, &route->count, &stuck);
+        if (fitted == SEARCH_FOUND)
+            return MAP_ROUTE_FOUND;
+        budget_free(route->points);
+        *route = (MapRoute){0};
+        if (fitted == SEARCH_GAVE_UP)
+            return MAP_ROUTE_GAVE_UP;
+        bit_grid_fill_disc(&grids->blocked, stuck, footprint->radius / 2 / cell);
+    }
+    return MAP_ROUTE_NO_TURN;
+}
+
 MapRouteOutcome map_route_find(const MapRouteRequest *request, MapRoute *route) {
     *route = (MapRoute){0};
     RouteGrids grids = {0};
-    MapRouteOutcome outcome =
-        draw(&grids, request) ? search(&grids, request, route) : MAP_ROUTE_GAVE_UP;
+    MapRouteOutcome outcome = !draw(&grids, request) ? MAP_ROUTE_GAVE_UP
+                              : request->fits_body   ? search_for_body(&grids, request, route)
+                                                     : search(&grids, request, route);
+    for (size_t i = 0; i < route->count; i++)
+        route->points[i] = grid_to_world(&grids.frame, route->points[i]);
+    if (route->count) {
+        route->points[0] = request->start;
+        route->points[route->count - 1] = request->goal;
+    }
     bit_grid_free(&grids.solid);
     bit_grid_free(&grids.blocked);
     return outcome;

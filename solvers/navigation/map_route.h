@@ -9,6 +9,7 @@
 typedef struct {
     const Surroundings *surroundings; /* with a map; discs that stand are routed round */
     bool unknown_is_solid;
+    bool fits_body; /* to the whole footprint, and not only its width: see route_fitting.h */
     Vector2 start, goal;
     double reach;               /* m from the goal at which the route may end */
     const ObstacleMemory *seen; /* or NULL */
@@ -21,7 +22,8 @@ typedef enum {
     MAP_ROUTE_BAD_START, /* the robot does not fit there, or that is outside the map */
     MAP_ROUTE_BAD_GOAL,
     MAP_ROUTE_NO_WAY,
-    MAP_ROUTE_GAVE_UP /* cancelled, or out of memory */
+    MAP_ROUTE_NO_TURN, /* every way that is wide enough has a bend that the body cannot take */
+    MAP_ROUTE_GAVE_UP  /* cancelled, or out of memory */
 } MapRouteOutcome;
 
 typedef struct {

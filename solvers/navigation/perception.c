@@ -1,6 +1,7 @@
 #include "solvers/navigation/perception.h"
 
 #include "solvers/drive/planar_codec.h"
+#include "solvers/navigation/starting_space.h"
 
 #include <xxhash.h>
 
@@ -9,7 +10,6 @@ static const double still_distance = 0.03, still_turn = 0.03;  /* m and rad */
 static const double wall_spacing = 0.05, trail_spacing = 0.25; /* m */
 static const double wall_depth = 0.06;     /* m from a hit, within which the frontier is its wall */
 static const double enclosed_share = 0.85; /* of the beams */
-static const double starting_room = 1.5;   /* cells round the body that are taken to be free */
 /* At a crawl the braking margin is so small that a corner would fit between a wall's points. */
 static const double near_wall_spacing = 0.02, near_wall_reach = 0.3; /* m */
 
@@ -70,7 +70,7 @@ static ScanHealth take_scan(PerceptionMemory *memory, LocalView *view) {
     return view->sight.is_blind ? SCAN_BLIND : overdue ? SCAN_FROZEN : SCAN_USABLE;
 }
 
-/* Backing up takes the trail in again. After a jump of the pose it starts anew. */
+/* Backing up removes points from the trail's end. After a jump of the pose it starts anew. */
 static void extend_trail(Polyline *trail, const RobotMotion *robot, double radius) {
     Vector2 place = pose_place(robot->present);
     double spacing = fmin(trail_spacing, radius);
@@ -87,57 +87,6 @@ static void extend_trail(Polyline *trail, const RobotMotion *robot, double radiu
     }
 }
 
-/* Metres that the robot must drive straight on until the laser has both sides of a lane in view.
- * INFINITY if that is further than the memory of seen space reaches. */
-static double blind_length(const LocalView *view, double half_width) {
-    const SeenSpace *seen = &view->memory->seen;
-    PlanarPose pose = view->memory->scan_pose;
-    Vector2 heading = direction_of(pose.theta);
-    for (int i = 0; i < SEEN_SIDE / 2; i++) {
-        double length = i * (double)seen->cell;
-        bool in_view = true;
-        for (int side = -1; side <= 1; side += 2) {
-            Vector2 offset = vector2_turned((Vector2){length, side * half_width}, heading);
-            in_view &= is_in_view(view_of(view, vector2_add(pose_place(pose), offset)));
-        }
-        if (in_view)
-            return length;
-    }
-    return INFINITY;
-}
-
-static bool lane_is_blocked(const LocalView *view, double length, double half_width) {
-    PlanarPose pose = view->memory->scan_pose;
-    Vector2 heading = direction_of(pose.theta);
-    for (size_t i = 0; i < view->sight.hit_count; i++) {
-        Vector2 hit =
-            vector2_into(vector2_subtract(view->sight.hits[i], pose_place(pose)), heading);
-        if (hit.x > 0 && hit.x < length && fabs(hit.y) < half_width)
-            return true;
-    }
-    return false;
-}
-
-/* A robot that has only just been put down has seen nothing beside it, and could never move. It
- * trusts that it was put where it can drive straight on, as far as the laser's view begins. Its
- * turning circle is trusted only if a map covers that, or if it has no room ahead to go and look.
- */
-static void assume_start(SeenSpace *seen, const LocalView *view) {
-    const Footprint *footprint = &view->surroundings->footprint;
-    PlanarPose pose = view->robot->present;
-    double room = starting_room * seen->cell, circle = footprint->radius + room;
-    double left = footprint->high.y + room, right = footprint->low.y - room;
-    double back = footprint->count ? footprint->low.x - room : 0;
-    double blind = blind_length(view, footprint->half_width + room);
-    double front = fmax(footprint->high.x, isfinite(blind) ? blind : 0) + room;
-    const Vector2 lane[] = {{back, left}, {back, right}, {front, right}, {front, left}};
-    seen_space_add_polygon(seen, pose, lane, COUNT_OF(lane));
-    double needed = blind_length(view, circle) + 2 * circle;
-    if (!footprint->count || view->surroundings->map ||
-        lane_is_blocked(view, fmin(needed, seen_space_reach(seen) + circle), left))
-        seen_space_add_disc(seen, pose_place(pose), circle);
-}
-
 /* A pose that jumps into unseen space is a new start. */
 static void remember_seen(PerceptionMemory *memory, const LocalView *view) {
     const Footprint *footprint = &view->surroundings->footprint;
@@ -148,7 +97,7 @@ static void remember_seen(PerceptionMemory *memory, const LocalView *view) {
     if (!view->surroundings->scan || view->health != SCAN_USABLE)
         return;
     if (!seen_space_has(seen, place))
-        assume_start(seen, view);
+        starting_space_add(seen, &view->sight, view->surroundings, robot->present);
     if (memory->scan_age == 0)
         seen_space_add_sight(seen, &view->sight);
     if (footprint->count)

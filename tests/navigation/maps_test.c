@@ -175,6 +175,60 @@ static void a_route_takes_the_door_that_the_robot_fits(void **state) {
         "config.footprint");
 }
 
+#define LONG_BODY "{'footprint': [[1.1, 0.2], [-0.2, 0.2], [-0.2, -0.2], [1.1, -0.2]]}"
+
+static void expect_long_body_clear(const Floor *floor, Vector2 place, double heading) {
+    for (int along = -20; along <= 110; along += 2)
+        for (int across = -20; across <= 20; across += 4) {
+            Vector2 point = vector2_step(
+                place, 0.01, vector2_turned((Vector2){along, across}, direction_of(heading)));
+            assert_int_equal(floor->levels[(int)(point.y / cell)][(int)(point.x / cell)], 254);
+        }
+}
+
+/* Turning on the spot at each point, and driving straight between them. */
+static void expect_long_body_fits(const Floor *floor, const json_t *route) {
+    assert_string_equal(text_at(route, "status"), "planned");
+    Vector2 from = {1, 1};
+    double heading = 0;
+    for (size_t i = 1; i < json_array_size(json_at(route, "points")); i++) {
+        Vector2 to = {number_at(route, "points.%zu.0", i), number_at(route, "points.%zu.1", i)};
+        double turn = wrap_angle(vector2_angle(vector2_subtract(to, from)) - heading);
+        for (int k = 0; k <= 100; k++) {
+            Vector2 place = vector2_between(from, to, fmax(k / 50.0 - 1, 0));
+            if (place.x > 2.2 && vector2_distance(place, (Vector2){9, 1}) > 1.2)
+                expect_long_body_clear(floor, place, heading + turn * fmin(k / 50.0, 1));
+        }
+        heading += turn;
+        from = to;
+    }
+}
+
+static void a_long_body_takes_only_bends_that_it_can_turn_through(void **state) {
+    static Floor floor;
+    /* Two halls, and a passage between them with two right angles. */
+    for (int width = 12; width <= 24; width += 12) {
+        paint(&floor, 0, 0, SIDE, SIDE, 254);
+        paint(&floor, 60, 0, 80, SIDE, 0);
+        paint(&floor, 60, 20, 30 + width, width, 254);
+        paint(&floor, 90, 20, width, 50 + width, 254);
+        paint(&floor, 90, 70, 50, width, 254);
+        put_floor(*state, &floor);
+        assert_string_equal(text_at(plan(*state, "{'radius': 0.2}"), "status"), "planned");
+        json_t *route = plan(*state, LONG_BODY);
+        if (width > 12) {
+            expect_long_body_fits(&floor, route);
+            continue;
+        }
+        assert_contains(text_at(route, "reason"), "cannot turn");
+        paint(&floor, 60, 160, 80, 12, 254);
+        put_floor(*state, &floor);
+        route = plan(*state, LONG_BODY);
+        expect_long_body_fits(&floor, route);
+        assert_between(number_at(route, "length"), 17, 24);
+    }
+}
+
 static void no_route_touches_a_wall(void **state) {
     static Floor floor;
     int planned = 0;
@@ -199,6 +253,7 @@ int main(void) {
         cmocka_unit_test(the_yaml_sets_the_thresholds),
         cmocka_unit_test(a_bad_map_is_refused_with_its_cause),
         cmocka_unit_test(a_route_takes_the_door_that_the_robot_fits),
+        cmocka_unit_test(a_long_body_takes_only_bends_that_it_can_turn_through),
         cmocka_unit_test(no_route_touches_a_wall),
     };
     return cmocka_run_group_tests(tests, daemon_setup, daemon_teardown);
