@@ -1,8 +1,10 @@
 /* Trajectory files that are no tables: TUM's, which has no header, and `rostopic echo -p` of a
  * Path, which has a line for each message and thousands of cells in it. */
+#include "handlers/archive/archive.h"
 #include "handlers/drive/points.h"
 #include "handlers/requests/planar.h"
-#include "handlers/table/cell.h"
+#include "handlers/table/clock.h"
+#include "handlers/table/text.h"
 
 enum {
     POSE_NUMBERS = 7, /* x, y, z and a quaternion */
@@ -10,6 +12,7 @@ enum {
 };
 
 static const double steepest_ramp = 0.25, largest_bump = 0.1; /* m for each metre, and m */
+static const double longest_pose_interval = 500;              /* s, as a recording's mean */
 
 typedef struct {
     Span rest, line;
@@ -29,11 +32,24 @@ static bool starts_with(Span text, const char *start) {
     return span_size(text) >= strlen(start) && memcmp(text.begin, start, strlen(start)) == 0;
 }
 
-static Lines lines_of(const Request *request) {
+/* The body, unpacked if it is one file in an archive, and converted if it is UTF-16. Any other text
+ * is taken as it is, since these formats are ASCII but for their comments. False with a problem. */
+static bool open_lines(Call *call, Lines *lines) {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    Span text = {request->body, request->body + request->size};
+    Span text = {call->request.body, call->request.body + call->request.size};
+    Archive archive = {0};
+    if ((starts_with(text, "\x1F\x8B\x08") || starts_with(text, "PK\x03\x04")) &&
+        !archive_read(call, &archive))
+        return false;
+    if (archive.count == 1)
+        text = (Span){archive.files->data, archive.files->data + archive.files->size};
+    bool is_wide = starts_with(text, "\xFF\xFE") || starts_with(text, "\xFE\xFF") ||
+                   (span_size(text) >= 2 && memchr(text.begin, 0, 2));
+    if (is_wide && !text_decode(call, &call->arena, false, &text))
+        return false;
     text.begin += starts_with(text, byte_order_mark) ? strlen(byte_order_mark) : 0;
-    return (Lines){.rest = text};
+    *lines = (Lines){.rest = text};
+    return true;
 }
 
 /* Moves to the next line that is not blank; false at the end. */
@@ -61,7 +77,7 @@ static PlanarPose pose_of(const double numbers[POSE_NUMBERS]) {
 static bool read_tum_line(Span line, double numbers[TUM_NUMBERS]) {
     for (int i = 0; i < TUM_NUMBERS; i++) {
         line = cell_trim(line);
-        if (!read_number(take_until(&line, " \t"), i ? POSE_LIMIT : TIME_LIMIT, &numbers[i]))
+        if (!read_number(take_until(&line, " \t"), i ? POSE_LIMIT : 1e9 * TIME_LIMIT, &numbers[i]))
             return false;
     }
     return !span_size(line);
@@ -81,11 +97,21 @@ static bool is_tum(Lines lines) {
 /* A camera's frame has z ahead and y down, and its x and y alone are no path on the floor. */
 static bool check_upright(Call *call, const double low[3], const double high[3]) {
     double x = high[0] - low[0], y = high[1] - low[1], z = high[2] - low[2];
-    return z <= fmax(y, fmax(steepest_ramp * x, largest_bump)) ||
+    return call->caller.reloads || z <= fmax(y, fmax(steepest_ramp * x, largest_bump)) ||
            call_fail(call, STATUS_INVALID,
                      "z must be up, but the poses span %.3g m in z and only %.3g m in y, as in a "
                      "camera's frame",
                      z, y);
+}
+
+/* Stamps since 1970 give their unit away by their size. A clock that starts near 0 does not. */
+static bool check_seconds(Call *call, const PointList *list) {
+    double span = list->points[list->count - 1].time;
+    return call->caller.reloads || span <= longest_pose_interval * (double)(list->count - 1) ||
+           call_fail(call, STATUS_INVALID,
+                     "a TUM file's times are seconds, but these %zu poses span %.3g, as if in "
+                     "nanoseconds or microseconds; convert them, or give speed to ignore them",
+                     list->count, span);
 }
 
 static bool read_tum(Call *call, Lines lines, PointList *list) {
@@ -95,7 +121,7 @@ static bool read_tum(Call *call, Lines lines, PointList *list) {
     if (!point_list_reserve(call, list, count))
         return false;
     list->timed = list->speed == 0;
-    double start = 0, numbers[TUM_NUMBERS], low[3] = {0}, high[3] = {0};
+    double start = 0, per_second = 1, numbers[TUM_NUMBERS], low[3] = {0}, high[3] = {0};
     while (next_line(&lines)) {
         if (*lines.line.begin == '#')
             continue;
@@ -103,18 +129,21 @@ static bool read_tum(Call *call, Lines lines, PointList *list) {
             return call_fail(call, STATUS_INVALID,
                              "line %zu: a TUM file has 8 numbers in each: t x y z qx qy qz qw",
                              lines.number);
-        start = list->count ? start : numbers[0];
+        if (!list->count) {
+            start = numbers[0];
+            per_second = clock_per_second(span_of_text("t"), start);
+        }
         for (int i = 0; i < 3; i++) {
             low[i] = list->count ? fmin(low[i], numbers[1 + i]) : numbers[1 + i];
             high[i] = list->count ? fmax(high[i], numbers[1 + i]) : numbers[1 + i];
         }
-        if (!point_list_add(list,
-                            (Waypoint){pose_of(numbers + 1), list->timed ? numbers[0] - start : 0}))
+        if (!point_list_add(list, (Waypoint){pose_of(numbers + 1),
+                                             list->timed ? (numbers[0] - start) / per_second : 0}))
             return call_fail(call, STATUS_INVALID,
                              "line %zu: the time must be later than the one before it",
                              lines.number);
     }
-    return check_upright(call, low, high);
+    return check_upright(call, low, high) && check_seconds(call, list);
 }
 
 static size_t cell_count(Span line) {
@@ -150,7 +179,7 @@ static bool finds_pose_cells(Lines lines, PoseCells *cells) {
     return cells->first <= x && x < all;
 }
 
-/* The last message is the planner's latest word. */
+/* Of several messages, the last is the planner's final path. */
 static bool read_echoed_path(Call *call, Lines lines, PoseCells cells, PointList *list) {
     Lines last = {0};
     size_t messages = 0;
@@ -180,7 +209,9 @@ static bool read_echoed_path(Call *call, Lines lines, PoseCells cells, PointList
 }
 
 bool read_points_file(Call *call, Arena *arena, Trajectory *trajectory) {
-    Lines lines = lines_of(&call->request);
+    Lines lines;
+    if (!open_lines(call, &lines))
+        return false;
     PoseCells cells;
     bool is_path = finds_pose_cells(lines, &cells);
     if (!is_path && !is_tum(lines))

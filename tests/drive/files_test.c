@@ -1,6 +1,8 @@
 /* One path in each of the forms that planners and recorders save. */
 #include "tests/support/daemon.h"
 
+#include <zlib.h>
+
 #define ROUTE "/v1/trajectories/saved"
 #define ECHOED_POSE(n)                                                                             \
     ",field.poses" #n ".header.seq,field.poses" #n ".header.stamp,field.poses" #n                  \
@@ -32,6 +34,9 @@ static void files_give_the_same_path(void **state) {
          "1305031100.5 0 0 0.2 0 0 0 1\r\n1305031115.5  3 0 0.2 0 0 0 1\r\n\r\n"
          "1.3050311355e9\t3 4 0.2 0 0 0.6 0.8\r\n",
          "timed"},
+        {"1403636579763555584 0 0 0 0 0 0 1\n1403636594763555584 3 0 0 0 0 0 1\n"
+         "1403636614763555584 3 4 0 0 0 0.6 0.8\n",
+         "timed"},
         {"%time,field.header.stamp,field.pose.pose.position.x,field.pose.pose.position.y,"
          "field.pose.pose.orientation.x,field.pose.pose.orientation.y,"
          "field.pose.pose.orientation.z,field.pose.pose.orientation.w,field.twist.twist.linear.x\n"
@@ -50,6 +55,29 @@ static void files_give_the_same_path(void **state) {
     }
     json_t *stored = expect_ok(http_send_csv(*state, "PUT", ROUTE "?speed=0.1", files[3][0]));
     expect_path(stored, "untimed");
+}
+
+static void a_tum_file_may_be_gzipped_or_utf_16(void **state) {
+    static const char text[] = "5 0 0 0 0 0 0 1\r\n20 3 0 0 0 0 0 1\r\n40 3 4 0 0 0 0.6 0.8\r\n";
+    unsigned char wide[2 * sizeof text] = {0xFF, 0xFE}, packed[256];
+    for (size_t i = 0; text[i]; i++)
+        wide[2 + 2 * i] = (unsigned char)text[i];
+    expect_path(
+        expect_ok(http_send(*state, "PUT", ROUTE, "Content-Type: text/csv", wide, sizeof wide)),
+        "timed");
+
+    z_stream zip = {.next_in = (Bytef *)text,
+                    .avail_in = sizeof text - 1,
+                    .next_out = packed,
+                    .avail_out = sizeof packed};
+    assert_int_equal(deflateInit2(&zip, 1, Z_DEFLATED, 16 + MAX_WBITS, 8, Z_DEFAULT_STRATEGY),
+                     Z_OK);
+    assert_int_equal(deflate(&zip, Z_FINISH), Z_STREAM_END);
+    expect_ok(
+        http_send(*state, "PUT", ROUTE, "Content-Type: application/gzip", packed, zip.total_out));
+    deflateEnd(&zip);
+    daemon_restart(*state);
+    expect_path(expect_ok(http_get(*state, ROUTE)), "timed");
 }
 
 static void a_ros_path_is_read_as_json(void **state) {
@@ -75,6 +103,7 @@ static void damaged_files_name_the_cause(void **state) {
         {"1 0 0 0 0 0 0 1\n2 1 0 0 0\n", "line 2: a TUM file has 8 numbers"},
         {"1 0 0 0 0 0 0 1\n# lost\n1 1 0 0 0 0 0 1\n", "line 3: the time must be later"},
         {"1 0 0 0 0 0 0 1\n2 1 0.03 6 0 0 0 1\n", "z must be up"},
+        {"0 0 0 0 0 0 0 1\n100000000 0.1 0 0 0 0 0 1\n", "as if in nanoseconds"},
         {ECHOED_HEADER "7,0,7,map,0,0,,9,9,0,0\n", "cut short"},
         {ECHOED_HEADER, "empty"},
         {ECHOED_HEADER "7,0,7,map,0,0,,nan,9,0,0,0,0,1\n", "line 2, cell 8"},
@@ -94,6 +123,7 @@ static void beside_plain_names_other_columns_stay_unused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(files_give_the_same_path),
+        cmocka_unit_test(a_tum_file_may_be_gzipped_or_utf_16),
         cmocka_unit_test(a_ros_path_is_read_as_json),
         cmocka_unit_test(damaged_files_name_the_cause),
         cmocka_unit_test(beside_plain_names_other_columns_stay_unused),
