@@ -125,8 +125,8 @@ static bool command(void *context, const ControlRequest *request, ControlAnswer 
     double fastest = fill_feedforward(adaptive->feedforward, request->reference, &problem.config);
     scale_weights(&problem.config.weights, fmax(fastest, fabs(problem.previous.v)),
                   pose_distance(request->pose, request->reference[0]));
-    /* There the plan must depart from the feed-forward, and doing so gently would cut the corner.
-     */
+    /* At a corner too sharp for alpha_max the plan must depart from the feed-forward, and high rate
+     * weights would make it cut the corner. */
     if (outruns_steering(&problem))
         problem.config.weights.omega_rate *= cornering_rate_share;
     Control ahead = within_speeds(limits, request->feedforward);

@@ -88,7 +88,7 @@ static Guidance pass_along_path(LoopState *state, Navigator *navigator, const Si
     return guidance;
 }
 
-/* A shape's clock is held back to where the robot is. */
+/* During a detour, a shape's time is set back to where the robot is. */
 static Guidance pass_along_shape(LoopState *state, Navigator *navigator, const Situation *situation,
                                  double pace, PathAhead *ahead) {
     ReferenceGenerator *generator = &state->generator;

@@ -22,7 +22,7 @@ static double ramp_time(const LoopState *state, double elapsed) {
 static Situation assess(const LoopState *state, const Drive *drive, double time, double elapsed) {
     BaseResponse response = filter_response(&state->filter);
     const NmpcLimits *limits = &drive->config.limits;
-    /* A path is timed for weak wheels as they are, and for strong ones as they should be. */
+    /* A wheel gain below 1 slows the path's speed profile; one above 1 does not speed it up. */
     double v = fmin(response.gain.v, 1), omega = fmin(response.gain.omega, 1);
     NmpcLimits able = limits_scaled(limits, (Control){v, omega});
     double ramp = ramp_time(state, elapsed);
@@ -129,7 +129,8 @@ static Control track(ControlLoop *loop, const Drive *drive, const Situation *sit
 static Control manoeuvre(LoopState *state, const Situation *situation, const Outlook *outlook) {
     ReferenceGenerator *generator = &state->generator;
     BaseResponse response = filter_response(&state->filter);
-    /* Manoeuvres are the turning centre's, so that a turn on the spot needs no reversing. */
+    /* Manoeuvres steer the turning centre, not the pose's origin, so that a turn on the spot needs
+     * no reversing. */
     response.offset = (Vector2){0, 0};
     Control motion = generator->phase == PHASE_PARK
                          ? parking_update(&generator->parking, situation, outlook->reference[0])
@@ -277,7 +278,7 @@ DriveResult control_loop_step(ControlLoop *loop, const Drive *drive, const LoopI
         generator.fingerprint != state->generator.fingerprint) {
         state->generator = generator;
         state->command = decide(loop, &planned, &situation, &outlook, &seen, &result);
-        /* These two brake at least as hard as the check would. */
+        /* `blocked` and `stale` already brake at least as hard as the check would. */
         if (drive->navigator && result.status != DRIVE_BLOCKED && result.status != DRIVE_STALE)
             avoidance_check(state, drive->navigator);
         else if (drive->navigator && (state->command.v != 0 || state->command.omega != 0))

@@ -11,7 +11,7 @@ static const double growth = 3;      /* 1/s: quick enough to end before the watc
 static const double most_v = 0.12, most_omega = 0.7, most_share = 0.6;
 static const Control negligible = {1e-3, 1e-2};
 
-/* Either of v and omega moves the wheels anyway if it goes with much of the other. */
+/* A small v is outside the wheels' dead band if omega is large, and the other way round. */
 static bool is_straight(Control command) {
     return fabs(command.omega) < most_omega / 4;
 }

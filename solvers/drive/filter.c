@@ -121,7 +121,8 @@ typedef struct {
     double variance; /* that the distance adds, in m^2 or rad^2 */
 } Travel;
 
-/* A time constant below 0 stands for a delay that was overstated, and has no tail. */
+/* A negative time constant means that the client overstated its delay; there is then no exponential
+ * lag. */
 static Travel run_motor(Motor *motor, double constant, double command, double time) {
     double gap = command - motor->speed;
     double left = 20 * constant > time ? exp(-time / constant) : 0;
@@ -149,7 +150,8 @@ static void predict(PoseFilter *filter, Covariance p, const Movement *movement) 
     PlanarPose to = response_move(&response, filter->pose, mean, time);
     Vector2 move = pose_offset(filter->pose, to),
             heading = direction_of(filter->pose.theta + lead * rate);
-    /* Each state turns the move, stretches it, shifts it sideways, or turns the robot. */
+    /* The Jacobian: each state rotates the move, scales it, shifts it sideways, or turns the robot.
+     */
     const double swing[FILTER_STATES] = {
         [THETA] = 1, [GAIN_OMEGA] = lead * omega.speed, [VEER] = lead * v.speed, [LAG] = -rate};
     const double stretch[FILTER_STATES] = {
@@ -165,7 +167,8 @@ static void predict(PoseFilter *filter, Covariance p, const Movement *movement) 
     propagate(p, slope);
     filter->pose = to;
 
-    /* A base that keeps surprising the filter slips more, and its turning centre wanders. */
+    /* Large innovations mean that the wheels slip and the turning centre wanders, so the process
+     * noise grows with them. */
     double rough = clamp(filter->roughness, 1, INFINITY);
     double scrub = time * (rough - 1) * square(slip * scrub_lever * rate);
     Control ignored = {0, 0};
@@ -177,7 +180,7 @@ static void predict(PoseFilter *filter, Covariance p, const Movement *movement) 
         rough * time * square(slip * movement->command.v) + scrub + square(movement->doubt.v);
     double turned = fabs(rate) * time;
     filter->roughness *= (float)fmax(0, 1 - (turned + time * fabs(v.speed)) / calming_distance);
-    /* Only a tight turn tells the offset from the other faults, so only there is it doubted. */
+    /* The offset is observable only in a tight turn, so only there is its variance raised. */
     if (fabs(v.speed) < tight_radius * fabs(rate))
         for (int i = AHEAD; i <= LEFT; i++)
             p[i][i] += fmin(turned, 1) * square(offset_drift);
@@ -215,8 +218,9 @@ static bool is_moving(const PoseFilter *filter) {
     return fabsf(filter->driving.speed) + creep_lever * fabsf(filter->turning.speed) > creep_speed;
 }
 
-/* Called when measurements have belied the model. If the robot stood, it was the map that moved.
- * A push may do the same once, so the model is only suspected in a tight turn or after several. */
+/* Called when measurements contradict the model. If the robot stood still, the localisation jumped.
+ * A push looks the same, so the model is blamed only in a tight turn or after several such events.
+ */
 static void take_surprise(PoseFilter *filter, Covariance p) {
     double driving = fabsf(filter->driving.speed), turning = fabsf(filter->turning.speed);
     if (!is_moving(filter))
@@ -276,8 +280,8 @@ void filter_update(PoseFilter *filter, const Movement *movement, PlanarPose meas
     double change[FILTER_STATES];
     PoseFilter before = *filter;
     if (!explain(filter, p, movement, measured, noise, false, change)) {
-        /* One surprise may be a jump of the map. After that the model is in doubt, and would never
-         * be put right if each measurement just replaced the pose. */
+        /* One outlier may be a jump of the localisation, and just resets the pose. Repeated ones
+         * widen the covariance too, or a wrong model would never be corrected. */
         *filter = before;
         bool explained =
             explain(filter, p, movement, measured, noise, before.roughness > 0.5, change);

@@ -20,7 +20,8 @@ static double beyond_gain(double surprise, double expected) {
 void noise_observe(NoiseEstimate *estimate, PlanarPose expected, PlanarPose measured) {
     PlanarPose surprise = {measured.x - expected.x, measured.y, measured.theta - expected.theta};
     float *last = estimate->surprise, *last_expected = estimate->expected;
-    /* A surprise holds two measurements' noise; the change of one, 1 + 4 + 1 times the variance. */
+    /* The change of an innovation is a second difference of three measurements, and has 1 + 4 + 1
+     * times their variance. */
     double times = estimate->samples == 0 ? 2 : 6;
     double along = beyond_gain(surprise.x - last[0], expected.x - last_expected[0]);
     double position = (along + square(surprise.y - last[1])) / (2 * times);

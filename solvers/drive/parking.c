@@ -10,8 +10,8 @@ static const double longest_stage = 20; /* s, near the goal */
 static const double alike = 0.01;       /* m */
 static const double most_turning = 2.5 * M_PI;
 
-/* In metres, and radians for the last: no try counts from further off than the first, and a parked
- * robot takes less than the others for a jump of its localisation. */
+/* A try that starts further off than the first (m) is not counted. A parked robot takes a move
+ * under the other two (m and rad) for a jump of its localisation. */
 static const double vicinity = 0.4, largest_jump = 0.15, largest_twist = 0.5;
 
 enum {
@@ -63,7 +63,8 @@ static ParkingStage plan(Parking *parking, const Situation *situation) {
     Vector2 miss = ahead.miss;
     double tolerance = situation->tolerance.position;
     double fair = fmax(fair_share * tolerance - situation->spread, aim_share * tolerance);
-    /* Before the first rest the estimate is at its worst, and turning round costs the most. */
+    /* Before the robot has first rested its pose estimate is at its worst, so it does not yet turn
+     * round for a small miss. */
     fair = parking->tries ? fair : fair_share * tolerance + situation->spread;
     parking->backs = fabs(astern.turn) < fabs(ahead.turn);
     if (fabs(miss.y) < fair && may_drive(situation, miss.x))
@@ -75,7 +76,7 @@ static ParkingStage plan(Parking *parking, const Situation *situation) {
     return is_usable(situation, parking->backs ? astern : ahead) ? PARKING_AIM : PARKING_LEAVE;
 }
 
-/* Also once the robot has just passed the mark, or else coarse wheels would hunt for it. */
+/* A small overshoot counts as there too, or coarse wheels would hunt round the target. */
 static bool is_done(double error, double aim, double last_command, double near) {
     return fabs(error) < aim || (error * last_command < 0 && fabs(error) < near);
 }
@@ -99,7 +100,7 @@ static ParkingStage judge(Parking *parking, const Situation *situation) {
         return PARKING_REST;
 
     bool faces = miss.heading < allowed.heading;
-    /* Tries that end alike show what the base can do, and one more might end worse. */
+    /* Two tries that miss by as much show the base's precision, and another might end worse. */
     bool stagnates = parking->tries > 1 && (faces || miss.position > allowed.position) &&
                      miss.position > 0.7 * parking->best && miss.position < parking->best + alike;
     bool last = stagnates || parking->tries >= MOST_TRIES || parking->turned > most_turning;

@@ -33,7 +33,7 @@ PlanarPose plant_measure(SimulatedRobot *robot) {
     const Plant *plant = robot->plant;
     if (has_come(robot, plant->freeze_time))
         return robot->measured;
-    /* Errors within half of `jump` are never more than that apart. */
+    /* Each error is within half of `jump`, so two in a row differ by at most `jump`. */
     if (plant->jump > 0 &&
         fmod((double)robot->step + 1, fmax(1, round(plant->jump_interval / robot->dt))) == 0)
         robot->misplaced = vector2_scale(direction_of(random_between(&robot->faults, -M_PI, M_PI)),

@@ -6,7 +6,8 @@ static const double opening = 0.25;    /* a path's first stretch, and how near t
 static const double last_stretch = 0.1;
 static const double least_shift = 0.1; /* that a path may have moved, and be the same one */
 
-/* Of the length; no simple fraction, or it would lie on the start of some lap. */
+/* Where the landmark that identifies a path lies, as a share of its length. A simple fraction would
+ * put it on the start of a lap. */
 static const double landmark_share = 0.382;
 
 static double misfit(const Path *path, const PathSearch *search, Cursor cursor) {

@@ -45,7 +45,7 @@ static PlanarPose steered_on_path(const Progress *progress, const Situation *sit
                         progress->travelled < progress->length ? share : 1);
 }
 
-/* Against the clock the origin itself keeps to the reference, and in a bend it travels at an angle
+/* On a timed reference it is the pose's origin that tracks, and in a bend that travels at an angle
  * to the robot's heading. */
 static PlanarPose steered_by_clock(const Situation *situation, const Outlook *outlook) {
     Control now = outlook->now;
@@ -208,7 +208,7 @@ static void follow_schedule(ReferenceGenerator *generator, Situation *situation,
     double behind = situation_reach(situation, situation->plain ? lost_time : behind_time) +
                     trajectory->tolerance + 3 * situation->spread;
     double miss = pose_distance(situation->origin, outlook->reference[0]);
-    /* The time includes what is learned of the motors, so it can slip back a little. */
+    /* The time includes the estimated motor lag, so it can go back a little. */
     bool over = situation->time >= trajectory->end - (generator->phase == PHASE_PARK ? 0.5 : 1e-6);
     if (generator->catching_up || miss > behind) {
         double due = path_distance(path, due_cursor(situation, outlook->reference[0], 0));
@@ -235,7 +235,8 @@ static void follow_schedule(ReferenceGenerator *generator, Situation *situation,
     outlook->ended = over;
 }
 
-/* To set off. The swerve that follows grows with the square of the heading's error. */
+/* The heading error allowed for setting off. The cross-track error that follows grows with its
+ * square. */
 static double aligned_enough(const Situation *situation) {
     double looseness = situation->trajectory->tolerance / TRAJECTORY_DEFAULT_TOLERANCE;
     return clamp(aligned * sqrt(looseness), aligned, roughly_aligned);

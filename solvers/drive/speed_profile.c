@@ -54,7 +54,7 @@ static double acceleration(const Piece *piece, const SpeedProfile *profile) {
     return bound_on(piece, profile->accel, profile->alpha);
 }
 
-/* The most at which a piece may hand over to the next; it is not the last. */
+/* The highest speed at the junction of a piece with the next, which must exist. */
 static double junction_speed(const Piece *piece, const SpeedProfile *profile, double tolerance) {
     if (piece[0].length * piece[1].length <= 0)
         return 0;
@@ -72,7 +72,8 @@ static double junction_speed(const Piece *piece, const SpeedProfile *profile, do
     return fmin(speed, alpha * clamp(blend, shortest_blend, longest_blend) / bend);
 }
 
-/* The most at which a piece may end, such that the reference can slow for all that follows. */
+/* The highest speed at a piece's end from which the reference can still slow for all that follows.
+ */
 static double exit_speed(const Path *path, size_t index, const SpeedProfile *profile, double top) {
     double most = square(top), braking = 0;
     for (size_t i = index; braking < most; i++) {

@@ -7,10 +7,12 @@ static const double patience = 0.75;   /* s; longer than a motor takes to start 
 static const double usual_lag = 0.17;  /* s */
 static const double longest_stale = 1; /* s of braking */
 
-/* s. What the robot was told while its client was away is in doubt, and counts for no longer. */
+/* s: a command counts as acting for at most this long, since the robot may have stopped while its
+ * client was away. */
 static const double longest_absence = 0.25;
 
-/* Shares of what was asked: under the first is no movement, and the second is a robot's least. */
+/* Shares of the commanded motion: under the first the robot counts as standing, and the second is
+ * the least that a working one achieves. */
 static const double creep = 0.05, weakest = 0.4;
 
 /* m. A pose that far beside the turning centre may stay put while the robot circles it. */
@@ -24,8 +26,8 @@ static const double least_distance = 0.05, least_turn = 0.3, least_time = 0.5;
 static const double longest_contrary = 1.5;
 static const double pivot_radius = 0.3; /* m; a tighter turn is judged by its heading */
 
-/* In standard deviations of the pose. Noise alone hardly ever moves it by the first, and a weak,
- * slow robot that is asked for the others is all but sure to. */
+/* In standard deviations of the pose. Noise alone hardly ever moves it by the first. Commanded to
+ * move by the others, even a weak robot exceeds that. */
 static const double beyond_noise = 5.3, telling_distance = 21, telling_turn = 40;
 
 /* False if the pose has moved or nothing is asked of it. The standstill then ends, but a move far
@@ -33,7 +35,8 @@ static const double beyond_noise = 5.3, telling_distance = 21, telling_turn = 40
 static bool goes_on(Standstill *standstill, double speed, double elapsed, double moved,
                     double noise) {
     double asked = standstill->asked + speed * elapsed;
-    /* No one call decides, and time spent on far smaller commands than this one does not count. */
+    /* A single call can never make the robot blocked, and time spent on far smaller commands does
+     * not count. */
     double waited = fmin(standstill->waited + fmin(elapsed, patience / 2), 2 * fabs(asked / speed));
     bool stands = speed != 0 && moved <= beyond_noise * noise + creep * fabs(asked);
     double kept = stands ? 1 : speed == 0 ? 0 : clamp(1 - moved / (weakest * fabs(asked)), 0, 1);
@@ -52,8 +55,8 @@ static void forget_standstills(Watchdog *watchdog) {
     watchdog->moved[0] = watchdog->moved[1] = watchdog->moved[2] = watchdog->contrary = 0;
 }
 
-/* Takes a move that has ended a standstill. Swapped motors or a mirrored pose would never end the
- * drive otherwise. */
+/* Checks that a move went the way it was commanded. With swapped motors or a mirrored pose, the
+ * drive would otherwise never end. */
 static void note_direction(Watchdog *watchdog, Standstill before, double speed, double elapsed,
                            double moved) {
     double time = fmin(before.waited + elapsed, patience / 2);
@@ -87,7 +90,7 @@ static bool is_stuck(Watchdog *watchdog, const WatchdogInput *input, double elap
     moved[1] = stands ? (float)shift.y : 0;
     moved[2] = faces ? (float)angle : 0;
 
-    /* A sensor that repeats itself has no noise to hide behind. */
+    /* An exactly repeated pose needs no allowance for noise. */
     if ((distance == 0 && angle == 0) || watchdog->feed.age > patience - 1e-3)
         noise = (Noise){0, 0};
     const NmpcLimits *limits = input->limits;
@@ -101,7 +104,8 @@ static bool is_stuck(Watchdog *watchdog, const WatchdogInput *input, double elap
                        telling_turn * noise.heading);
 }
 
-/* The shorter of two gaps, so that a robot's rest does not pass for a slow sensor. */
+/* The shorter of the last two intervals between poses, so that a robot at rest is not taken for a
+ * slow sensor. */
 bool watchdog_pose_is_old(const Watchdog *watchdog) {
     const PoseFeed *feed = &watchdog->feed;
     return feed->age > 0 && feed->age < 1.25F * fminf(feed->gaps[0], feed->gaps[1]);

@@ -47,7 +47,7 @@ double approach_time_left(const Approach *now) {
     const Leader *leader = now->leader;
     double unseen =
         leader->feed.frozen ? now->t - leader->feed.changed : leader_unseen(leader, now->t);
-    /* The slowest detectors take about as long as that from one sighting to the next. */
+    /* The slowest supported detectors take about as long as that from one sighting to the next. */
     double interval = feed_interval(&leader->feed);
     bool slow = interval > 1.5 * now->period;
     return fmax(STOP_BY, slow ? feed_patience(&leader->feed) : 0) - unseen;

@@ -60,7 +60,7 @@ static void lay_path(PathAhead *path, const LocalView *view, const Approach *now
              vector2_distance(place, now->person) > path->spacing);
 }
 
-/* As far as things that stand are concerned. */
+/* Whether the path's last pose has that gap from static obstacles. */
 static bool ends_open(const PathAhead *path, const LocalView *view, double gap) {
     return view_gap(view, path->poses[path->count - 1], WALKERS_GONE, gap) >= gap;
 }

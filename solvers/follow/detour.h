@@ -22,5 +22,5 @@ void detour_add_person(Surroundings *surroundings, const Approach *now);
 Guidance detour_guide(Detour *detour, Navigator *navigator, Trail *trail, const Approach *now,
                       double aim);
 
-/* In its place, at a step in which the robot has no need to go anywhere. */
+/* Called in place of detour_guide at a step in which the robot has no need to go anywhere. */
 void detour_rest(Detour *detour, Navigator *navigator);

@@ -173,8 +173,8 @@ static void decide(Follower *follower, const FollowStep *step, const Approach *n
         output->command = limits_brake(step->watched.limits, follower->command, step->ramp);
 }
 
-/* Not to advance on the person outranks the acceleration limits too. The turn that is left must
- * pass the braking check by itself. */
+/* The rule against advancing on the person overrides the acceleration limits too. The turn that is
+ * left must pass the braking check by itself. */
 static void make_safe(const FollowStep *step, const Approach *now, FollowOutput *output) {
     const Navigator *navigator = step->input->navigator;
     if (navigator)

@@ -11,7 +11,7 @@ bool leader_stranger(const Leader *leader, Vector2 *place) {
     return vector2_squared(offset) > 0;
 }
 
-/* Confirmations of an unchanged sighting do not put the next news off. */
+/* A repeated sighting does not postpone the time at which a new one is due. */
 static double last_news(const Leader *leader) {
     return fmin(leader->feed.changed, leader->heard);
 }
@@ -102,7 +102,7 @@ SightingFate leader_observe(Leader *leader, const LeaderInput *input) {
     if (leader->poses.count || input->relative)
         pose_log_add(&leader->poses, t, input->robot);
     bool too_old = sighting && sighting->stamped && t - sighting->time > LONGEST_LATENCY;
-    /* Someone who stood covers about half a walker's reach before a slow detector shows it. */
+    /* A person who sets off covers about half a walker's reach before a slow detector shows it. */
     double held = fmin(t - leader->feed.changed, feed_patience(&leader->feed)) / 2;
     FeedVerdict verdict = feed_take(&leader->feed, sighting, t, input->robot, input->driving);
 

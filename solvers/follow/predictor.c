@@ -15,8 +15,8 @@
 #define UNREST_WEIGHT 1.5F
 #define LEAST_UNREST 0.03F
 #define POSITION_WEIGHT 3.0F
-/* Training sees few new tracks. Their velocity variance beyond this is all noise, and has to count
- * for more to be covered. */
+/* Training has few samples from the start of a track. Velocity variance above this comes from such
+ * starts, and is weighted up so that the radius covers them. */
 #define SETTLED_VARIANCE 0.05F
 #define UNSETTLED_WEIGHT 3.0F
 
@@ -24,7 +24,8 @@
  * enough to tell, is left to the filter. In m^2/s^2. */
 #define FULL_TRUST_UNREST 0.02
 #define UNREST_HIDDEN_BY_NOISE 8
-/* Both take dozens of sightings to measure, but three in an even line prove the point. (m/s^2)^2 */
+/* Noise and unrest take dozens of sightings to measure, but three evenly spaced in a line show that
+ * both are low. In (m/s^2)^2. */
 #define FULL_TRUST_SWERVE 0.0025
 
 const double follow_horizons[FOLLOW_HORIZONS] = {0.4, 1.2, 2.0, FOLLOW_MAX_HORIZON};

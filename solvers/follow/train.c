@@ -26,7 +26,7 @@ enum {
 #define GAUSSIAN_SCALE 2.146F /* the radius, in SDs, that holds 90% of a round Gaussian */
 #define LEAST_GAIN 0.003      /* the share of the error that the network must remove */
 
-/* For each replay of the tracks, since replays are not new evidence. */
+/* Scaled by the number of replays of the tracks, since replays are not new evidence. */
 static const double ridges[] = {1000, 100, 20, 4};
 
 typedef struct {
@@ -125,7 +125,7 @@ static bool tune_filter(Trainer *trainer, const Task *task) {
     *settings = (TrackerSettings){FIRST_AGILITY, FIRST_NOISE};
     for (int round = 0; round < 3; round++)
         settings->noise = try_filter(trainer).noise;
-    /* Up to half as much again is taken to be the stated noise, measured roughly. */
+    /* A measured noise of up to 1.5 times the stated one is taken to confirm it. */
     if (settings->noise < 1.5 * stated)
         settings->noise = stated;
     settings->noise = clamp(settings->noise, TRACKER_LEAST_NOISE, TRACKER_MOST_NOISE);

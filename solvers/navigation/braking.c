@@ -33,7 +33,8 @@ static const double swerve_radius = 0.8;  /* s: the radius of a swerve over the 
 static const double walker_accel = 0.6;   /* m/s^2 at which a moving disc may change its velocity */
 static const double walker_margin = 0.03; /* m */
 static const double resting_speed = 0.02; /* m/s */
-/* When no way of braking is clear, a wall counts for more than what may not be there. */
+/* When no way of braking is clear, entering unseen space or a walker's possible path counts for
+ * less than touching a wall. */
 static const double unseen_slack = -1e-3, walker_share = 0.02;
 
 NmpcLimits braking_limits(const NmpcLimits *limits) {
@@ -59,8 +60,8 @@ static Vector2 in_frame_of(const Sample *sample, Vector2 point) {
     return vector2_into(vector2_subtract(point, pose_place(sample->pose)), sample->heading);
 }
 
-/* Metres to spare, or 0 if that is more. A disc that walks into a robot which is not driving
- * towards it is not the robot's doing. */
+/* The gap less the margin, capped at 0. A disc that walks into a robot which is not driving towards
+ * it is not the robot's doing. */
 static double disc_slack(const Footprint *footprint, const MovingDisc *disc, const Sample *before,
                          const Sample *now, double v) {
     bool walks = !disc_stands(disc);
@@ -115,7 +116,7 @@ static Control brake(const NmpcLimits *limits, Control command, BrakeSteering st
     return (Control){v, limits_command(limits, wanted, command, dt).omega};
 }
 
-/* Metres to spare at the end of one short move, or 0 if that is more. */
+/* The least gap less its margin at the end of one short move, capped at 0. */
 static double slack_at(const LocalView *view, const Sample *before, const Sample *now, double v) {
     const Surroundings *surroundings = view->surroundings;
     const Footprint *footprint = &surroundings->footprint;
@@ -159,8 +160,9 @@ static Control answer(Control *velocity, Control command, double motor_time, dou
     return (Control){command.v + mean * lack.v, command.omega + mean * lack.omega};
 }
 
-/* A robot that is inside the margin already may only move out of it, from these gaps. An overlap at
- * one corner, as with a map's wall after an error of localisation, excuses no touch at another. */
+/* The gap in each quadrant from which a robot that is already inside the margin must move away. An
+ * overlap at one corner, as with a map's wall after an error of localisation, excuses no touch at
+ * another. */
 static void find_escapes(const LocalView *view, const Sample *start, double escapes[QUADRANTS]) {
     NearestPoint nearest[QUADRANTS];
     double least = cloud_nearest(&view->complete, &view->surroundings->footprint,
@@ -277,7 +279,7 @@ static Control best_braking(const LocalView *view) {
 
 CheckedCommand braking_check(const LocalView *view, Control wanted, double validity) {
     const RobotMotion *robot = view->robot;
-    /* Without a scan, nothing is known of unseen space beyond the memory of it. */
+    /* With a laser but no scan in this step, the robot may not speed up. */
     if (view->memory->has_laser && !view->surroundings->scan)
         wanted.v = clamp(wanted.v, fmin(robot->previous.v, 0), fmax(robot->previous.v, 0));
     if (wanted.v == 0 && wanted.omega == 0)

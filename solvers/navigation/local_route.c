@@ -198,7 +198,8 @@ static double search_lane(Window *window, int lane, Vector2 aim, double reach, P
         return INFINITY;
     line->count = 0;
     polyline_add(line, pose_place(window->view->robot->pose));
-    /* The start gave the search its direction, and is a corner only if it has to be. */
+    /* The start on the robot's arc only biased the search, so it is left out unless a wall needs it
+     * as a corner. */
     bool direct = found.count > 1 &&
                   bit_grid_line_is_clear(&window->blocked, starts[0].cell, found.corners[1]);
     for (size_t i = direct; i < found.count; i++) {
@@ -274,7 +275,7 @@ void local_route_to_goal(const LocalView *view, const Polyline *impasses, Vector
 static bool allow_near_path(Window *window, const PathAhead *path) {
     if (!bit_grid_create(&window->allowed, window->solid.width, window->solid.height))
         return false;
-    /* Discs this close leave scallops of 1%. */
+    /* The corridor is drawn as discs, close enough to narrow it by only 1%. */
     double radius = fmax(usable_deviation(path), 2 * window->frame.cell);
     size_t stride = (size_t)clamp(0.3 * radius / path->spacing, 1, PATH_AHEAD_MAX_POSES);
     for (size_t i = 0; i < path->count + stride - 1; i += stride) {
@@ -351,7 +352,7 @@ void local_route_to_path(const LocalView *view, const Polyline *impasses, const 
         size_t at = find_join(&window, path, from, (size_t)(watched / path->spacing), stretch);
         if (isfinite(path->deviation) && (at > from || is_off_path(view, path)))
             at = skip_hidden(&window, path, at);
-        /* What looks open may be the unseen inside of something, with a way to be had past it. */
+        /* A join that looks open may lie inside an obstacle, so later ones are tried too. */
         for (int i = 0; i < MAX_JOINS && at < path->count; i++) {
             if (search(&window, pose_place(path->poses[at]), 0)) {
                 continue_along(&window, path, at, route);

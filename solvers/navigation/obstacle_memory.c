@@ -54,7 +54,7 @@ static bool is_on_disc(const Surroundings *surroundings, Vector2 point) {
     return false;
 }
 
-/* Of a scan's hits in one square, the nearest to the robot stands for all. */
+/* Of a scan's hits in one square, only the nearest to the robot is kept. */
 static void add(Builder *builder, const int16_t point[2], bool is_hit) {
     ObstacleMemory *memory = &builder->memory;
     uint32_t x = (uint32_t)(point[0] + builder->phase[0]);

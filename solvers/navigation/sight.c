@@ -99,6 +99,9 @@ static double nearest_range(const Sight *sight, size_t beam, bool onwards, size_
 /* How far the sector between two neighbouring beams is free, for something at `distance`; 0 if they
  * say nothing. */
 static double free_between(const Sight *sight, size_t before, size_t after, double distance) {
+    float a = sight->free[before], b = sight->free[after];
+    if (!isnan(a + b))
+        return a < b ? a : b;
     double dropout = fmin(widest_dropout, thinnest_post / distance);
     size_t allowance =
         (size_t)clamp(dropout / fabs(sight->scan->angle_increment), 1, (double)sight->scan->count);
@@ -117,8 +120,7 @@ Visibility sight_of(const Sight *sight, Vector2 point) {
 double sight_free_range(const Sight *sight, size_t beam) {
     size_t last = sight->scan->count - 1;
     size_t before = beam < last ? beam : last, after = beam < last ? beam + 1 : 0;
-    float a = sight->free[before], b = sight->free[after];
-    return isnan(a + b) ? free_between(sight, before, after, dropout_distance) : a < b ? a : b;
+    return free_between(sight, before, after, dropout_distance);
 }
 
 bool sight_supersedes(const Sight *sight, Vector2 point) {
@@ -134,7 +136,8 @@ bool sight_supersedes(const Sight *sight, Vector2 point) {
     if (!(aside * bearing.distance < beam_reach && far_side < sight->scan->range_max &&
           sight->free[bearing.before] > near_side && sight->free[bearing.after] > near_side))
         return false;
-    /* A beam that grazes a wall passes its points by a hair, which says nothing against them. */
+    /* A beam that grazes a wall just misses its remembered points, and is no reason to forget them.
+     */
     size_t last = sight->scan->count - 1;
     size_t wider = (size_t)clamp(
         1 + grazing_gap / (bearing.distance * fabs(sight->scan->angle_increment)), 1, (double)last);

@@ -212,7 +212,7 @@ static void pursue(const Steering *steering, double aside, Control *controls, do
     }
 }
 
-/* Each reference lies ahead of where the pursuit has got to, and so draws the plan on. */
+/* Each reference pose lies ahead of the pure-pursuit guess, which pulls the plan forwards. */
 static void lay_reference(Steering *steering, const Control *controls, const double *progress) {
     const SteeringTask *task = steering->task;
     const NmpcConfig *config = &steering->problem.config;
@@ -267,8 +267,8 @@ static void choose_direction(Steering *steering) {
         }
 }
 
-/* It is posed in the robot's real speeds, and brakes and speeds up at the lower of the two rates.
- */
+/* The problem is posed in the robot's real speeds, with the lower of accel_max and decel_max for
+ * both. */
 static void pose_problem(Steering *steering) {
     const RobotMotion *robot = steering->view->robot;
     const Footprint *footprint = &steering->view->surroundings->footprint;
