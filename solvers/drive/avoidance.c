@@ -1,6 +1,7 @@
 #include "solvers/drive/avoidance.h"
 
-static const double least_speed = 0.05;        /* m/s at which a timed reference is passed along */
+static const double least_speed = 0.05; /* m/s at which a timed reference is passed along */
+static const double look_share = 0.9;   /* of max_deviation, so that a look cannot end off_path */
 static const double least_parking_room = 0.25; /* m from the goal at which parking takes over */
 
 Control avoidance_velocity(const PoseFilter *filter, const History *history, double delay) {
@@ -133,7 +134,8 @@ static Guidance choose_way(LoopState *state, const Drive *drive, const Situation
     bool parked = generator->phase == PHASE_PARK && generator->parking.stage >= PARKING_FACE;
     bool waits = !outlook->on_path && !outlook->ended && fabs(outlook->now.v) < 1e-3 &&
                  outlook->deviation < least_parking_room;
-    Guidance looking = navigator_look(navigator, situation->max_deviation - outlook->deviation);
+    Guidance looking =
+        navigator_look(navigator, look_share * situation->max_deviation - outlook->deviation);
     if (looking.way == WAY_ROUND) {
         looking.reference = outlook->reference[0];
         looking.remaining = outlook->to_go;

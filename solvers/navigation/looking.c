@@ -5,6 +5,10 @@
 #include "solvers/drive/unicycle.h"
 #include "solvers/navigation/braking.h"
 
+enum {
+    MOST_LOOKS = 8 /* from one place */
+};
+
 static const double probe_move = 0.12; /* m that the outline is moved, to find what stops it */
 static const double spot_move = 0.05,
                     spot_room = 0.03; /* m: likewise for the turning circle, and its margin */
@@ -124,11 +128,14 @@ static void try_driving(Search *search, PlanarPose start, double turned, double 
     }
 }
 
-bool look_plan(Look *look, const LocalView *view, Control wanted, double room) {
+bool look_plan(Look *look, const LocalView *view, Control wanted, double room, bool returns) {
     const RobotMotion *robot = view->robot;
     double radius = view->surroundings->footprint.radius;
     Search search = {.view = view, .cost = INFINITY};
-    if (!view->surroundings->scan || !find_target(view, wanted, &search.target))
+    Vector2 place = pose_place(robot->pose);
+    int count = look->count && vector2_distance(place, look->start) < radius / 2 ? look->count : 0;
+    if (!view->surroundings->scan || count == MOST_LOOKS ||
+        !find_target(view, wanted, &search.target))
         return false;
     search.wall = view_gap(view, robot->pose, 0, wall_gap) - 1e-9;
     search.unseen = view_frontier_gap(view, robot->pose, view_frontier_margin(view)) - 1e-9;
@@ -149,10 +156,17 @@ bool look_plan(Look *look, const LocalView *view, Control wanted, double room) {
     }
     if (isinf(search.cost))
         return false;
-    double time =
-        fabs(pose_turn(robot->pose, search.end)) / fmin(look_turn_rate, robot->limits.omega_max) +
-        pose_distance(robot->pose, search.end) / clamp(robot->limits.v_max, 1e-3, look_speed);
-    *look = (Look){.time_left = (float)fmin(2 * time + 3, longest_look), .end = search.end};
+    double ahead =
+        vector2_dot(pose_offset(robot->pose, search.end), direction_of(search.end.theta));
+    bool looks_back = returns && (count > 0 || wanted.v < 0) && ahead > near_enough;
+    double turn = fabs(pose_turn(robot->pose, search.end)) + (looks_back ? M_PI : 0);
+    double time = turn / fmin(look_turn_rate, robot->limits.omega_max) +
+                  fabs(ahead) / clamp(robot->limits.v_max, 1e-3, look_speed);
+    *look = (Look){.time_left = (float)fmin(2 * time + 3, longest_look),
+                   .end = search.end,
+                   .start = count ? look->start : place,
+                   .count = (uint8_t)(count + 1),
+                   .looks_back = looks_back};
     return true;
 }
 
@@ -166,19 +180,31 @@ Control look_command(Look *look, const LocalView *view) {
     NmpcLimits limits = braking_limits(&robot->limits);
     double turn = pose_turn(robot->pose, look->end);
     double ahead = vector2_dot(pose_offset(robot->pose, look->end), direction_of(look->end.theta));
-    look->has_turned |= fabs(turn) < facing;
-    if (look->has_turned && fabs(ahead) < near_enough)
+    if (look->stage == LOOK_TURN && fabs(turn) < facing)
+        look->stage = LOOK_DRIVE;
+    if (look->stage == LOOK_DRIVE && fabs(ahead) < near_enough) {
+        look->stage = LOOK_BACK;
+        if (look->looks_back)
+            look->end.theta += M_PI;
+        else
+            look->time_left = 0;
+    } else if (look->stage == LOOK_BACK && fabs(turn) < glimpse) {
         look->time_left = 0;
-    Control motion = {
-        look->has_turned ? approach(ahead, look_speed, limits_decel(&limits), robot->period) : 0,
-        approach(turn, look_turn_rate, limits.alpha_max, robot->period)};
+    }
+    double speed = approach(ahead, look_speed, limits_decel(&limits), robot->period);
+    Control motion = {look->stage == LOOK_DRIVE ? speed : 0,
+                      approach(turn, look_turn_rate, limits.alpha_max, robot->period)};
     return response_command(&robot->response, motion);
 }
 
 void look_lay_out(Codec *codec, Look *look) {
     codec_floats(codec, &look->time_left, 1, 0, longest_look);
+    CODEC_UNSIGNED(codec, &look->count, MOST_LOOKS);
+    if (look->count || look->time_left > 0)
+        codec_point(codec, &look->start);
     if (look->time_left > 0) {
         codec_pose(codec, &look->end);
-        CODEC_UNSIGNED(codec, &look->has_turned, 1);
+        CODEC_UNSIGNED(codec, &look->stage, LOOK_BACK);
+        CODEC_UNSIGNED(codec, &look->looks_back, 1);
     }
 }

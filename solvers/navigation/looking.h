@@ -5,16 +5,26 @@
 
 #include "solvers/navigation/perception.h"
 
-/* Start with `time_left` 0. */
+typedef enum {
+    LOOK_TURN,
+    LOOK_DRIVE,
+    LOOK_BACK /* at the place that it left, for a robot that keeps returning to turn there */
+} LookStage;
+
+/* Start with `time_left` and `count` 0. */
 typedef struct {
     float time_left; /* s; 0 if the robot is not looking */
+    uint8_t stage;
     PlanarPose end;
-    bool has_turned;
+    Vector2 start; /* of the last look */
+    uint8_t count; /* of looks in a row that began there */
+    bool looks_back;
 } Look;
 
 /* For a robot that cannot move as `wanted`. False unless unseen space is in the way, and a
- * look that drives at most `room` metres would help. */
-bool look_plan(Look *look, const LocalView *view, Control wanted, double room);
+ * look that drives at most `room` metres would help. A robot that `returns` is driven back to
+ * its reference afterwards. */
+bool look_plan(Look *look, const LocalView *view, Control wanted, double room, bool returns);
 
 /* The next command of a look, before the limits. It ends the look when that is done. */
 Control look_command(Look *look, const LocalView *view);

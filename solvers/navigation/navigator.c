@@ -5,6 +5,7 @@
 #include "solvers/navigation/route_driving.h"
 
 static const double holding_time = 0.3; /* s kept standing, until that counts as obstructed */
+static const double least_swing = 0.03; /* m/s of the outline: a slower turn is standing */
 static const double insisting_time = 2; /* s */
 static const double probe_age = 0.09, probe_turn_rate = 0.01; /* s and rad/s */
 static const double look_retry_time = 0.2;                    /* s */
@@ -28,6 +29,7 @@ void navigator_reset(Navigator *navigator) {
     memory->aim = (Vector2){0, 0};
     memory->map_route.count = memory->impasses.count = 0;
     memory->map_replan_in = memory->held_for = memory->insists_for = 0;
+    memory->look.count = 0;
     memory->look.time_left = memory->look_in = memory->held_up[0] = memory->held_up[1] = 0;
 }
 
@@ -72,7 +74,8 @@ CheckedCommand navigator_check(Navigator *navigator, Control wanted, double vali
     NavigatorMemory *memory = &navigator->memory;
     wanted = probe_laser(&navigator->view, wanted);
     CheckedCommand checked = braking_check(&navigator->view, wanted, validity);
-    bool held = checked.slowed && checked.command.v == 0 && checked.command.omega == 0;
+    double swing = fabs(checked.command.omega) * navigator->view.surroundings->footprint.radius;
+    bool held = checked.slowed && checked.command.v == 0 && swing < least_swing;
     memory->held_for =
         held ? (float)fmin(memory->held_for + navigator->view.robot->elapsed, 1e3) : 0;
     if (checked.slowed)
@@ -86,10 +89,13 @@ Guidance navigator_look(Navigator *navigator, double room) {
     NavigatorMemory *memory = &navigator->memory;
     Control wanted = {memory->held_up[0], memory->held_up[1]};
     memory->held_up[0] = memory->held_up[1] = 0;
-    if (memory->look.time_left == 0 && memory->look_in == 0 &&
+    /* Before it turns round to look behind, navigator_pass gets time to find a way forwards. */
+    bool backs = -wanted.v > navigator->view.surroundings->footprint.radius * fabs(wanted.omega);
+    bool waits = backs && (memory->engaged || memory->held_for < 0.8 * holding_time);
+    if (memory->look.time_left == 0 && memory->look_in == 0 && !waits &&
         (wanted.v != 0 || wanted.omega != 0)) {
         memory->look_in = (float)look_retry_time;
-        if (look_plan(&memory->look, &navigator->view, wanted, room))
+        if (look_plan(&memory->look, &navigator->view, wanted, room, !memory->engaged))
             memory->held_for = 0;
     }
     if (memory->look.time_left == 0)

@@ -52,7 +52,7 @@ static Guidance obstructed(Navigator *navigator) {
     memory->obstructed_for += (float)fmin(view->robot->elapsed, forgetting_time);
     if (memory->obstructed_for > forgetting_time) {
         memory->obstructed_for = 0;
-        memory->impasses.count = 0;
+        memory->impasses.count = memory->look.count = 0;
         perception_doubt(&memory->perception, view);
     }
     return (Guidance){.way = WAY_OBSTRUCTED, .reference = view->robot->pose};

@@ -168,6 +168,18 @@ static void it_looks_before_it_turns(void **state) {
     drive(*state, OFFICE ", 'known_map': false, " CAMERA, "", "arrived");
 }
 
+static void it_looks_where_it_must_turn_or_back_up(void **state) {
+    static const char *const moves[] = {"[4, 4, 1]", "[4, 4, 3]", "[4, 4, 0], [2.5, 4, 0]"};
+    for (size_t i = 0; i < 2 * COUNT_OF(moves); i++) {
+        char fields[300];
+        snprintf(fields, sizeof fields,
+                 "'state': [4, 4, 0], 'trajectory': {'points': [%s]}, 'duration': 30, "
+                 "'laser': {'field_of_view': %g}, " POST,
+                 moves[i / 2], i % 2 ? 3.14 : 4.7);
+        drive(*state, fields, ", 'v_min': -0.4", "arrived");
+    }
+}
+
 static void put_down_facing_a_wall_it_turns_on_the_spot(void **state) {
     put_floor(*state, (Wall[]){{65, 0, 66, 80}}, 1);
     drive(*state, "'state': [6, 4, 0], 'trajectory': {'points': [[3, 4]]}, " UNMAPPED ", " CAMERA,
@@ -219,6 +231,7 @@ int main(void) {
         cmocka_unit_test(the_true_footprint_fits_a_door_and_a_berth),
         cmocka_unit_test(it_crosses_random_clutter),
         cmocka_unit_test(it_looks_before_it_turns),
+        cmocka_unit_test(it_looks_where_it_must_turn_or_back_up),
         cmocka_unit_test(put_down_facing_a_wall_it_turns_on_the_spot),
         cmocka_unit_test(it_edges_away_from_a_wall_at_its_side),
         cmocka_unit_test(a_perfect_laser_in_a_bare_corridor_is_not_frozen),
