@@ -38,6 +38,7 @@ class Fixed:
 @dataclass(frozen=True)
 class Cost:
     cpu: float  # mean seconds of daemon CPU for a request
+    first_cpu: float  # of the first request, for which the kernel has to supply the memory
     latencies: list[float]
     peak_bytes: int
     reply: Reply  # the last
@@ -52,7 +53,8 @@ def measure(daemon: Daemon, trial: Trial, budget: float = BUDGET_S, least: int =
             client_type: type[Client] = Client) -> Cost:
     """Times at least `least` requests, and goes on for `budget` seconds.
 
-    The first request only warms the daemon up, unless it takes the whole budget itself.
+    The first two requests only warm the daemon up, unless the first takes the whole budget itself.
+    It takes two because an upload is parsed while the version before it is still in memory.
     """
     def repeat(seconds: float, count: int) -> tuple[float, list[float], Reply]:
         cpu, deadline = daemon.process.cpu_seconds(), time.perf_counter() + seconds
@@ -65,7 +67,9 @@ def measure(daemon: Daemon, trial: Trial, budget: float = BUDGET_S, least: int =
     daemon.process.reset_peak()
     with closing(client_type(daemon.port)) as client:
         cpu, latencies, reply = repeat(0, 1)
+        first_cpu = cpu
         if latencies[0] < budget or least > 1:
+            repeat(0, 1)
             cpu, latencies, reply = repeat(budget, least)
     peak = daemon.process.peak_bytes()
-    return Cost(cpu, latencies, peak, reply, trial.check(reply))
+    return Cost(cpu, first_cpu, latencies, peak, reply, trial.check(reply))

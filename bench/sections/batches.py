@@ -50,6 +50,7 @@ def hour_of_exercise(random: Random) -> Iterator[Row]:
     with serve() as daemon:
         cost = measure(daemon, exercise.classify_csv(daemon, random, 3600))
     yield at_most("Classifying an hour of 50 Hz, 36-channel CSV: CPU", cost.cpu, 1)
+    yield at_most("The first such request, on fresh memory", cost.first_cpu, 1)
 
 
 def predictions(random: Random) -> Iterator[Row]:
