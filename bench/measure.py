@@ -11,6 +11,7 @@ from bench.client import Client, Reply, Request
 from bench.daemon import Daemon
 
 BUDGET_S = 0.5
+SLOW_S = 1  # so long a request is computing, and gains nothing from a warm daemon
 
 
 class Trial(Protocol):
@@ -53,7 +54,7 @@ def measure(daemon: Daemon, trial: Trial, budget: float = BUDGET_S, least: int =
             client_type: type[Client] = Client) -> Cost:
     """Times at least `least` requests, and goes on for `budget` seconds.
 
-    The first two requests only warm the daemon up, unless the first takes the whole budget itself.
+    The first two requests only warm the daemon up, unless the first is slow.
     It takes two because an upload is parsed while the version before it is still in memory.
     """
     def repeat(seconds: float, count: int) -> tuple[float, list[float], Reply]:
@@ -68,7 +69,7 @@ def measure(daemon: Daemon, trial: Trial, budget: float = BUDGET_S, least: int =
     with closing(client_type(daemon.port)) as client:
         cpu, latencies, reply = repeat(0, 1)
         first_cpu = cpu
-        if latencies[0] < budget or least > 1:
+        if latencies[0] < SLOW_S or least > 1:
             repeat(0, 1)
             cpu, latencies, reply = repeat(budget, least)
     peak = daemon.process.peak_bytes()
