@@ -1,4 +1,5 @@
 /* The braking check alone, under a controller that does its worst. */
+#include "solvers/drive/control_loop.h"
 #include "solvers/drive/limits.h"
 #include "solvers/navigation/navigator.h"
 #include "solvers/navigation/world.h"
@@ -159,6 +160,44 @@ static void it_does_not_turn_into_what_it_has_not_seen(void **state) {
     }
 }
 
+static bool restore(const Buffer *bytes) {
+    Codec codec = {.version = LOOP_LAYOUT_VERSION, .in = (void *)bytes->data, .left = bytes->size};
+    navigator_reset(&navigator);
+    navigator_lay_out(&codec, &navigator.memory);
+    return codec_is_complete(&codec);
+}
+
+/* With a forged memory, `step` still checks that the command keeps to the limits. */
+static void seen_space_is_saved_whole_and_a_forgery_does_no_harm(void **state) {
+    (void)state;
+    MovingDisc posts[] = {{{1.2, 0.6}, .radius = 0.1}, {{1.6, -0.5}, .radius = 0.05}};
+    Surroundings truth = {.discs = posts, .disc_count = COUNT_OF(posts)};
+    Body body = start(&truth, 1.2, 8);
+    push(&body, 0.5, 40);
+    SeenSpace seen = navigator.memory.perception.seen;
+    Buffer bytes = {0};
+    navigator_save(&(Codec){.version = LOOP_LAYOUT_VERSION, .out = &bytes}, &navigator.memory);
+    assert_true(restore(&bytes));
+    assert_memory_equal(navigator.memory.perception.seen.rows, seen.rows, sizeof seen.rows);
+    assert_true(seen_space_has(&seen, (Vector2){1.5, 0}));
+    assert_false(seen_space_has(&seen, (Vector2){0.1, 0.4}));
+
+    Random random = random_stream(1, 0);
+    int accepted = 0;
+    for (int trial = 0; trial < 1000; trial++) {
+        char *byte = &bytes.data[random_below(&random, bytes.size)], kept = *byte;
+        *byte = (char)random_bits(&random);
+        if (restore(&bytes)) {
+            Body copy = body;
+            step(&copy, (Control){1, 1});
+            accepted++;
+        }
+        *byte = kept;
+    }
+    assert_in_range(accepted, 500, 999);
+    buffer_free(&bytes);
+}
+
 static void a_long_nose_is_no_licence_to_back_up(void **state) {
     (void)state;
     Surroundings truth = {0};
@@ -239,6 +278,7 @@ int main(void) {
         cmocka_unit_test(it_goes_no_faster_than_it_can_see),
         cmocka_unit_test(it_backs_up_only_as_far_as_it_came),
         cmocka_unit_test(it_does_not_turn_into_what_it_has_not_seen),
+        cmocka_unit_test(seen_space_is_saved_whole_and_a_forgery_does_no_harm),
         cmocka_unit_test(a_long_nose_is_no_licence_to_back_up),
         cmocka_unit_test(a_thin_arm_does_not_skip_over_a_post),
         cmocka_unit_test(what_returns_no_beam_is_not_driven_into),
