@@ -231,13 +231,13 @@ static bool finish_cell(Span cell, const Decimals *read, size_t lane, double *va
 }
 
 VECTORISED size_t batch_read(const Batch *batch, size_t column, double *values, unsigned *marks) {
-    /* Too many columns are written at once for the processor to foresee. */
+    /* There are too many columns for the hardware prefetcher to follow. */
     for (size_t i = 0; i < BATCH_ROWS; i += LINE_DOUBLES)
         __builtin_prefetch(values + BATCH_ROWS + i, 1);
     size_t count = batch->rows, vectors = (count + LANES - 1) / LANES;
     Decimals read[VECTORS];
     read_plain(batch, column, vectors, read, values);
-    /* After a sure point, another point tells nothing. */
+    /* Once a column has shown that its point is decimal, further points need no checking. */
     uint64_t telling = MARK_COMMA | (~*marks & MARK_POINT);
     Words unfinished = {0};
     for (size_t i = 0; i < vectors; i++)

@@ -245,8 +245,8 @@ static size_t count_decimals(Span number) {
     return at > number.begin && (at[-1] == '.' || at[-1] == ',') ? (size_t)(number.end - at) : 0;
 }
 
-/* The rows above all have more decimals than the last. A closing zero among them shows that their
- * writer does not drop any. */
+/* True if the last number has fewer decimals than all those above it. A trailing zero among them
+ * shows that the writer keeps a fixed number of decimals. */
 static bool lacks_decimals(const Table *table, size_t column) {
     const size_t last = table->row_count - 1;
     const size_t usual = count_decimals(table_cell(table, last - 1, column));
@@ -261,8 +261,8 @@ static bool lacks_decimals(const Table *table, size_t column) {
            count_decimals(table_cell(table, last, column)) < usual;
 }
 
-/* The last row has fewer cells than the one above. Or it has no line end, and its last cell is no
- * number below a number, or only the start of a number or of the text above it. */
+/* True if the last line looks truncated: it has fewer cells than the one above, or it has no line
+ * end and its last cell looks like the start of a number or of the text above it. */
 static bool ends_midway(const Table *table, bool unended) {
     if (table->row_count < 3)
         return false;

@@ -107,8 +107,8 @@ bool column_is_readable(Call *call, const Table *table, size_t column) {
     return true;
 }
 
-/* The doubtful marks of a column that cannot be taken as decimal. The column's other numbers
- * decide, then the table's, then the custom that goes with the separator. */
+/* The marks in a column that could still be thousands separators. The column's other numbers
+ * decide, then the table's, then the convention that goes with the separator. */
 static unsigned unsettled_marks(const Table *table, size_t column) {
     const unsigned sure = MARK_POINT | MARK_COMMA;
     unsigned marks = table->columns[column].marks;

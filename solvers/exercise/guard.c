@@ -2,15 +2,15 @@
 
 #include <float.h>
 
-/* How far past anything in training a level may go. New wearers reach about 2, and the smallest
- * slip of units, g for m/s^2, is 9.81. */
+/* The factor by which a level may pass the extremes of training. New wearers reach about 2, and the
+ * smallest unit error, g for m/s^2, is 9.81. */
 #define MARGIN 3.0F
-/* A level that varied less than this many times in training is a field, such as gravity. */
+/* A level that varied by less than this factor in training is a constant field, such as gravity. */
 #define STEADY_SPREAD 12.0F
 #define OFFSET_MARGIN 2.5F   /* a field is the same for every wearer, so it needs less */
 #define ENOUGH_SUBJECTS 5.0F /* with fewer, one person's sensor bias may pass for a field */
 #define ROUGHNESS_MARGIN 1.5F
-#define NOISE_ROUGHNESS 0.75F /* no smoother signal is called noise */
+#define NOISE_ROUGHNESS 0.75F /* lower bound of the roughness limit */
 
 enum {
     MANY_TRIADS = 6
@@ -80,7 +80,8 @@ static bool is_moving(const SensorLimits *limits, Level level) {
     return level.motion > limits->usual_motion / MARGIN;
 }
 
-/* Rest is noise, and is never judged by its roughness, so it must not raise the limit either. */
+/* Learns from moving windows alone: a resting sensor shows only noise, which would raise the
+ * limit. */
 static void learn_roughness(SensorLimits *limits, const Seen *seen, size_t sensor) {
     limits->most_roughness = NOISE_ROUGHNESS;
     for (size_t i = 0; i < seen->count; i++) {
@@ -91,7 +92,7 @@ static void learn_roughness(SensorLimits *limits, const Seen *seen, size_t senso
     }
 }
 
-/* Picks the triad beside which this one's motion fell least below its usual share. */
+/* Picks the partner: the triad whose motion gives the tightest lower bound on this one's. */
 static void learn_partner(Guard *guard, const Seen *seen, size_t sensor, size_t triads) {
     SensorLimits *limits = &guard->sensors[sensor];
     float best = 0;
@@ -156,8 +157,9 @@ bool guard_is_resting(const Guard *guard, Channels channels, const Level *levels
     return 2 * moving < sensors;
 }
 
-/* Rest is rightly small and noisy, but keeps its gravity. And a gate that is still while its
- * partner moves is in the wrong units, and must not pass for rest. */
+/* Which faults apply to an idle window. It may be small and noisy, but must keep its gravity. A
+ * gate sensor that is still while its partner moves is in the wrong units, and must not pass for
+ * rest. */
 static bool applies_when_idle(const IdleGate *gate, Channels channels, size_t sensor, Fault fault) {
     return fault == FAULT_TOO_LARGE ||
            fault == (is_gated(gate, channels, sensor) ? FAULT_TOO_STILL : FAULT_NO_OFFSET);

@@ -75,7 +75,8 @@ static void lay_out_cycles(Codec *codec, const FormModel *model, Stream *stream)
     CODEC_UNSIGNED(codec, &cycles->rising, 1);
 }
 
-/* Layout 1 kept every place for a repetition, and no outward swings: a usual tempo stands in. */
+/* Layout 1 stored all the pending slots but no times of outward swings, which are estimated from a
+ * usual tempo. */
 static void read_swings_of_layout_1(Codec *codec, Ticks window, Stream *stream) {
     codec_int64s(codec, stream->pending, MAX_PENDING_REPETITIONS, 0, stream->latest);
     for (size_t i = 0; i < MAX_PENDING_REPETITIONS; i++)
@@ -189,7 +190,8 @@ static void report_span(const Feed *feed, Ticks start, Ticks end, Ticks time, si
                                                  origin + seconds_of(time), label, estimated});
 }
 
-/* The two swings come half a repetition apart, each soon after its half has begun. */
+/* Estimates each repetition's span from its two swings, which come half a repetition apart, each
+ * early in its half. */
 static void report_swings(const Feed *feed, size_t label) {
     Stream *stream = feed->stream;
     for (int64_t i = 0; i < stream->pending_count; i++) {
@@ -238,7 +240,8 @@ static void count_cell(const Feed *feed, int64_t cell) {
     report_span(feed, start, llrint(cycle.end * length), now, stream->cycle_label, false);
 }
 
-/* A label comes when its movement has gone on for a while, so a new one counts that part again. */
+/* A label lags its movement, so on a new label the counter restarts and replays the recent
+ * cells. */
 static void follow_rhythm(const Feed *feed, const WindowReport *window, size_t own_label) {
     const Rhythm *rhythms = feed->model->rhythms;
     Stream *stream = feed->stream;
@@ -302,7 +305,8 @@ static void close_windows(const Feed *feed, int64_t count) {
     memset(tally, 0, window_tally_size(model->channels) * sizeof *tally);
     smoother_clear(&feed->smoother, stream->next_window, count);
     bool good = report.verdict.status == WINDOW_OK, labelled = good && !feed->output->reference;
-    /* A repetition takes this label: the window spans it, and earlier ones the one before. */
+    /* Repetitions take the unsmoothed label: this window spans the repetition, whereas the average
+     * still includes the one before. */
     size_t own = labelled ? label_window(feed, &summary, &report) : 0;
     if (good && !labelled)
         reference_add(model->channels, feed->output->reference, &summary);
@@ -317,8 +321,8 @@ static void close_windows(const Feed *feed, int64_t count) {
     stream->next_window += count;
 }
 
-/* Samples with no window's start or end between them all go to the same windows, so they are
- * tallied once, as a part, which then joins each of those. */
+/* Samples between two window boundaries belong to the same windows. They are summed once, as a
+ * part, which is then added to each of those windows. */
 static void close_part(const Feed *feed) {
     Channels channels = feed->model->channels;
     Stream *stream = feed->stream;

@@ -38,7 +38,7 @@ static inline float greater(float a, float b) {
     return a > b ? a : b;
 }
 
-/* Too many columns are read at once for the processor to foresee, so the next rows are fetched. */
+/* Prefetches the next rows: there are too many columns for the hardware prefetcher to follow. */
 static void copy_columns(const Recording *recording, size_t channel, size_t width, size_t first,
                          size_t count, float *restrict samples, size_t stride) {
     const double *const *columns = recording->columns + channel;
