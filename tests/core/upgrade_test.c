@@ -7,10 +7,11 @@
 #include <math.h>
 #include <stdio.h>
 
-static const char *const incidental[] = {"run_id", "compute_us", "warnings",
-                                         "memory", "iterations", NULL};
+/* These vary from run to run, or with the solvers' stopping rules. */
+static const char *const incidental[] = {"run_id",     "compute_us",      "warnings", "memory",
+                                         "iterations", "mean_iterations", "p_value",  NULL};
 
-/* Their defaults have changed since an archive was made, as CHANGELOG.md says. They must still
+/* Their defaults have changed since 0.1.0, as CHANGELOG.md says. They must still
  * replay. */
 static const char *const changed[] = {"nmpc/step", "nmpc/simulate", "nmpc/study",     "follow/step",
                                       "ik/solve",  "weld/train",    "exercise/train", NULL};
@@ -47,7 +48,7 @@ static void expect_same(const char *path, json_t *was, json_t *now) {
     }
 }
 
-static void expect_whole_run(Daemon *daemon, const Text *id) {
+static void expect_whole_run(Daemon *daemon, const Text *id, bool is_first_release) {
     Text operation;
     COPY_TEXT(operation.text, text_at(expect_ok(on_run(daemon, "GET", id, "")), "operation"));
     assert_int_equal(on_run(daemon, "GET", id, "/request")->status, 200);
@@ -55,7 +56,8 @@ static void expect_whole_run(Daemon *daemon, const Text *id) {
     json_t *result = json_incref(expect_ok(on_run(daemon, "GET", id, "/result")));
     assert_string_equal(text_at(result, "run_id"), id->text);
     json_t *replayed = expect_ok(on_run(daemon, "POST", id, "/replay"));
-    if (!is_listed(operation.text, changed) && !is_listed(operation.text, planners))
+    if ((!is_first_release || !is_listed(operation.text, changed)) &&
+        !is_listed(operation.text, planners))
         expect_same(operation.text, result, replayed);
     json_decref(result);
 }
@@ -83,6 +85,7 @@ static void every_released_format_opens_whole(void **state) {
     glob_t archives;
     assert_int_equal(glob("tests/fixtures/*.tar.gz", 0, NULL, &archives), 0);
     for (size_t i = 0; i < archives.gl_pathc; i++) {
+        bool is_first_release = strstr(archives.gl_pathv[i], "schema-1.");
         Daemon *daemon = daemon_create(NULL);
         assert_int_equal(run_shell(NULL, "tar -xzf %s -C %s", archives.gl_pathv[i], daemon->folder),
                          0);
@@ -96,15 +99,14 @@ static void every_released_format_opens_whole(void **state) {
         for (size_t j = 0; j < json_array_size(runs); j++) {
             Text id;
             COPY_TEXT(id.text, text_at(runs, "%zu.id", j));
-            expect_whole_run(daemon, &id);
+            expect_whole_run(daemon, &id, is_first_release);
         }
         json_decref(runs);
         const char *const collections[] = {"robots", "trajectories", "datasets", "models"};
         for (size_t j = 0; j < COUNT_OF(collections); j++)
             assert_true(expect_whole_collection(daemon, collections[j]) > 0);
-        bool has_surroundings = !strstr(archives.gl_pathv[i], "schema-1.");
-        assert_int_equal(expect_whole_collection(daemon, "scenes") > 0, has_surroundings);
-        assert_int_equal(expect_whole_collection(daemon, "maps") > 0, has_surroundings);
+        assert_int_equal(expect_whole_collection(daemon, "scenes") > 0, !is_first_release);
+        assert_int_equal(expect_whole_collection(daemon, "maps") > 0, !is_first_release);
         daemon_teardown((void **)&daemon);
     }
     globfree(&archives);
