@@ -26,6 +26,7 @@ RobotMotion avoidance_motion(const LoopState *state, const Drive *drive, const S
                          .lead = drive->delay + motor_time,
                          .motor_time = motor_time,
                          .velocity = velocity,
+                         .driven = filter->driven,
                          .previous = state->command,
                          .elapsed = situation->elapsed,
                          .ramp = ramp,

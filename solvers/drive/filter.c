@@ -166,6 +166,7 @@ static void predict(PoseFilter *filter, Covariance p, const Movement *movement) 
     }
     propagate(p, slope);
     filter->pose = to;
+    filter->driven = mean;
 
     /* Large innovations mean that the wheels slip and the turning centre wanders, so the process
      * noise grows with them. */

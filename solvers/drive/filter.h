@@ -26,6 +26,7 @@ typedef struct {
     float noise[2]; /* what the covariance assumes, for position and heading */
     float bias[3];  /* the mean of the last few innovations */
     Motor driving, turning;
+    Control driven; /* their mean speeds over the last movement; not saved */
 } PoseFilter;
 
 /* What happened since the last measurement. */

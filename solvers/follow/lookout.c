@@ -31,15 +31,18 @@ ScanHealth step_look_round(Follower *follower, FollowStep *step, const Approach 
     BaseResponse response = filter_response(filter);
     double delay = step->settings->delay, motor_time = fmax(filter->motor_time, 0);
     Control velocity = {filter->driving.speed, filter->turning.speed};
-    PlanarPose resting = response_move(&response, input->robot, velocity, motor_time);
+    /* While the clock stands the filter does too, but a robot that is seen to move must brake. */
+    PlanarPose present = step->watched.elapsed > 0 ? filter->pose : input->robot;
+    PlanarPose resting = response_move(&response, present, velocity, motor_time);
     step->motion =
         (RobotMotion){.limits = *step->watched.limits,
                       .response = response,
-                      .present = input->robot,
+                      .present = present,
                       .pose = history_forecast(&follower->history, resting, &response, delay),
                       .lead = delay + motor_time,
                       .motor_time = motor_time,
                       .velocity = avoidance_velocity(filter, &follower->history, delay),
+                      .driven = filter->driven,
                       .previous = follower->command,
                       .elapsed = step->watched.elapsed,
                       /* A frozen clock must not keep the robot from braking. */

@@ -113,11 +113,15 @@ static void add_older(Builder *builder, const ObstacleMemory *older, const Sight
     }
 }
 
+static void set_origin(ObstacleMemory *memory, Vector2 place) {
+    memory->origin[0] = llround(clamp(100 * place.x, -1e12, 1e12));
+    memory->origin[1] = llround(clamp(100 * place.y, -1e12, 1e12));
+}
+
 void obstacle_memory_update(ObstacleMemory *memory, const Sight *sight,
                             const Surroundings *surroundings, PlanarPose robot) {
     Builder builder;
-    builder.memory.origin[0] = llround(clamp(100 * robot.x, -1e12, 1e12));
-    builder.memory.origin[1] = llround(clamp(100 * robot.y, -1e12, 1e12));
+    set_origin(&builder.memory, pose_place(robot));
     builder.memory.count = builder.bytes = 0;
     builder.surroundings = surroundings;
     builder.robot = robot;
@@ -131,6 +135,20 @@ void obstacle_memory_update(ObstacleMemory *memory, const Sight *sight,
     add_older(&builder, memory, sight, false);
     memcpy(memory, &builder.memory,
            offsetof(ObstacleMemory, points) + builder.memory.count * sizeof memory->points[0]);
+}
+
+void obstacle_memory_shift(ObstacleMemory *memory, PlanarShift shift) {
+    Vector2 origin = {(double)memory->origin[0], (double)memory->origin[1]};
+    set_origin(memory, shift_point(shift, vector2_scale(origin, 0.01)));
+    size_t kept = 0;
+    for (size_t i = 0; i < memory->count; i++) {
+        Vector2 point =
+            vector2_turned((Vector2){memory->points[i][0], memory->points[i][1]}, shift.turn);
+        memory->points[kept][0] = rounded(clamp(point.x, -FARTHEST, FARTHEST));
+        memory->points[kept][1] = rounded(clamp(point.y, -FARTHEST, FARTHEST));
+        kept += fmax(fabs(point.x), fabs(point.y)) < FARTHEST;
+    }
+    memory->count = kept;
 }
 
 void obstacle_memory_forget_beyond(ObstacleMemory *memory, Vector2 centre, double radius) {

@@ -26,6 +26,8 @@ static inline Vector2 obstacle_memory_point(const ObstacleMemory *memory, size_t
 void obstacle_memory_update(ObstacleMemory *memory, const Sight *sight,
                             const Surroundings *surroundings, PlanarPose robot);
 
+void obstacle_memory_shift(ObstacleMemory *memory, PlanarShift shift);
+
 void obstacle_memory_forget_beyond(ObstacleMemory *memory, Vector2 centre, double radius);
 
 void obstacle_memory_lay_out(Codec *codec, ObstacleMemory *memory);

@@ -1,6 +1,8 @@
 #include "solvers/navigation/perception.h"
 
+#include "solvers/drive/history.h"
 #include "solvers/drive/planar_codec.h"
+#include "solvers/navigation/pose_jump.h"
 #include "solvers/navigation/starting_space.h"
 
 #include <xxhash.h>
@@ -18,7 +20,7 @@ void perception_reset(PerceptionMemory *memory) {
     memory->seen.cell = 0;
     memory->has_laser = memory->is_enclosed = false;
     memory->scan_fingerprint = 0;
-    memory->scan_pose = (PlanarPose){0, 0, 0};
+    memory->scan_pose = memory->reckoned = (PlanarPose){0, 0, 0};
     memory->scan_age = 0;
 }
 
@@ -36,16 +38,31 @@ static bool shows_enclosure(const Sight *sight) {
            (double)sight->hit_count > enclosed_share * beams;
 }
 
+static void follow_jump(PerceptionMemory *memory, PoseJump jump) {
+    PlanarShift shift = shift_between(jump.from, jump.to);
+    obstacle_memory_shift(&memory->obstacles, shift);
+    seen_space_shift(&memory->seen, shift);
+    for (size_t i = 0; i < memory->trail.count; i++)
+        memory->trail.points[i] = shift_point(shift, memory->trail.points[i]);
+}
+
 /* A laser is often slower than the loop, so a scan that comes again stays where it was taken. One
  * that meets nothing is the same from anywhere, and counts as new. */
 static ScanHealth take_scan(PerceptionMemory *memory, LocalView *view) {
     const LaserScan *scan = view->surroundings->scan;
+    const Footprint *footprint = &view->surroundings->footprint;
     const RobotMotion *robot = view->robot;
     uint32_t fingerprint =
         scan ? (uint32_t)XXH3_64bits(scan->ranges, scan->count * sizeof *scan->ranges) : 0;
     bool is_empty = scan && !has_hits(scan);
     bool is_new =
         scan && (!memory->has_laser || fingerprint != memory->scan_fingerprint || is_empty);
+    PoseJump jump = {
+        response_move(&robot->response, memory->reckoned, robot->driven, robot->elapsed),
+        robot->present};
+    bool jumps = memory->has_laser && pose_jump_matters(jump, footprint);
+    view->may_have_jumped = jumps && !is_new;
+    memory->reckoned = is_new ? jump.to : jump.from;
     if (is_new) {
         memory->has_laser = true;
         memory->scan_fingerprint = fingerprint;
@@ -59,7 +76,9 @@ static ScanHealth take_scan(PerceptionMemory *memory, LocalView *view) {
     bool overdue = memory->scan_age > longest_scan_wait;
     if (!scan)
         return overdue ? SCAN_MISSING : SCAN_USABLE;
-    sight_take(&view->sight, scan, memory->scan_pose, &view->surroundings->footprint);
+    sight_take(&view->sight, scan, memory->scan_pose, footprint);
+    if (is_new && jumps && pose_jump_is_correction(jump, &memory->obstacles, &view->sight))
+        follow_jump(memory, jump);
     if (is_empty && memory->is_enclosed && !view->sight.is_blind)
         return SCAN_EMPTIED;
     if (view->sight.hit_count)
@@ -160,7 +179,7 @@ void perception_update(PerceptionMemory *memory, const Surroundings *surrounding
     view->health = take_scan(memory, view);
     view->walls = (MapWalls){surroundings->map, !memory->has_laser};
     view->in_wall = surroundings->map && walls_contain(view->walls, pose_place(robot->present));
-    if (memory->has_laser) {
+    if (memory->has_laser && (!view->may_have_jumped || memory->seen.cell == 0)) {
         extend_trail(&memory->trail, robot, surroundings->footprint.radius);
         remember_seen(memory, view);
     }
@@ -224,8 +243,11 @@ void perception_lay_out(Codec *codec, PerceptionMemory *memory) {
     codec_floats(codec, &memory->scan_age, 1, 0, 1e3);
     polyline_lay_out(codec, &memory->trail);
     obstacle_memory_lay_out(codec, &memory->obstacles);
-    if (codec->version < 3)
+    if (codec->version < 3) {
+        memory->reckoned = memory->scan_pose;
         return;
+    }
+    codec_pose(codec, &memory->reckoned);
     CODEC_UNSIGNED(codec, &memory->is_enclosed, 1);
     seen_space_lay_out(codec, &memory->seen);
 }

@@ -13,6 +13,7 @@ typedef struct {
     bool is_enclosed; /* the last scan to hit anything showed walls on all sides */
     uint32_t scan_fingerprint;
     PlanarPose scan_pose; /* the robot's, when that scan first came */
+    PlanarPose reckoned;  /* where its commands have taken it from there */
     float scan_age;       /* s for which it has moved on without a new one */
 } PerceptionMemory;
 
@@ -30,7 +31,8 @@ typedef struct {
     const RobotMotion *robot;
     const PerceptionMemory *memory;
     ScanHealth health;
-    MapWalls walls; /* without a laser to look, unknown cells are walls */
+    bool may_have_jumped; /* the pose has, and no new scan has yet told whether the robot did */
+    MapWalls walls;       /* without a laser to look, unknown cells are walls */
     bool in_wall;
     Sight sight;            /* only if the surroundings have a scan */
     PointCloud thinned;     /* for steering: walls and remembered hits */

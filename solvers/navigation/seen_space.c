@@ -51,6 +51,25 @@ void seen_space_move(SeenSpace *space, Vector2 place, const Footprint *footprint
     *space = moved;
 }
 
+static Vector2 centre_of(const SeenSpace *space, int x, int y) {
+    Vector2 at = {(double)(space->origin[0] + x) + 0.5, (double)(space->origin[1] + y) + 0.5};
+    return vector2_scale(at, space->cell);
+}
+
+void seen_space_shift(SeenSpace *space, PlanarShift shift) {
+    if (space->cell == 0)
+        return;
+    PlanarShift back = {shift.to, shift.from, {shift.turn.x, -shift.turn.y}};
+    SeenSpace moved = {
+        .cell = space->cell,
+        .origin = {lowest_cell(shift.to.x, space->cell), lowest_cell(shift.to.y, space->cell)}};
+    for (int y = 0; y < SEEN_SIDE; y++)
+        for (int x = 0; x < SEEN_SIDE; x++)
+            moved.rows[y] |=
+                (SeenRow)seen_space_has(space, shift_point(back, centre_of(&moved, x, y))) << x;
+    *space = moved;
+}
+
 /* Scan conversion by the even-odd rule: each edge inverts all that lies to its right. */
 typedef struct {
     Vector2 last; /* in cells */
@@ -127,11 +146,8 @@ void seen_space_frontier(const SeenSpace *space, PointPile *pile) {
     for (int y = 0; y < SEEN_SIDE; y++) {
         SeenRow beside = rows[y] << 1 | rows[y] >> 1 | (y ? rows[y - 1] : 0) |
                          (y + 1 < SEEN_SIDE ? rows[y + 1] : 0);
-        for (SeenRow left = beside & ~rows[y]; left;) {
-            Vector2 at = {(double)(space->origin[0] + take_lowest(&left)) + 0.5,
-                          (double)(space->origin[1] + y) + 0.5};
-            pile_add(pile, vector2_scale(at, space->cell));
-        }
+        for (SeenRow left = beside & ~rows[y]; left;)
+            pile_add(pile, centre_of(space, take_lowest(&left), y));
     }
 }
 

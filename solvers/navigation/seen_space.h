@@ -32,6 +32,9 @@ static inline double seen_space_reach(const SeenSpace *space) {
 void seen_space_move(SeenSpace *space, Vector2 place, const Footprint *footprint,
                      const Polyline *trail);
 
+/* Moves all that was seen, with the window centred on `shift.to`. */
+void seen_space_shift(SeenSpace *space, PlanarShift shift);
+
 void seen_space_add_sight(SeenSpace *space, const Sight *sight);
 void seen_space_add_disc(SeenSpace *space, Vector2 centre, double radius);
 

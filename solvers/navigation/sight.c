@@ -123,6 +123,14 @@ double sight_free_range(const Sight *sight, size_t beam) {
     return free_between(sight, before, after, dropout_distance);
 }
 
+double sight_beyond(const Sight *sight, Vector2 point) {
+    Bearing bearing;
+    if (!find_bearing(sight, point, &bearing))
+        return NAN;
+    double before = sight->free[bearing.before], after = sight->free[bearing.after];
+    return before + bearing.share * (after - before) - bearing.distance;
+}
+
 bool sight_supersedes(const Sight *sight, Vector2 point) {
     /* Most of a long drive's points are out of range, and need no bearing. */
     if (vector2_squared(vector2_subtract(point, sight->sensor)) > square(sight->scan->range_max))

@@ -37,5 +37,9 @@ Visibility sight_of(const Sight *sight, Vector2 point);
 /* Metres for which the sector from `beam` to the next is free. */
 double sight_free_range(const Sight *sight, size_t beam);
 
+/* Metres that the beams go on past a point, negative if they end short of it. NaN where they say
+ * nothing. */
+double sight_beyond(const Sight *sight, Vector2 point);
+
 /* Whether the beams reach a point that was hit before, so that this scan replaces it. */
 bool sight_supersedes(const Sight *sight, Vector2 point);

@@ -47,6 +47,7 @@ typedef struct {
      * it in: they run that far ahead of the robot itself, which then moves at `velocity`. */
     double motor_time;
     Control velocity; /* as the command that would keep it up */
+    Control driven;   /* likewise, the mean since the last step */
     Control previous; /* the last command */
     double elapsed;   /* s since the last step */
     double ramp;      /* s over which this command may differ from the last */
@@ -64,4 +65,17 @@ static inline Vector2 disc_position(const MovingDisc *disc, double time) {
 
 static inline Vector2 pose_place(PlanarPose pose) {
     return (Vector2){pose.x, pose.y};
+}
+
+/* The rigid motion of the plane that takes one pose to another. */
+typedef struct {
+    Vector2 from, to, turn;
+} PlanarShift;
+
+static inline PlanarShift shift_between(PlanarPose from, PlanarPose to) {
+    return (PlanarShift){pose_place(from), pose_place(to), direction_of(pose_turn(from, to))};
+}
+
+static inline Vector2 shift_point(PlanarShift shift, Vector2 point) {
+    return vector2_add(shift.to, vector2_turned(vector2_subtract(point, shift.from), shift.turn));
 }

@@ -22,6 +22,7 @@ typedef struct {
     NmpcLimits limits;
     double period, lag; /* s */
     PlanarPose pose;
+    Vector2 error; /* of its localisation */
     Control command, velocity;
     double driven;
 } Body;
@@ -40,10 +41,15 @@ static CheckedCommand step(Body *body, Control wish) {
         .motor_time = body->lag,
         .velocity = {body->command.v + left * (lasting.v - body->command.v),
                      body->command.omega + left * (lasting.omega - body->command.omega)},
+        .driven = lasting,
         .previous = body->command,
         .elapsed = body->period,
         .ramp = body->period,
         .period = body->period};
+    motion.present.x += body->error.x;
+    motion.present.y += body->error.y;
+    motion.pose.x += body->error.x;
+    motion.pose.y += body->error.y;
     world_sense(&world, body->pose, 0);
     world.told.disc_count = 0;
     for (size_t i = 0; laser == LASER_NO_ECHO && i < world.scan.count; i++)
@@ -272,6 +278,29 @@ static void an_overlap_with_the_map_excuses_no_other_touch(void **state) {
     map_free(&map);
 }
 
+/* It drives up beside a post, which leaves its narrow view, and then tries to turn into that. */
+static void what_it_has_seen_jumps_with_the_pose_and_not_with_a_push(void **state) {
+    (void)state;
+    for (int is_pushed = 0; is_pushed < 2; is_pushed++) {
+        MovingDisc posts[] = {{{1.62, 0.41}, .radius = 0.05},
+                              {{3.5, 0.6}, .radius = 0.4},
+                              {{3.5, -0.6}, .radius = 0.4}};
+        Surroundings truth = {.discs = posts, .disc_count = COUNT_OF(posts)};
+        Body body = start(&truth, 1.2, 8);
+        world.laser.pose.x = world.scan.pose.x = 0.4;
+        push(&body, 0.5, 60);
+        push(&body, 0, 20);
+        if (is_pushed)
+            body.pose.y += 0.1;
+        else
+            body.error.y = -0.15;
+        for (int i = 0; i < 60; i++)
+            step(&body, (Control){0, 0.5});
+        assert_between(world.least_gap, 0.002, 0.1);
+        assert_between(body.pose.theta, 0.05, 1);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_controller_can_make_it_touch),
@@ -284,6 +313,7 @@ int main(void) {
         cmocka_unit_test(what_returns_no_beam_is_not_driven_into),
         cmocka_unit_test(a_tip_does_not_fit_between_the_points_of_a_wall),
         cmocka_unit_test(an_overlap_with_the_map_excuses_no_other_touch),
+        cmocka_unit_test(what_it_has_seen_jumps_with_the_pose_and_not_with_a_push),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
