@@ -21,6 +21,7 @@ static const double glimpse_cost = 3; /* radii */
 static const double backing_cost = 3; /* for each metre, where turning or driving on costs 1 */
 static const double cramped_cost = 4; /* radii, for ending where there is still no room to turn */
 static const double look_speed = 0.4, look_turn_rate = 1; /* m/s and rad/s */
+static const double setting_off = 0.05;                   /* m/s */
 static const double settling_time = 0.2;                  /* s */
 static const double near_enough = 0.01, facing = 0.012;   /* m and rad */
 static const double longest_look = 30;                    /* s */
@@ -168,6 +169,21 @@ bool look_plan(Look *look, const LocalView *view, Control wanted, double room, b
                    .count = (uint8_t)(count + 1),
                    .looks_back = looks_back};
     return true;
+}
+
+bool look_is_due(const Look *look, const LocalView *view, Control wanted) {
+    const RobotMotion *robot = view->robot;
+    if (look->time_left > 0 || wanted.v <= 0 || fabs(robot->previous.v) > setting_off)
+        return false;
+    Footprint circle;
+    footprint_of_disc(&circle, view->surroundings->footprint.radius);
+    double margin = view_frontier_margin(view);
+    Vector2 place = pose_place(robot->pose), heading = direction_of(robot->pose.theta);
+    Vector2 ahead = vector2_step(place, spot_move, heading);
+    Look trial = *look;
+    return cloud_gap(&view->blind_spots, &circle, ahead, heading, margin) < 0.5 * margin &&
+           cloud_gap(&view->blind_spots, &circle, place, heading, margin) >= 0.75 * margin &&
+           look_plan(&trial, view, wanted, 0, false);
 }
 
 static double approach(double error, double most, double accel, double period) {

@@ -26,6 +26,10 @@ typedef struct {
  * its reference afterwards. */
 bool look_plan(Look *look, const LocalView *view, Control wanted, double room, bool returns);
 
+/* Whether a robot that is setting off should first turn to look. If it crept up to the unseen space
+ * ahead, it would no longer have the room for that. */
+bool look_is_due(const Look *look, const LocalView *view, Control wanted);
+
 /* The next command of a look, before the limits. It ends the look when that is done. */
 Control look_command(Look *look, const LocalView *view);
 

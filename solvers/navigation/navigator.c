@@ -73,11 +73,16 @@ static Control probe_laser(const LocalView *view, Control wanted) {
 CheckedCommand navigator_check(Navigator *navigator, Control wanted, double validity) {
     NavigatorMemory *memory = &navigator->memory;
     wanted = probe_laser(&navigator->view, wanted);
-    CheckedCommand checked = braking_check(&navigator->view, wanted, validity);
+    const RobotMotion *robot = navigator->view.robot;
+    bool looks_first = look_is_due(&memory->look, &navigator->view, wanted);
+    Control allowed = looks_first ? limits_command(&robot->limits, (Control){0, wanted.omega},
+                                                   robot->previous, robot->ramp)
+                                  : wanted;
+    CheckedCommand checked = braking_check(&navigator->view, allowed, validity);
+    checked.slowed |= looks_first;
     double swing = fabs(checked.command.omega) * navigator->view.surroundings->footprint.radius;
     bool held = checked.slowed && checked.command.v == 0 && swing < least_swing;
-    memory->held_for =
-        held ? (float)fmin(memory->held_for + navigator->view.robot->elapsed, 1e3) : 0;
+    memory->held_for = held ? (float)fmin(memory->held_for + robot->elapsed, 1e3) : 0;
     if (checked.slowed)
         route_note_held_up(memory, &navigator->view, wanted, checked.command);
     if (memory->held_for > holding_time)

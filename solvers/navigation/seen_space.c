@@ -151,11 +151,17 @@ void seen_space_frontier(const SeenSpace *space, PointPile *pile) {
     }
 }
 
-/* A row is saved as the cells at which it changes. Rows that find no room are forgotten. */
+static size_t row_from_middle(size_t rank) {
+    return rank % 2 ? SEEN_SIDE / 2 - 1 - rank / 2 : SEEN_SIDE / 2 + rank / 2;
+}
+
+/* A row is saved as the cells at which it changes. If they do not all find room, those furthest
+ * from the robot are forgotten. */
 static uint16_t pack(const SeenSpace *space, uint8_t bytes[MOST_RUN_BYTES]) {
     uint16_t size = 0;
-    for (int y = 0; y < SEEN_SIDE && size + SEEN_SIDE < MOST_RUN_BYTES; y++) {
-        for (SeenRow changes = space->rows[y] ^ space->rows[y] << 1; changes;)
+    for (size_t rank = 0; rank < SEEN_SIDE && size + SEEN_SIDE < MOST_RUN_BYTES; rank++) {
+        SeenRow row = space->rows[row_from_middle(rank)];
+        for (SeenRow changes = row ^ row << 1; changes;)
             bytes[size++] = (uint8_t)take_lowest(&changes);
         bytes[size++] = END_OF_ROW;
     }
@@ -164,11 +170,11 @@ static uint16_t pack(const SeenSpace *space, uint8_t bytes[MOST_RUN_BYTES]) {
 
 static void unpack(SeenSpace *space, const uint8_t *bytes, size_t size) {
     memset(space->rows, 0, sizeof space->rows);
-    for (size_t i = 0, y = 0; i < size && y < SEEN_SIDE; i++)
+    for (size_t i = 0, rank = 0; i < size && rank < SEEN_SIDE; i++)
         if (bytes[i] < END_OF_ROW)
-            space->rows[y] ^= whole_row << bytes[i];
+            space->rows[row_from_middle(rank)] ^= whole_row << bytes[i];
         else
-            y++;
+            rank++;
 }
 
 void seen_space_lay_out(Codec *codec, SeenSpace *space) {

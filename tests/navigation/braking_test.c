@@ -301,6 +301,23 @@ static void what_it_has_seen_jumps_with_the_pose_and_not_with_a_push(void **stat
     }
 }
 
+static void of_a_ragged_view_the_middle_is_saved(void **state) {
+    (void)state;
+    Surroundings truth = {0};
+    Body body = start(&truth, 4.7, 8);
+    push(&body, 0, 1);
+    SeenSpace *seen = &navigator.memory.perception.seen;
+    memset(seen->words, 0x0f, sizeof seen->words);
+    SeenRow row = seen->rows[0];
+    Buffer bytes = {0};
+    navigator_save(&(Codec){.version = LOOP_LAYOUT_VERSION, .out = &bytes}, &navigator.memory);
+    assert_true(restore(&bytes));
+    assert_true(seen->rows[0] == 0 && seen->rows[SEEN_SIDE - 1] == 0);
+    for (int y = SEEN_SIDE / 2 - 20; y < SEEN_SIDE / 2 + 20; y++)
+        assert_true(seen->rows[y] == row);
+    buffer_free(&bytes);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_controller_can_make_it_touch),
@@ -308,6 +325,7 @@ int main(void) {
         cmocka_unit_test(it_backs_up_only_as_far_as_it_came),
         cmocka_unit_test(it_does_not_turn_into_what_it_has_not_seen),
         cmocka_unit_test(seen_space_is_saved_whole_and_a_forgery_does_no_harm),
+        cmocka_unit_test(of_a_ragged_view_the_middle_is_saved),
         cmocka_unit_test(a_long_nose_is_no_licence_to_back_up),
         cmocka_unit_test(a_thin_arm_does_not_skip_over_a_post),
         cmocka_unit_test(what_returns_no_beam_is_not_driven_into),

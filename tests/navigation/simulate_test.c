@@ -186,6 +186,21 @@ static void put_down_facing_a_wall_it_turns_on_the_spot(void **state) {
           "", "arrived");
 }
 
+static void it_does_not_creep_out_of_its_room_to_turn(void **state) {
+    put_floor(*state, (Wall[]){{65, 0, 66, 80}}, 1);
+    for (int i = -1; i <= 1; i++) {
+        json_t *run = expect_ok(http_post(
+            *state, "/v1/nmpc/simulate",
+            "{'state': [5.7, 4, %g], 'trajectory': {'points': [[5.7, 4], [6, 1]]}, 'duration': "
+            "30, " UNMAPPED ", 'laser': {'field_of_view': 1.2, 'pose': [0.45, 0, 0]}, "
+            "'config': {'footprint': [[0.5, 0.25], [-0.5, 0.25], [-0.5, -0.25], [0.5, -0.25]], "
+            "'v_max': 1, 'omega_max': 1.5, 'accel_max': 1, 'alpha_max': 3}}",
+            0.6 * i));
+        assert_string_equal(text_at(run, "status"), "arrived");
+        assert_between(number_at(run, "min_clearance"), 0.015, 1);
+    }
+}
+
 static void it_edges_away_from_a_wall_at_its_side(void **state) {
     put_floor(*state, (Wall[]){{0, 9, 120, 10}}, 1);
     json_t *run = expect_ok(http_post(*state, "/v1/nmpc/simulate",
@@ -233,6 +248,7 @@ int main(void) {
         cmocka_unit_test(it_looks_before_it_turns),
         cmocka_unit_test(it_looks_where_it_must_turn_or_back_up),
         cmocka_unit_test(put_down_facing_a_wall_it_turns_on_the_spot),
+        cmocka_unit_test(it_does_not_creep_out_of_its_room_to_turn),
         cmocka_unit_test(it_edges_away_from_a_wall_at_its_side),
         cmocka_unit_test(a_perfect_laser_in_a_bare_corridor_is_not_frozen),
         cmocka_unit_test(every_controller_brakes_for_the_plants_delay),
