@@ -183,6 +183,8 @@ bool look_is_due(const Look *look, const LocalView *view, Control wanted) {
     Look trial = *look;
     return cloud_gap(&view->blind_spots, &circle, ahead, heading, margin) < 0.5 * margin &&
            cloud_gap(&view->blind_spots, &circle, place, heading, margin) >= 0.75 * margin &&
+           view_frontier_gap(view, pose_after_arc(robot->pose, probe_move, 0), margin) <
+               0.5 * margin &&
            look_plan(&trial, view, wanted, 0, false);
 }
 

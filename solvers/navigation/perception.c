@@ -46,8 +46,13 @@ static void follow_jump(PerceptionMemory *memory, PoseJump jump) {
         memory->trail.points[i] = shift_point(shift, memory->trail.points[i]);
 }
 
+static bool are_apart(PlanarPose a, PlanarPose b) {
+    return pose_distance(a, b) > still_distance || fabs(pose_turn(a, b)) > still_turn;
+}
+
 /* A laser is often slower than the loop, so a scan that comes again stays where it was taken. One
- * that meets nothing is the same from anywhere, and counts as new. */
+ * that meets nothing is the same from anywhere, and counts as new. A repeat ages only if both the
+ * commands and the pose say that the robot has moved. */
 static ScanHealth take_scan(PerceptionMemory *memory, LocalView *view) {
     const LaserScan *scan = view->surroundings->scan;
     const Footprint *footprint = &view->surroundings->footprint;
@@ -68,9 +73,8 @@ static ScanHealth take_scan(PerceptionMemory *memory, LocalView *view) {
         memory->scan_fingerprint = fingerprint;
         memory->scan_pose = robot->present;
         memory->scan_age = 0;
-    } else if (memory->has_laser &&
-               (!scan || pose_distance(memory->scan_pose, robot->present) > still_distance ||
-                fabs(pose_turn(memory->scan_pose, robot->present)) > still_turn)) {
+    } else if (memory->has_laser && (!scan || (are_apart(memory->scan_pose, jump.from) &&
+                                               are_apart(memory->scan_pose, jump.to)))) {
         memory->scan_age = (float)fmin(memory->scan_age + robot->elapsed, 1e3);
     }
     bool overdue = memory->scan_age > longest_scan_wait;

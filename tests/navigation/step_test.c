@@ -109,6 +109,18 @@ static void a_scan_in_doubt_stops_the_robot_until_a_good_one_comes(void **state)
     }
 }
 
+/* A laser without noise repeats itself while the robot stands. */
+static void a_jump_of_the_pose_at_rest_does_not_freeze_the_scan(void **state) {
+    start(*state, "'trajectory': {'points': [[3, 0]]}, 'pause': true");
+    add_post(2, 1.5, 0.3);
+    for (int i = 0; i < 25; i++) {
+        robot.pose.y = i < 5 ? 0 : 0.1;
+        assert_true(is_at_rest(step(i ? LASER_FROZEN : LASER_LIVE), "paused"));
+    }
+    robot.fields = "'trajectory': {'points': [[3, 0]]}";
+    assert_string_equal(text_at(step(LASER_FROZEN), "status"), "tracking");
+}
+
 static void walls_that_all_vanish_are_a_fault_of_the_laser(void **state) {
     start(*state, "'trajectory': {'points': [[0, 0], [4, 0]]}");
     for (int i = 0; i < 60; i++)
@@ -227,6 +239,7 @@ static void mistakes_are_named(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_scan_in_doubt_stops_the_robot_until_a_good_one_comes),
+        cmocka_unit_test(a_jump_of_the_pose_at_rest_does_not_freeze_the_scan),
         cmocka_unit_test(walls_that_all_vanish_are_a_fault_of_the_laser),
         cmocka_unit_test(no_scan_is_no_better_than_a_dark_one),
         cmocka_unit_test(it_brakes_though_the_clock_stands),
