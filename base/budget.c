@@ -64,10 +64,13 @@ static bool await_room(size_t size, size_t limit) {
     return found;
 }
 
-/* Spares are not counted, so they may only take memory that is far from being needed. */
+/* Spares are not counted, so they may only take memory that is far from being needed. A process
+ * without a budget, such as a sandboxed parser, cannot tell which that is. */
 static size_t room_for_spares(void) {
+    if (CHECKS_ADDRESSES || budget.limit == SIZE_MAX)
+        return 0;
     size_t half = budget.limit / 2, used = budget.used;
-    return CHECKS_ADDRESSES ? 0 : MIN(half - MIN(half, used), budget.limit / 8);
+    return MIN(half - MIN(half, used), budget.limit / 8);
 }
 
 /* malloc too keeps freed pages, and resident memory would count them on top of the budget. */

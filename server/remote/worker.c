@@ -127,7 +127,7 @@ static bool work(Worker *worker, Client *client, int signalled) {
     struct pollfd stop_signal = {.fd = signalled, .events = POLLIN};
     while ((welcome = send_heartbeat(worker, client, &in_touch)) &&
            poll(&stop_signal, 1, HEARTBEAT_INTERVAL_US / 1000) <= 0)
-        continue;
+        budget_trim();
 
     log_event("stopping");
     pthread_mutex_lock(&worker->lock);

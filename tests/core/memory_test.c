@@ -58,6 +58,7 @@ static void the_spare_that_fits_best_is_reused(void **state) {
 
 static void reused_blocks_are_cleared_or_keep_what_was_put_there(void **state) {
     (void)state;
+    budget_configure(GIB, NULL, NULL);
     size_t before = budget_used(), sizes[8] = {0};
     unsigned char *blocks[COUNT_OF(sizes)] = {0};
     Random random = random_stream(7, 0);
@@ -76,6 +77,15 @@ static void reused_blocks_are_cleared_or_keep_what_was_put_there(void **state) {
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         budget_free(blocks[i]);
     assert_int_equal(budget_used(), before);
+    budget_configure(SIZE_MAX, NULL, NULL);
+}
+
+/* In a sandbox they would count against the kernel's limit. */
+static void a_process_without_a_budget_keeps_no_spares(void **state) {
+    (void)state;
+    spares_prune(0);
+    budget_free(budget_malloc(2 * MIB));
+    assert_int_equal(spares_prune(0), 0);
 }
 
 /* Short rows under a wide header take a thousand times their text. */
@@ -203,6 +213,7 @@ int main(void) {
         cmocka_unit_test(large_blocks_share_one_limit_and_robots_have_a_reserve),
         cmocka_unit_test(the_spare_that_fits_best_is_reused),
         cmocka_unit_test(reused_blocks_are_cleared_or_keep_what_was_put_there),
+        cmocka_unit_test(a_process_without_a_budget_keeps_no_spares),
         daemon_test(a_replaced_version_leaves_memory_and_can_still_be_read),
         daemon_test(small_uploads_that_parse_large_do_not_add_up),
         daemon_test(a_robots_path_stays_loaded_when_memory_is_short),
