@@ -1,6 +1,7 @@
-/* Each archive in tests/fixtures is a data directory that a released version wrote. It holds a run
- * of every operation, packed control steps, a body in a file, a model of every kind, uploads in two
- * versions, and a token. An archive is never made again: a new format adds another. */
+/* Each archive in tests/fixtures is a data directory in one of the stored formats. Each holds
+ * uploads in two versions, a model, packed control steps, a body in a file, and a token. One for
+ * each schema has a run of every operation and a model of every kind; the other has steps among
+ * obstacles, in layout 3 of `memory`. An archive is never made again: a new format adds another. */
 #include "tests/core/requests.h"
 
 #include <glob.h>
@@ -11,13 +12,12 @@
 static const char *const incidental[] = {"run_id",     "compute_us",      "warnings", "memory",
                                          "iterations", "mean_iterations", "p_value",  NULL};
 
-/* Their defaults have changed since 0.1.0, as CHANGELOG.md says. They must still
- * replay. */
-static const char *const changed[] = {"nmpc/step", "nmpc/simulate", "nmpc/study",     "follow/step",
-                                      "ik/solve",  "weld/train",    "exercise/train", NULL};
+/* Their defaults have changed since 0.1.0, as CHANGELOG.md says. They must still replay. */
+static const char *const changed[] = {"nmpc/step", "nmpc/simulate",  "nmpc/study", "follow/step",
+                                      "ik/solve",  "exercise/train", NULL};
 
 /* A difference in rounding may lead them along another, equally valid way. */
-static const char *const planners[] = {"motion/plan", "weld/plan", NULL};
+static const char *const searches[] = {"motion/plan", "weld/plan", "weld/train", NULL};
 
 static bool is_listed(const char *name, const char *const *list) {
     while (*list && strcmp(name, *list) != 0)
@@ -57,7 +57,7 @@ static void expect_whole_run(Daemon *daemon, const Text *id, bool is_first_relea
     assert_string_equal(text_at(result, "run_id"), id->text);
     json_t *replayed = expect_ok(on_run(daemon, "POST", id, "/replay"));
     if ((!is_first_release || !is_listed(operation.text, changed)) &&
-        !is_listed(operation.text, planners))
+        !is_listed(operation.text, searches))
         expect_same(operation.text, result, replayed);
     json_decref(result);
 }
