@@ -13,8 +13,7 @@
 
 #define BUDGET_SMALL_BLOCK (128 * KIB)
 
-/* As their namesakes, except that a block never shrinks. One from here must go back to budget_free.
- */
+/* As their namesakes, but a block never shrinks, and must go back to budget_free. */
 void *budget_malloc(size_t size);
 void *budget_calloc(size_t count, size_t size);
 void *budget_realloc(void *block, size_t size);

@@ -53,6 +53,11 @@ static size_t write_direct(int file, const struct iovec *body) {
     return done;
 }
 
+static bool write_from(FILE *file, const struct iovec *piece, size_t offset) {
+    return offset == piece->iov_len ||
+           fwrite((char *)piece->iov_base + offset, piece->iov_len - offset, 1, file) == 1;
+}
+
 bool file_replace_pieces(const char *folder, const char *name, const struct iovec *pieces,
                          size_t count, bool durable) {
     char path[PATH_MAX], draft[PATH_MAX];
@@ -62,10 +67,10 @@ bool file_replace_pieces(const char *folder, const char *name, const struct iove
     FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
     if (!file)
         return false;
-    bool written = true;
-    for (size_t i = 0, done = write_direct(descriptor, pieces); written && i < count; i++, done = 0)
-        written = pieces[i].iov_len == done ||
-                  fwrite((char *)pieces[i].iov_base + done, pieces[i].iov_len - done, 1, file) == 1;
+    size_t direct = write_direct(descriptor, &pieces[0]);
+    bool written = write_from(file, &pieces[0], direct);
+    for (size_t i = 1; written && i < count; i++)
+        written = write_from(file, &pieces[i], 0);
     written = written && !fflush(file) && (!durable || !fsync(descriptor));
     if (fclose(file) != 0 || !written || rename(draft, path) != 0) {
         int cause = errno;

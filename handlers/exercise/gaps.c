@@ -100,11 +100,12 @@ VECTORISED static bool has_nan(const double *values, size_t count) {
 }
 
 bool gaps_close(Call *call, Recording *all, const size_t *keys, const double **columns,
-                const char *const *names, size_t channels, size_t rows) {
+                const char *const *names, size_t channels, size_t rows, const Table *table,
+                const size_t *places) {
     Closing closing = {.channels = channels};
     bool any = false;
     for (size_t i = 0; i < channels && call_ok(call); i++)
-        if (has_nan(columns[i], rows)) {
+        if (table ? table_number_count(table, places[i]) < rows : has_nan(columns[i], rows)) {
             columns[i] = closing.values[i] = call_copy(call, columns[i], rows * sizeof(double));
             any = true;
         }

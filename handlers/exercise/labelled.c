@@ -175,7 +175,8 @@ static void read_samples(Call *call, const ExerciseModel *model, Labelled *data,
         all = sort_rows(call, data, all.times, keys);
     all.columns = columns;
     if (call_ok(call) && all.times)
-        gaps_close(call, &all, keys, columns, model->channels, count, table_rows(table));
+        gaps_close(call, &all, keys, columns, model->channels, count, table_rows(table), table,
+                   places);
     if (!divide_rows(call, data, all, keys) || !all.times)
         return;
     for (size_t i = 0; i < data->series_count && call_ok(call); i++)

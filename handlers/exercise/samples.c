@@ -214,13 +214,6 @@ static bool check_recordings(Call *call, const Table *table, const FormModel *fo
     return call_ok(call);
 }
 
-static bool may_have_gaps(const Table *table, const size_t *channels, size_t count) {
-    for (size_t i = 0; table && i < count; i++)
-        if (table_number_count(table, channels[i]) < table_rows(table))
-            return true;
-    return !table;
-}
-
 bool samples_read(Call *call, const SampleSource *given, const ExerciseModel *model,
                   Samples *samples) {
     const bool timed = form_model_has_windows(&model->form);
@@ -260,9 +253,8 @@ bool samples_read(Call *call, const SampleSource *given, const ExerciseModel *mo
     samples->all.columns = columns;
     if (!timed || !call_ok(call))
         return call_ok(call);
-    return (!may_have_gaps(table, places, channels) ||
-            gaps_close(call, &samples->all, samples->keys, columns, model->channels, channels,
-                       rows)) &&
+    return gaps_close(call, &samples->all, samples->keys, columns, model->channels, channels, rows,
+                      table, places) &&
            check_recordings(call, table, &model->form, samples);
 }
 

@@ -3,6 +3,7 @@
 #include "base/budget.h"
 #include "base/buffer.h"
 #include "solvers/navigation/open_list.h"
+#include "solvers/navigation/surroundings.h"
 
 #include <string.h>
 
@@ -50,7 +51,7 @@ static void sample_outline(Body *body, const Footprint *footprint, double cell) 
 }
 
 static bool fits(const Body *body, PlanarPose pose) {
-    Vector2 place = {pose.x, pose.y}, heading = direction_of(pose.theta);
+    Vector2 place = pose_place(pose), heading = direction_of(pose.theta);
     if (vector2_distance(place, body->ends[0]) < body->radius ||
         vector2_distance(place, body->ends[1]) < body->radius)
         return bit_grid_covers(body->solid, place) &&
@@ -82,7 +83,7 @@ static double bearing(Vector2 from, Vector2 to) {
 
 /* Turns on the spot to a point, and drives there. */
 static bool go_to(const Body *body, PlanarPose *pose, Vector2 point) {
-    Vector2 place = {pose->x, pose->y};
+    Vector2 place = pose_place(*pose);
     double length = vector2_distance(place, point);
     return length < 1e-6 ||
            (sweep(body, pose, 0, wrap_angle(bearing(place, point) - pose->theta)) &&
@@ -109,7 +110,7 @@ typedef struct {
 
 static void reach(Search *search, int parent, PlanarPose from, double length, double turn) {
     PlanarPose pose = pose_after_arc(from, length, turn);
-    Vector2 place = {pose.x, pose.y};
+    Vector2 place = pose_place(pose);
     double left = vector2_distance(place, search->goal), lattice = search->step / 2;
     if (search->count == MAX_NODES || !bit_grid_covers(search->body->solid, place) ||
         vector2_distance(search->start, place) + left > search->longest)
@@ -166,7 +167,7 @@ static SearchOutcome search_stretch(Search *search, PlanarPose *pose, const Task
             return SEARCH_GAVE_UP;
         int node = open_list_take(&search->open);
         PlanarPose at = search->nodes[node].pose, end = at;
-        if (vector2_distance((Vector2){at.x, at.y}, search->goal) < search->body->radius &&
+        if (vector2_distance(pose_place(at), search->goal) < search->body->radius &&
             go_to(search->body, &end, search->goal) &&
             go_to(search->body, &(PlanarPose){end.x, end.y, end.theta}, search->beyond)) {
             append_corners(search, node, out);

@@ -14,17 +14,6 @@ static inline double entry(const Quadratic *model, int i, int j) {
     return i <= j ? model->curvature[i][j] : model->curvature[j][i];
 }
 
-/* The range of a control's step. */
-static inline ControlBounds step_range(const Sweep *sweep, size_t k, int c) {
-    const Channel *channel = &sweep_channels(sweep, k)[c];
-    if (sweep->barrier > 0)
-        return channel_is_fixed(channel) ? (ControlBounds){0, 0}
-                                         : (ControlBounds){-INFINITY, INFINITY};
-    double control = control_part(sweep->path[k + 1].control, c);
-    ControlBounds range = allowed_range(channel, control_part(sweep->path[k].control, c));
-    return (ControlBounds){range.low - control, range.high - control};
-}
-
 /* Whether the limit that stops a step is on acceleration, and so moves with the earlier control. */
 static inline bool follows_earlier(const Sweep *sweep, size_t k, int c, bool upper) {
     const Channel *channel = &sweep_channels(sweep, k)[c];

@@ -97,10 +97,8 @@ static double search_line(Sweep *sweep, double expected) {
 static bool touches_a_limit(const Sweep *sweep) {
     for (size_t k = 0; k < sweep->horizon; k++) {
         for (int c = 0; c < CONTROLS; c++) {
-            double control = control_part(sweep->path[k + 1].control, c);
-            ControlBounds range = allowed_range(&sweep_channels(sweep, k)[c],
-                                                control_part(sweep->path[k].control, c));
-            if (smaller(control - range.low, range.high - control) < 1e-9)
+            ControlBounds room = step_range(sweep, k, c);
+            if (smaller(-room.low, room.high) < 1e-9)
                 return true;
         }
     }

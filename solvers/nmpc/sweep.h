@@ -115,6 +115,17 @@ static inline bool channel_is_fixed(const Channel *channel) {
     return channel->high - channel->low < 1e-9;
 }
 
+/* The range of a control's step. */
+static inline ControlBounds step_range(const Sweep *sweep, size_t k, int c) {
+    const Channel *channel = &sweep_channels(sweep, k)[c];
+    if (sweep->barrier > 0)
+        return channel_is_fixed(channel) ? (ControlBounds){0, 0}
+                                         : (ControlBounds){-INFINITY, INFINITY};
+    double control = control_part(sweep->path[k + 1].control, c);
+    ControlBounds range = allowed_range(channel, control_part(sweep->path[k].control, c));
+    return (ControlBounds){range.low - control, range.high - control};
+}
+
 /* The room left to each limit; infinite where there is none. */
 static inline void channel_slacks(const Channel *channel, double earlier, double control,
                                   double slack[LIMITS]) {
